@@ -60,9 +60,9 @@ class Board:
                        env=env)
 
     def build(self, app, **options):
-        """`app` is a folder in tests/target, or a path."""
+        """`app` is a folder in tests/target, or a path. The library gets its assertions."""
         folder = f"tests/target/{app}" if "/" not in str(app) else str(app)
-        settings = tuple(sorted({**self.options, **options}.items()))
+        settings = tuple(sorted({"CHECKED": "yes", **self.options, **options}.items()))
         return Image(_build(self.name, folder, settings), self.qemu)
 
     def run(self, app, **options):

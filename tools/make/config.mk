@@ -11,6 +11,7 @@ PRODUCTION  ?= no
 NAMES       ?= yes
 ATOMICS     ?= yes
 SITES       ?= yes
+CHECKED     ?= no
 RECORDERS   ?= restartable
 # Branch protection is enforced for a whole image, so an application that asks for it gets it.
 HARDEN      ?= $(if $(filter -mbranch-protection=standard -fcf-protection=full,$(APP_CFLAGS)),yes,no)
@@ -35,6 +36,7 @@ $(call one_of,PRODUCTION,yes no)
 $(call one_of,NAMES,yes no)
 $(call one_of,ATOMICS,yes no)
 $(call one_of,SITES,yes no)
+$(call one_of,CHECKED,yes no)
 
 # Debian's own, which has Debian's pytest.
 PYTHON ?= /usr/bin/python3

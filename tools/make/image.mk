@@ -23,7 +23,7 @@ ifneq ($(APP),)
 APP_PATH := $(shell CDPATH= cd -- $(call quote,$(APP)) 2>/dev/null && pwd -P)
 $(if $(APP_PATH),,$(error APP=$(APP) is not a folder))
 APP_BUILD := $(BUILD)/apps/$(call digest,$(APP_PATH) $(APP_CFLAGS) $(KERNEL_BUILD) $(GC_SECTIONS) \
-	$(ARMING) $(NAMES) $(STARTUP))
+	$(ARMING) $(NAMES) $(CHECKED) $(STARTUP))
 
 # make cannot name a file with a space in its path, so such a folder is reached through a link.
 APP_DIR := $(shell realpath --relative-base=. -- $(call quote,$(APP_PATH)))

@@ -1,18 +1,19 @@
 # libcallwake.a: no sites, no libc, no floating point.
 
-LIBRARY := $(BUILD)/libcallwake.a
+LIBRARY_BUILD := $(BUILD)/library$(if $(filter yes,$(CHECKED)),-checked)
+LIBRARY := $(LIBRARY_BUILD)/libcallwake.a
 LIBRARY_SOURCES := $(wildcard $(foreach part,base patch hook record command port,core/$(part)/*.c) \
 	arch/$(ARCH)/patch/*.c arch/$(ARCH)/trace/*.[cS])
 LIBRARY_SOURCES := $(filter-out $(LEFT_OUT),$(LIBRARY_SOURCES))
-LIBRARY_OBJECTS := $(LIBRARY_SOURCES:%=$(BUILD)/library/%.o)
+LIBRARY_OBJECTS := $(LIBRARY_SOURCES:%=$(LIBRARY_BUILD)/%.o)
 LIBRARY_CFLAGS := -std=gnu11 $(OPT) $(TARGET_CFLAGS) $(NO_FP_CFLAGS) $(WARNINGS) -ffreestanding \
 	$(PUBLIC_INCLUDES) -Icore -Iarch/$(ARCH)/patch -include base/bytes.h $(PRODUCTION_CFLAGS) \
-	$(if $(filter no,$(ATOMICS)),-DCW_ATOMICS=0)
+	$(if $(filter no,$(ATOMICS)),-DCW_ATOMICS=0) $(if $(filter yes,$(CHECKED)),-DCW_CHECKED=1)
 
-$(BUILD)/library/flags: FORCE
+$(LIBRARY_BUILD)/flags: FORCE
 	$(call remember,$(COMPILER_VERSION) $(LIBRARY_CFLAGS) $(strip $(file <$(NO_FP_CFLAGS:@%=%))) $(LIBRARY_SOURCES))
 
-$(BUILD)/library/%.o: % $(BUILD)/library/flags
+$(LIBRARY_BUILD)/%.o: % $(LIBRARY_BUILD)/flags
 	$(call compile,$(LIBRARY_CFLAGS))
 
 $(LIBRARY): $(LIBRARY_OBJECTS)
