@@ -1,7 +1,8 @@
 # libcallwake.a: no sites, no libc, no floating point.
 
-LIBRARY_BUILD := $(BUILD)/library$(if $(filter yes,$(CHECKED)),-checked)
-LIBRARY := $(LIBRARY_BUILD)/libcallwake.a
+LIBRARY_SUFFIX := $(if $(filter yes,$(CHECKED)),-checked)
+LIBRARY_BUILD := $(BUILD)/library$(LIBRARY_SUFFIX)
+LIBRARY := $(BUILD)/libcallwake$(LIBRARY_SUFFIX).a
 LIBRARY_SOURCES := $(wildcard $(foreach part,base patch hook record command port,core/$(part)/*.c) \
 	arch/$(ARCH)/patch/*.c arch/$(ARCH)/trace/*.[cS])
 LIBRARY_SOURCES := $(filter-out $(LEFT_OUT),$(LIBRARY_SOURCES))
