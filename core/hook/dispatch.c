@@ -1,5 +1,6 @@
 /* dispatch.c: from the trampolines to subscribers, in a way that a grace period can wait for. */
 #include "hook/hook.h"
+#include "patch/hidden.h"
 
 static void ignore_call(struct cw_hook *hook, struct cw_regs *regs)
 {
@@ -9,21 +10,26 @@ static void ignore_call(struct cw_hook *hook, struct cw_regs *regs)
 
 struct cw_hook cw_hook_nobody = { .entry = ignore_call, .built_in = true };
 
-static struct cw_hook *enter_hooks(struct cw_thread *thread, const struct cw_regs *regs)
+/* For a thread that has made itself known to grace periods. */
+static struct cw_hook *load_subscriber(const struct cw_regs *regs)
 {
 	struct cw_hook **pointer = (struct cw_hook **)(cw_regs_function(regs) - CW_POINTER_SIZE);
 
-	cw_store(&thread->hook_depth, thread->hook_depth + 1);
 	/* The depth before the pointer; the IPIs of cw_grace_hooks() make this a full fence. */
 	cw_compiler_fence();
 	/* Pairs with the release in cw_text_write_pointer(). */
 	return cw_load_acquire(pointer);
 }
 
-static void leave_hooks(struct cw_thread *thread)
+static struct cw_hook *enter_hooks(struct cw_thread *thread, const struct cw_regs *regs)
 {
-	/* It can be 0 already where threads that the port hides share this structure. */
-	uint32_t depth = thread->hook_depth ? thread->hook_depth - 1 : 0;
+	cw_store(&thread->hook_depth, thread->hook_depth + 1);
+	return load_subscriber(regs);
+}
+
+static inline void leave_hooks(struct cw_thread *thread)
+{
+	uint32_t depth = thread->hook_depth - 1;
 
 	/* Done with the subscriber; both pair with the acquires in is_in_old_hook(). */
 	cw_store_release(&thread->hook_depth, depth);
@@ -97,6 +103,44 @@ static void call_user(struct cw_hook *hook, struct cw_regs *regs)
 		cw_hook_await_return(hook, regs, resume, saved);
 }
 
+struct cw_thread *cw_hook_claim_callback(void)
+{
+	uintptr_t irq = cw_irq_save();
+	struct cw_thread *thread = cw_this_thread();
+	/* Pairs with the release in cw_hook_release_callback(). */
+	bool was_claimed = cw_load_acquire(&thread->in_callback);
+
+	if (!was_claimed)
+		cw_store(&thread->in_callback, true);
+	cw_irq_restore(irq);
+	return was_claimed ? NULL : thread;
+}
+
+void cw_hook_release_callback(struct cw_thread *claimed)
+{
+	/* Pairs with the acquire in cw_hook_claim_callback(). */
+	if (claimed)
+		cw_store_release(&claimed->in_callback, false);
+}
+
+/*
+ * A call from a callback looks just like one from the thread that preempted it, so both count as
+ * missed. No return is hooked, and so no thread's stack is lent out for the saved words.
+ */
+static void call_user_hidden(struct cw_hook *hook, struct cw_regs *regs)
+{
+	struct cw_thread *claimed;
+
+	if (!hook->entry)
+		return;
+	claimed = cw_hook_claim_callback();
+	if (claimed)
+		call_entry(hook, regs);
+	else
+		cw_add(&hook->missed, 1);
+	cw_hook_release_callback(claimed);
+}
+
 /* Set with the first user's hook, so that a firmware without any does not link it. */
 static void (*call_for_user)(struct cw_hook *hook, struct cw_regs *regs);
 
@@ -106,12 +150,28 @@ void cw_hook_call(struct cw_hook *hook, struct cw_regs *regs)
 	(hook->built_in ? hook->entry : call_for_user)(hook, regs);
 }
 
+__attribute__((noinline)) static const void *dispatch_hidden(struct cw_regs *regs)
+{
+	unsigned *count = cw_grace_enter_hidden();
+	struct cw_hook *set = load_subscriber(regs);
+	const void *direct = set->direct;
+
+	cw_hook_call(set, regs);
+	cw_grace_leave_hidden(count);
+	return direct;
+}
+
 const void *cw_hook_dispatch(struct cw_regs *regs)
 {
 	struct cw_thread *thread = cw_this_thread();
-	struct cw_hook *set = enter_hooks(thread, regs);
-	const void *direct = set->direct;
+	struct cw_hook *set;
+	const void *direct;
 
+	if (thread->hook_depth & CW_HOOK_DEPTH_SHARED)
+		return dispatch_hidden(regs);
+
+	set = enter_hooks(thread, regs);
+	direct = set->direct;
 	cw_hook_call(set, regs);
 	leave_hooks(thread);
 	return direct;
@@ -165,7 +225,7 @@ static size_t close_callback(struct cw_thread *owner, struct cw_frame *frame, st
 
 void cw_hook_choose_path(struct cw_hook *hook)
 {
-	call_for_user = call_user;
+	call_for_user = cw_system.port->hides_threads ? call_user_hidden : call_user;
 	cw_closers[CW_FRAME_CALLBACK] = close_callback;
 	if (hook->built_in || hook->returned || hook->direct)
 		hook->quick = NULL;

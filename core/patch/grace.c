@@ -5,10 +5,18 @@
  * computes holds nothing up: the wait is for counters, not for context switches.
  */
 #include "base/print.h"
+#include "patch/hidden.h"
 #include "patch/patch.h"
 
 /* How often any interrupt has landed between the two instructions of a site. */
 static uint64_t parkings;
+
+/*
+ * How many hidden threads are using a subscriber. New ones join the count of the current phase,
+ * so the other one drains, however busy they are. The phase changes under the command lock.
+ */
+static unsigned hidden_counts[2];
+static unsigned hidden_phase;
 
 static bool blame(const struct cw_thread *thread, struct cw_thread_name *culprit)
 {
@@ -35,10 +43,49 @@ static bool is_in_old_hook(struct cw_thread *thread, void *culprit)
 	/* Both pair with the releases in cw_hook_dispatch(). */
 	if (!cw_load_acquire(&thread->holds_up_grace))
 		return false;
-	if (cw_load_acquire(&thread->hook_depth))
+	if (cw_load_acquire(&thread->hook_depth) & ~CW_HOOK_DEPTH_SHARED)
 		return blame(thread, culprit);
 	cw_store(&thread->holds_up_grace, false);
 	return false;
+}
+
+unsigned *cw_grace_enter_hidden(void)
+{
+	unsigned *count = &hidden_counts[cw_load(&hidden_phase)];
+
+	cw_add(count, 1);
+	return count;
+}
+
+void cw_grace_leave_hidden(unsigned *count)
+{
+	/* Done with the subscriber; pairs with the acquire in drain_other_phase(). */
+	cw_add(count, -1u);
+}
+
+static int drain_other_phase(void)
+{
+	struct cw_wait wait = cw_wait_begin();
+
+	/* Pairs with the add in cw_grace_leave_hidden(). */
+	while (cw_load_acquire(&hidden_counts[!hidden_phase])) {
+		if (!cw_wait_more_yielding(&wait))
+			return cw_fail(CW_ETIMEDOUT,
+				       "a thread was still inside a callback after %u ms",
+				       cw_timeout_ms());
+	}
+	return 0;
+}
+
+/* Both counts must drain: a thread may read the phase, and join its count a grace period later. */
+static int await_hidden_threads(void)
+{
+	int error = drain_other_phase();
+
+	if (error)
+		return error;
+	cw_store(&hidden_phase, !hidden_phase);
+	return drain_other_phase();
 }
 
 int cw_grace_hooks(void)
@@ -61,19 +108,20 @@ int cw_grace_hooks(void)
 		if (!cw_wait_more_yielding(&wait))
 			return fail_for_thread(&culprit, "a callback");
 	}
-	return 0;
+	return cw_system.port->hides_threads ? await_hidden_threads() : 0;
 }
 
+/* The thread's count is atomic, as a hidden thread may leave its interrupt on another CPU. */
 void cw_grace_park_in_site(struct cw_thread *thread)
 {
-	cw_store(&thread->parked_in_sites, thread->parked_in_sites + 1);
+	cw_add(&thread->parked_in_sites, 1);
 	/* The thread's count before this one; pairs with the acquires in cw_grace_sites(). */
 	cw_add(&parkings, 1);
 }
 
 void cw_grace_leave_site(struct cw_thread *thread)
 {
-	cw_store(&thread->parked_in_sites, thread->parked_in_sites - 1);
+	cw_add(&thread->parked_in_sites, -1u);
 }
 
 static bool is_parked_in_site(struct cw_thread *thread, void *culprit)

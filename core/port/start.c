@@ -1,5 +1,6 @@
 /* start.c: brings the library and each CPU up. */
 #include "base/print.h"
+#include "patch/hidden.h"
 #include "record/record.h"
 
 static int check_port(const struct cw_port *port)
@@ -85,6 +86,8 @@ static int introduce(struct cw_cpu *cpu, unsigned id)
 			      CW_COUNT(cpu->first_frames));
 		cpu->thread = &cpu->first_thread;
 	}
+	if (cw_system.port->hides_threads)
+		cpu->thread->hook_depth = CW_HOOK_DEPTH_SHARED;
 	return cw_buffers_join(cpu, id);
 }
 

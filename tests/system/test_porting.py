@@ -113,6 +113,13 @@ def test_hidden_threads_keep_function_safe_and_refuse_graph(board):
         assert "without calls to cw_thread_switch()" in refusal.text
 
 
+@pytest.mark.arch(*ALL_ARCHES)
+@pytest.mark.parametrize("cpus", [1, 2])
+def test_detach_waits_for_hidden_threads(board, cpus):
+    board.build("tests/ports/hidden", RECORDERS="masked").run(cpus=cpus, icount=cpus == 1,
+                                                              timeout=30)
+
+
 def test_functions_that_a_hook_would_break_are_left_alone(board):
     # GCC has no naked functions on AArch64.
     image = board.build("tests/ports/hazards",
