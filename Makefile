@@ -42,7 +42,7 @@ JOBS  = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 BUILD_MK = $(MAKE) --no-print-directory $(JOBS) -f tools/make/build.mk
 
 run shell:
-	@tools/need-packages $(IMAGE_PACKAGES) $(QEMU_PACKAGES) duktape-dev
+	@tools/need-packages $(IMAGE_PACKAGES) $(QEMU_PACKAGES) $(DUKTAPE_PACKAGES)
 	@$(BUILD_MK) $@ APP=firmware/$(if $(filter run,$@),demo,shell)
 
 soak:

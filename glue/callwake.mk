@@ -47,8 +47,9 @@ CALLWAKE_LIB := $(CALLWAKE_BUILD)/libcallwake.a
 callwake_sources := $(wildcard $(patsubst %,$(CALLWAKE_ROOT)/core/%/*.c,base patch hook record \
 	command port) $(callwake_arch)/patch/*.c $(callwake_arch)/trace/*.[cS])
 callwake_objects := $(callwake_sources:$(CALLWAKE_ROOT)/%=$(CALLWAKE_BUILD)/%.o)
-callwake_flags := $(firstword $(call callwake_if,__clang__,$(wildcard \
-	$(callwake_arch)/library-clang.flags)) $(callwake_arch)/library.flags)
+callwake_compiler := $(or $(call callwake_if,__clang__,clang),gcc)
+callwake_flags := $(firstword $(wildcard $(callwake_arch)/library-$(callwake_compiler).flags) \
+	$(callwake_arch)/library.flags)
 
 $(callwake_objects): $(CALLWAKE_BUILD)/%.o: $(CALLWAKE_ROOT)/% $(MAKEFILE_LIST)
 	@mkdir -p $(@D)

@@ -10,8 +10,10 @@ MAKEFLAGS += --no-builtin-rules
 WARNINGS := -Wall -Wextra -Werror -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wundef
 
 Q := $(if $(V),,@)
-quote  = '$(subst ','\'',$1)'
 digest = $(shell printf %s $(call quote,$1) | sha1sum | cut -c1-10)
+
+# $(call plain_path,PATH): PATH, or a link to it if it has a character that a rule cannot hold.
+plain_path = $(shell tools/plain-path $(call quote,$1) build/links/$(call digest,$1))
 
 # $(call say,ACTION,WHAT): one line of progress, overwritten in place on a terminal.
 say = @mkdir -p $(@D); $(if $(MAKE_TERMERR),printf '  %-7s %.68s\033[K\r', \

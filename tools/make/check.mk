@@ -1,7 +1,8 @@
 # Tests and linters.
 
-TEST_PACKAGES := $(HOST_PACKAGES) python3-pytest libcmocka-dev duktape-dev $(LLVM_PACKAGES)
-LINT_PACKAGES := clang-format-$(LLVM_VERSION) clang-tidy-$(LLVM_VERSION) shellcheck flake8 mypy \
+# The tests call these compilers and tools by Debian's names, whatever builds the images.
+TEST_PACKAGES = $(HOST_PACKAGES) python3-pytest libcmocka-dev duktape-dev clang-19 lld-19 llvm-19
+LINT_PACKAGES = clang-format-$(LLVM_VERSION) clang-tidy-$(LLVM_VERSION) shellcheck flake8 mypy \
 	libcmocka-dev duktape-dev $(HOST_PACKAGES)
 
 FOLDERS   := arch boards core firmware linker tests tools

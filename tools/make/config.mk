@@ -1,4 +1,4 @@
-# Turns the user's options into a board, a toolchain and a list of packages. Runs no compiler.
+# Turns the user's options into a board, a toolchain and a list of packages. Compiles nothing.
 
 BOARDS := $(patsubst boards/%/board.mk,%,$(wildcard boards/*/board.mk))
 CHOSEN_BOARDS := $(or $(BOARD),$(BOARDS))
@@ -16,6 +16,9 @@ RECORDERS   ?= restartable
 # Branch protection is enforced for a whole image, so an application that asks for it gets it.
 HARDEN      ?= $(if $(filter -mbranch-protection=standard -fcf-protection=full,$(APP_CFLAGS)),yes,no)
 
+quote   = '$(subst ','\'',$1)'
+on_path = $(shell command -v -- $(call quote,$1) 2>/dev/null)
+
 # $(call one_of,VARIABLE,CHOICES)
 one_of = $(if $(and $(filter 1,$(words $($1))),$(filter $($1),$2)),, \
 	$(error $1=$($1) is not one of: $2))
@@ -24,9 +27,13 @@ $(call one_of,BOARD,$(BOARDS))
 include boards/$(BOARD)/board.mk
 include arch/$(ARCH)/arch.mk
 
-TOOLCHAIN ?= $(if $(GCC_PREFIX)$(CROSS_COMPILE),gcc,clang)
+# GCC's prefix: the user's, one on PATH, or one that Debian can install. Empty if there is no GCC.
+CROSS := $(or $(CROSS_COMPILE),$(firstword \
+	$(foreach prefix,$(PREFERRED_GCC_PREFIX) $(GCC_PREFIX),$(if $(call on_path,$(prefix)gcc),$(prefix))) \
+	$(if $(GCC_PACKAGES),$(GCC_PREFIX))))
+TOOLCHAIN ?= $(if $(CROSS),gcc,clang)
 
-$(call one_of,TOOLCHAIN,$(if $(GCC_PREFIX)$(CROSS_COMPILE),gcc) clang)
+$(call one_of,TOOLCHAIN,$(if $(CROSS),gcc) clang)
 $(call one_of,OPT,-O0 -O1 -O2 -O3 -Os -Og)
 $(call one_of,GC_SECTIONS,yes no)
 $(call one_of,ARMING,boot build demand)
@@ -42,16 +49,23 @@ $(call one_of,CHECKED,yes no)
 PYTHON ?= /usr/bin/python3
 export PYTHONDONTWRITEBYTECODE := 1
 
+# $(call llvm,TOOL): Debian puts the version in a tool's name, and most others do not.
 LLVM_VERSION ?= 19
-LLVM_PACKAGES := clang-$(LLVM_VERSION) lld-$(LLVM_VERSION) llvm-$(LLVM_VERSION)
+llvm = $(if $(call on_path,$1-$(LLVM_VERSION)),$1-$(LLVM_VERSION),$(shell \
+	$1 --version 2>/dev/null | grep -qF ' $(LLVM_VERSION).' && echo $1 || echo $1-$(LLVM_VERSION)))
 
-on_path = $(wildcard $(addsuffix /$1,$(subst :, ,$(PATH))))
-CROSS := $(or $(CROSS_COMPILE),$(if $(call on_path,$(PREFERRED_GCC_PREFIX)gcc), \
-	$(PREFERRED_GCC_PREFIX)),$(GCC_PREFIX))
-CROSS := $(strip $(CROSS))
+# $(call package_for,PROGRAM,PACKAGE): a program on PATH needs no package, wherever it came from.
+package_for = $(if $(call on_path,$1),,$2)
 
+LLVM_PACKAGES = $(call package_for,$(call llvm,clang),clang-$(LLVM_VERSION)) \
+	$(call package_for,$(call llvm,ld.lld),lld-$(LLVM_VERSION)) \
+	$(call package_for,$(call llvm,llvm-ar),llvm-$(LLVM_VERSION))
 # clang borrows libgcc from GCC, where there is one.
-COMPILER_PACKAGES := $(if $(filter $(CROSS),$(GCC_PREFIX)),$(GCC_PACKAGES)) \
+COMPILER_PACKAGES = $(if $(CROSS_COMPILE),,$(call package_for,$(CROSS)gcc,$(GCC_PACKAGES))) \
 	$(if $(filter clang,$(TOOLCHAIN)),$(LLVM_PACKAGES))
-HOST_PACKAGES  := gcc libc6-dev libelf-dev libdw-dev zlib1g-dev libstdc++6
-IMAGE_PACKAGES := $(HOST_PACKAGES) $(COMPILER_PACKAGES) newlib-source xz-utils
+
+HOST_CC ?= gcc
+HOST_PACKAGES = $(call package_for,$(firstword $(HOST_CC)),gcc) libc6-dev libelf-dev libdw-dev \
+	zlib1g-dev libstdc++6
+IMAGE_PACKAGES = $(HOST_PACKAGES) $(COMPILER_PACKAGES) $(if $(NEWLIB_TARBALL),,newlib-source) xz-utils
+DUKTAPE_PACKAGES = $(if $(DUKTAPE_DIR),,duktape-dev)

@@ -1,6 +1,5 @@
 # The host tool. It links each architecture's real encoders, and learns the boards from their data.
 
-HOST_CC ?= gcc
 ISAS := $(patsubst arch/%/patch/encode.c,%,$(wildcard arch/*/patch/encode.c))
 # The structures that the tool reads out of memory are alike on all, so any one's headers will do.
 HOST_CFLAGS := -std=gnu11 -O2 -g $(WARNINGS) -D_GNU_SOURCE -Icore/include -Icore -Ibuild/host \

@@ -1,17 +1,21 @@
 # newlib and the kernel.
 
 # newlib is kept outside build/, under a name that changes with anything that shapes it.
-CACHE ?= $(or $(XDG_CACHE_HOME),$(if $(wildcard $(HOME)),$(HOME)/.cache),$(CURDIR)/build)/callwake
+DEBIAN_NEWLIB := /usr/src/newlib/newlib-*.tar.*
+USER_CACHE = $(or $(value XDG_CACHE_HOME),$(shell test -d "$$HOME" && printf %s "$$HOME/.cache"))
+CACHE ?= $(or $(USER_CACHE),build)/callwake
+NEWLIB_TARBALL ?= $(or $(lastword $(sort $(wildcard $(DEBIAN_NEWLIB)))),$(DEBIAN_NEWLIB))
 NEWLIB_CC := $(TARGET_CC) $(TARGET_CFLAGS) $(LIBC_CFLAGS) -D__DYNAMIC_REENT__
 NEWLIB_CFLAGS += -O2 $(SITE_CFLAGS) -Wno-error=implicit-function-declaration
-NEWLIB := $(CACHE)/newlib-$(ARCH)-$(TOOLCHAIN)-$(call digest,$(COMPILER_VERSION) $(NEWLIB_CC) \
-	$(NEWLIB_CFLAGS) $(shell sha1sum <tools/build-newlib))
+NEWLIB_KEY := $(call digest,$(COMPILER_VERSION) $(NEWLIB_CC) $(NEWLIB_CFLAGS) \
+	$(shell cat -- tools/build-newlib $(call quote,$(NEWLIB_TARBALL)) 2>/dev/null | cksum))
+NEWLIB := $(call plain_path,$(CACHE))/newlib-$(ARCH)-$(TOOLCHAIN)-$(NEWLIB_KEY)
 LIBC := $(NEWLIB)/lib/libc.a
 
 $(LIBC):
 	$(Q)CC=$(call quote,$(NEWLIB_CC)) CFLAGS=$(call quote,$(NEWLIB_CFLAGS)) \
 		AR=$(call binutil,ar) RANLIB=$(call binutil,ranlib) READELF=$(call binutil,readelf) \
-		tools/build-newlib $(NEWLIB) $(NEWLIB_HOST)
+		tools/build-newlib $(call quote,$(NEWLIB_TARBALL)) $(NEWLIB) $(NEWLIB_HOST)
 
 # For code that runs over newlib: the kernel and applications.
 # A frame larger than a page must touch each page, or it could step over a stack's guard.

@@ -9,13 +9,14 @@ MODULE_NAME := $(strip $(MODULE_NAME))
 MODULE_OUT := $(or $(OUT),build/$(BOARD)/$(MODULE_NAME).elf)
 MODULE_BUILD := $(APP_BUILD)/module-$(MODULE_NAME)
 MODULE_OBJECTS := $(patsubst %,$(MODULE_BUILD)/%.o,$(APP_SOURCES) linker/module_name.c)
-MODULE_CFLAGS := $(ALL_APP_CFLAGS) -fPIC $(ARCH_MODULE_CFLAGS) -DMODULE_NAME='"$(MODULE_NAME)"'
+MODULE_CFLAGS := $(ALL_APP_CFLAGS) -fPIC $(ARCH_MODULE_CFLAGS_$(TOOLCHAIN)) \
+	-DMODULE_NAME='"$(MODULE_NAME)"'
 
 $(MODULE_OBJECTS): $(MODULE_BUILD)/%.o: % $(APP_BUILD)/flags | $(LIBC)
 	$(call compile,$(MODULE_CFLAGS))
 
 # A module has its own copy of what it needs from libgcc, which may lack landing pads.
-link_module = ld.lld-$(LLVM_VERSION) -shared -Bsymbolic --apply-dynamic-relocs --build-id=sha1 \
+link_module = $(call llvm,ld.lld) -shared -Bsymbolic --apply-dynamic-relocs --build-id=sha1 \
 	--hash-style=sysv -z max-page-size=16 -z norelro --wrap=longjmp --defsym=cw_names_size=$1 \
 	-L$(LINKER_PATH) -T linker/module.ld $(MODULE_OBJECTS) $(LIBGCC) -o $@
 
@@ -28,7 +29,7 @@ $(MODULE_BUILD)/module.elf: $(MODULE_OBJECTS) $(wildcard linker/*.ld) $(TOOL)
 .PHONY: module
 module: $(MODULE_BUILD)/module.elf
 	$(Q)mkdir -p -- "$$(dirname -- $(call quote,$(MODULE_OUT)))"
-	$(Q)llvm-objcopy-$(LLVM_VERSION) --strip-debug $< $(call quote,$(MODULE_OUT))
+	$(Q)$(call llvm,llvm-objcopy) --strip-debug $< $(call quote,$(MODULE_OUT))
 
 -include $(MODULE_OBJECTS:.o=.d)
 endif

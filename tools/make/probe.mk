@@ -6,13 +6,11 @@ GDB_PORT ?= 3333
 
 PROBE_APP   := $(or $(APP),firmware/demo)
 PROBE_IMAGE := $(or $(ELF),build/$(BOARD)/image.elf)
-PROBE_PACKAGES := $(IMAGE_PACKAGES) $(if $(ELF)$(filter-out firmware/%,$(APP)),,duktape-dev)
+PROBE_PACKAGES = $(IMAGE_PACKAGES) $(if $(ELF)$(filter-out firmware/%,$(APP)),,$(DUKTAPE_PACKAGES))
 
 IS_DEV_BOARD := $(wildcard boards/$(BOARD)/openocd.cfg)
 DEBUG_IN     := $(if $(IS_DEV_BOARD),$(if $(filter qemu,$(ADAPTER)),qemu,openocd),qemu)
 DEV_BOARDS   := $(patsubst boards/%/openocd.cfg,%,$(wildcard boards/*/openocd.cfg))
-
-quote = '$(subst ','\'',$1)'
 
 # The scripts take their settings from the environment, where no name needs quoting for Tcl.
 PROBE_SETTINGS = CW_BOARD=$(BOARD) CW_ADAPTER=$(call quote,$(ADAPTER)) \

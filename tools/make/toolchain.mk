@@ -5,9 +5,9 @@ TARGET_CC := $(CROSS)gcc
 TARGET_LD := $(CROSS)ld
 binutil    = $(CROSS)$1
 else
-TARGET_CC := clang-$(LLVM_VERSION) --target=$(CLANG_TARGET)
-TARGET_LD := ld.lld-$(LLVM_VERSION)
-binutil    = llvm-$1-$(LLVM_VERSION)
+TARGET_CC := $(call llvm,clang) --target=$(CLANG_TARGET)
+TARGET_LD := $(call llvm,ld.lld)
+binutil    = $(call llvm,llvm-$1)
 endif
 
 VARIANT := $(TOOLCHAIN)$(OPT)$(if $(filter yes,$(HARDEN)),-hardened)
