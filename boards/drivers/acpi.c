@@ -142,6 +142,7 @@ void k_power_off(void)
 {
 	unsigned request = power.off | SLEEP_ENABLE;
 
+	k_uart_drain();
 	/* The power takes a moment to go; see k_arch_sleep(). */
 	write_control(cr8, ALL_PRIORITIES);
 	if (power.sleep_control)

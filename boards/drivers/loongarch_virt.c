@@ -25,5 +25,6 @@ void k_machine_probe(struct k_machine *machine, uintptr_t boot_argument)
 
 void k_power_off(void)
 {
+	k_uart_drain();
 	k_write8(BOARD_SLEEP_CONTROL, ACPI_SOFT_OFF | ACPI_SLEEP_ENABLE);
 }

@@ -2,7 +2,7 @@
  * ns16550.c: the 16550 UART. board.h reaches its registers, by number, with BOARD_UART_READ(reg)
  * and BOARD_UART_WRITE(reg, value).
  */
-#include "platform.h"
+#include "internal.h"
 
 #define DATA		 0
 #define INTERRUPT_ENABLE 1
@@ -16,6 +16,15 @@
 #define MODEM_OUT2	(1u << 3)	    /* on a PC, connects the interrupt line */
 #define STATUS_RX_READY (1u << 0)
 #define STATUS_TX_EMPTY (1u << 5)
+#define STATUS_ALL_SENT (1u << 6)
+
+void k_uart_drain(void)
+{
+	uint64_t deadline = k_patience_deadline();
+
+	while (!(BOARD_UART_READ(LINE_STATUS) & STATUS_ALL_SENT) && k_clock() < deadline)
+		k_arch_relax();
+}
 
 /* The baud rate and the FIFOs stay as the loader left them: switching a FIFO drops its input. */
 void k_uart_init(void)

@@ -5,5 +5,6 @@
 
 void k_power_off(void)
 {
+	k_uart_drain();
 	sbi_call(SBI_RESET, RESET_SHUT_DOWN, 0);
 }

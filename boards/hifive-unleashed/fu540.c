@@ -45,6 +45,7 @@ void k_power_off(void)
 {
 	if (!k_launch.emulated)
 		return;
+	k_uart_drain();
 	k_write32(GPIO_OUTPUT, k_read32(GPIO_OUTPUT) & ~(1u << BOARD_RESET_GPIO));
 	k_write32(GPIO_OUTPUT_ENABLE, k_read32(GPIO_OUTPUT_ENABLE) | 1u << BOARD_RESET_GPIO);
 }

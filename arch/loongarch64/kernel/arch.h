@@ -116,7 +116,7 @@ K_INLINE uintptr_t k_arch_frame_pointer(const struct k_frame *frame)
 	return frame->r[22];
 }
 
-/* For the driver that starts CPUs: the way in, and the CPU's number, to be set beforehand. */
+/* For the driver that starts CPUs: the way in, and the CPU's number, which it clears on arrival. */
 void k_arch_secondary_entry(void);
 extern uint64_t k_arch_starting_cpu;
 

@@ -66,11 +66,12 @@ K_END(k_arch_await_mail)
 
 /* Caches come on first: other CPUs have written what this one reads. */
 K_FUNCTION(k_arch_secondary_entry)
-	/* The mail before memory; pairs with the barrier in k_cpu_start(). */
+	/* The mail before memory; pairs with the barrier in call_cpu(). */
 	dbar	0
 	bl	k_arch_enable_mmu
-	la.pcrel $t0, k_arch_starting_cpu
-	ld.d	$t0, $t0, 0
+	la.pcrel $t1, k_arch_starting_cpu
+	ld.d	$t0, $t1, 0
+	st.d	$zero, $t1, 0
 	la.pcrel $t1, k_cpu_size
 	ld.d	$t1, $t1, 0
 	mul.d	$t1, $t1, $t0

@@ -1,5 +1,5 @@
 /*
- * builtins.h: the helpers that clang calls. Debian has neither libgcc nor compiler-rt for
+ * builtins.h: the helpers that compilers call. Debian 12 has neither libgcc nor compiler-rt for
  * LoongArch. They are portable C, so that a test can compare them with the host's libgcc.
  */
 #ifndef K_BUILTINS_H
