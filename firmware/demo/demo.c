@@ -1,4 +1,4 @@
-/* demo.c: runs JavaScript on every CPU, and switches tracing on while it runs. */
+/* demo.c: runs JavaScript on every CPU, patches it while it runs, and then traces it. */
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -18,48 +18,58 @@
 static struct worker {
 	const struct script *script;
 	char untraced[RESULT_SIZE];
-	unsigned traced_rounds;
 	unsigned wrong_results;
 	thrd_t thread;
 } workers[WORKERS];
 
-static atomic_bool tracing;
+static atomic_bool patched;
 static mtx_t lock;
 static cnd_t progress;
 static size_t workers_running;
+static size_t workers_ready;
+static size_t recording;
 static size_t workers_done;
 
 static void announce(size_t *count)
 {
 	mtx_lock(&lock);
 	++*count;
-	cnd_signal(&progress);
+	cnd_broadcast(&progress);
 	mtx_unlock(&lock);
 }
 
-static void wait_for_all(const size_t *count)
+static void wait_for(const size_t *count, size_t wanted)
 {
 	mtx_lock(&lock);
-	while (*count < WORKERS)
+	while (*count < wanted)
 		cnd_wait(&progress, &lock);
 	mtx_unlock(&lock);
+}
+
+static void run_round(struct worker *worker, struct duk_hthread *engine)
+{
+	char result[RESULT_SIZE];
+
+	js_evaluate(engine, worker->script->source, result, sizeof(result));
+	worker->wrong_results += strcmp(result, worker->untraced) != 0;
 }
 
 static int run_worker(void *argument)
 {
 	struct worker *worker = argument;
 	struct duk_hthread *engine = js_create();
-	char result[RESULT_SIZE];
 
 	k_thread_name(worker->script->name);
 	js_evaluate(engine, worker->script->source, worker->untraced, sizeof(worker->untraced));
 	announce(&workers_running);
 
-	while (worker->traced_rounds < TRACED_ROUNDS) {
-		worker->traced_rounds += atomic_load(&tracing);
-		js_evaluate(engine, worker->script->source, result, sizeof(result));
-		worker->wrong_results += strcmp(result, worker->untraced) != 0;
-	}
+	while (!atomic_load(&patched))
+		run_round(worker, engine);
+	announce(&workers_ready);
+
+	wait_for(&recording, 1);
+	for (unsigned i = 0; i < TRACED_ROUNDS; i++)
+		run_round(worker, engine);
 	announce(&workers_done);
 	return 0;
 }
@@ -84,10 +94,16 @@ int main(void)
 			return EXIT_FAILURE;
 	}
 
-	wait_for_all(&workers_running);
+	/* The workers run for as long as patching takes, which could fill any buffer. */
+	wait_for(&workers_running, WORKERS);
+	command("pause");
 	command("graph *");
-	atomic_store(&tracing, true);
-	wait_for_all(&workers_done);
+	atomic_store(&patched, true);
+
+	wait_for(&workers_ready, WORKERS);
+	command("resume");
+	announce(&recording);
+	wait_for(&workers_done, WORKERS);
 	command("off");
 
 	for (size_t i = 0; i < WORKERS; i++) {

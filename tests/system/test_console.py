@@ -104,9 +104,9 @@ def test_monitor_drives_a_console_and_logs_its_dump(board, tmp_path):
             done = tool("monitor", port, "--script", script, "--log", log)
             assert "@cw:" not in done.stdout and "; 0 of them damaged" in done.stderr
             tool("monitor", image.path, port, "-c", "clear; dump", "--log", log)
-            late = tool("monitor", port, "-c", "status", "--until", "never", "--timeout", 1,
-                        check=False)
-            assert late.returncode == 1 and "recorder: graph" in late.stdout
+            tool("monitor", port, "-c", "status", "--until", "recorder: graph")
+            late = tool("monitor", port, "--until", "never", "--timeout", 1, check=False)
+            assert late.returncode == 1
         finally:
             qemu.kill()
             os.close(master)
