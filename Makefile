@@ -38,32 +38,33 @@ help:
 	$(info $(HELP))
 	@:
 
-JOBS  = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
+# A line that uses this starts with +, or make would not share the user's -j with it.
+JOBS = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 BUILD_MK = $(MAKE) --no-print-directory $(JOBS) -f tools/make/build.mk
 
 run shell:
 	@tools/need-packages $(IMAGE_PACKAGES) $(QEMU_PACKAGES) $(DUKTAPE_PACKAGES)
-	@$(BUILD_MK) $@ APP=firmware/$(if $(filter run,$@),demo,shell)
+	@+$(BUILD_MK) $@ APP=firmware/$(if $(filter run,$@),demo,shell)
 
 soak:
 	@tools/need-packages $(IMAGE_PACKAGES) $(QEMU_PACKAGES)
-	@$(BUILD_MK) $@ APP=tests/target/soak
+	@+$(BUILD_MK) $@ APP=tests/target/soak
 
 image:
 	@tools/need-packages $(IMAGE_PACKAGES)
-	@$(BUILD_MK) $@
+	@+$(BUILD_MK) $@
 
 module:
 	@tools/need-packages $(IMAGE_PACKAGES) $(LLVM_PACKAGES)
-	@$(BUILD_MK) $@
+	@+$(BUILD_MK) $@
 
 lib:
 	@tools/need-packages $(COMPILER_PACKAGES)
-	@$(BUILD_MK) $@
+	@+$(BUILD_MK) $@
 
 tool:
 	@tools/need-packages $(HOST_PACKAGES)
-	@$(BUILD_MK) $@
+	@+$(BUILD_MK) $@
 
 clean:
 	rm -rf build

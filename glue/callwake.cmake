@@ -75,6 +75,16 @@ callwake_define_targets()
 # Further arguments go to `callwake prepare`.
 function(callwake_trace firmware)
   target_link_libraries(${firmware} PRIVATE callwake::sites callwake::callwake)
+
+  # The link depends on a stamp, which is put aside until the image is prepared. After a build that
+  # was killed in between, the stamp is made anew, and so the link is repeated.
+  set(stamp "${CMAKE_CURRENT_BINARY_DIR}/${firmware}.callwake-stamp")
+  add_custom_command(OUTPUT "${stamp}" VERBATIM COMMAND "${CMAKE_COMMAND}" -E touch "${stamp}")
+  target_sources(${firmware} PRIVATE "${stamp}")
+  set_property(TARGET ${firmware} APPEND PROPERTY LINK_DEPENDS "${stamp}")
+  add_custom_command(TARGET ${firmware} PRE_LINK VERBATIM
+    COMMAND "${CMAKE_COMMAND}" -E rename "${stamp}" "${stamp}.aside")
   add_custom_command(TARGET ${firmware} POST_BUILD VERBATIM
-    COMMAND "${CALLWAKE_TOOL}" prepare "$<TARGET_FILE:${firmware}>" ${ARGN})
+    COMMAND "${CALLWAKE_TOOL}" prepare "$<TARGET_FILE:${firmware}>" ${ARGN}
+    COMMAND "${CMAKE_COMMAND}" -E rename "${stamp}.aside" "${stamp}")
 endfunction()

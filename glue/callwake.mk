@@ -5,13 +5,28 @@
 #   CALLWAKE_LIB       the library: a prerequisite of the image, and the last of its inputs
 #   CALLWAKE           the host tool; run `$(CALLWAKE) prepare IMAGE` after the link
 #
+# Link and prepare under another name, and then rename the file. A build that is killed between
+# the two then leaves nothing that looks finished.
+#
 # Set CALLWAKE_LIB_CFLAGS first, to the firmware's flags for its CPU and ABI, and the library is
 # built with them in CALLWAKE_BUILD. Otherwise it is the installed one. For RISC-V's machine mode,
 # add -DCW_MACHINE_MODE=1 to them.
 
-CALLWAKE_ROOT := $(abspath $(dir $(lastword $(MAKEFILE_LIST)))..)
-CALLWAKE_PREFIX := $(abspath $(CALLWAKE_ROOT)/../..)
+# make cannot have a space or most punctuation in a rule. If the absolute path has any, such as
+# from the user's home, the relative one may still do.
+callwake_punctuation := " \# $$ % & ' ( ) * : ; < = > ? [ \ ] ` |
+callwake_plain = $(if $(strip $(word 2,$1) \
+	$(foreach mark,$(callwake_punctuation),$(findstring $(mark),$1))),,$1)
+
+callwake_as_included := $(dir $(lastword $(MAKEFILE_LIST)))..
+CALLWAKE_ROOT := $(or $(call callwake_plain,$(abspath $(callwake_as_included))), \
+	$(call callwake_plain,$(callwake_as_included)))
+$(if $(wildcard $(CALLWAKE_ROOT)/glue/callwake.mk),,$(error callwake.mk is included by a path with \
+	a space or punctuation in it; use a relative path or a symbolic link that has none))
+CALLWAKE_PREFIX := $(or $(call callwake_plain,$(abspath $(CALLWAKE_ROOT)/../..)),$(CALLWAKE_ROOT)/../..)
 CALLWAKE_BUILD ?= callwake-build
+$(if $(call callwake_plain,$(CALLWAKE_BUILD)),,$(error CALLWAKE_BUILD=$(CALLWAKE_BUILD) has a space \
+	or punctuation in it, which make cannot take))
 callwake_saved_goal := $(.DEFAULT_GOAL)
 
 callwake_macros := $(shell $(CC) $(CALLWAKE_LIB_CFLAGS) -dM -E -x c /dev/null)
@@ -34,7 +49,8 @@ CALLWAKE_LDFLAGS := -L$(CALLWAKE_ROOT)/linker -Wl,--build-id
 ifneq ($(wildcard $(CALLWAKE_ROOT)/tools/callwake),)
 CALLWAKE := $(CALLWAKE_ROOT)/build/host/callwake
 $(CALLWAKE):
-	MAKEFLAGS= $(MAKE) -C $(CALLWAKE_ROOT) -f tools/make/build.mk BOARD=qemu-$(CALLWAKE_ISA) tool
+	MAKEFLAGS='$(filter -j% --jobserver-%,$(MAKEFLAGS))' \
+		$(MAKE) -C $(CALLWAKE_ROOT) -f tools/make/build.mk BOARD=qemu-$(CALLWAKE_ISA) tool
 else
 CALLWAKE := $(CALLWAKE_PREFIX)/bin/callwake
 callwake_installed := $(CALLWAKE_PREFIX)/lib/callwake/$(CALLWAKE_ISA)/libcallwake.a
@@ -54,10 +70,12 @@ callwake_flags := $(firstword $(wildcard $(callwake_arch)/library-$(callwake_com
 $(callwake_objects): $(CALLWAKE_BUILD)/%.o: $(CALLWAKE_ROOT)/% $(MAKEFILE_LIST)
 	@mkdir -p $(@D)
 	$(CC) -O2 -g $(CALLWAKE_LIB_CFLAGS) @$(CALLWAKE_ROOT)/glue/library.flags @$(callwake_flags) \
-		$(callwake_includes) -I$(CALLWAKE_ROOT)/core -I$(callwake_arch)/patch -c $< -o $@
+		$(callwake_includes) -I$(CALLWAKE_ROOT)/core -I$(callwake_arch)/patch -c $< -o $@.part
+	@mv -f $@.part $@
 
 $(CALLWAKE_LIB): $(callwake_objects) | $(CALLWAKE)
-	rm -f $@ && $(AR) rcs $@ $^
+	rm -f $@.part && $(AR) rcs $@.part $^
+	@mv -f $@.part $@
 endif
 
 .DEFAULT_GOAL := $(callwake_saved_goal)

@@ -19,6 +19,15 @@ plain_path = $(shell tools/plain-path $(call quote,$1) build/links/$(call digest
 say = @mkdir -p $(@D); $(if $(MAKE_TERMERR),printf '  %-7s %.68s\033[K\r', \
 	printf '  %-7s %s\n') $1 $(call quote,$2) >&2
 
+# A recipe writes $(PART), and ends with $(finish). Were it killed while it wrote its target, the
+# next build would take what was left for a finished file.
+PART = $@.part
+finish = mv -f $(PART) $@
+
+# $(call compile_with,COMPILER AND FLAGS)
+compile_with = $1 -MMD -MP -MT $@ -MF $(@:.o=.d).part -c $< -o $(PART) && \
+	mv -f $(@:.o=.d).part $(@:.o=.d) && $(finish)
+
 # $(call remember,TEXT): a recipe that touches its target only when TEXT has changed.
 remember = @mkdir -p $(@D); printf '%s\n' $(call quote,$1) | cmp -s - $@ || \
 	printf '%s\n' $(call quote,$1) >$@

@@ -17,13 +17,13 @@ board-packages:
 test test-full:
 	@tools/need-packages $(TEST_PACKAGES)
 	@$(call FOR_BOARDS,$(MAKE) --no-print-directory board-packages)
-	@$(BUILD_MK) tool
+	@+$(BUILD_MK) tool
 	@$(PYTHON) -m pytest tests --boards='$(CHOSEN_BOARDS)' $(if $(ONLY),-k '$(ONLY)') \
 		$(if $(filter test-full,$@),--full) $(PYTEST_FLAGS)
 
 fuzz:
 	@tools/need-packages $(TEST_PACKAGES) newlib-source xz-utils qemu-system-x86
-	@$(BUILD_MK) tool
+	@+$(BUILD_MK) tool
 	@$(PYTHON) -m pytest tests/fuzz --boards=qemu-x86_64 --full --fuzz-seconds=$(or $(DURATION),60) \
 		-rP $(if $(ONLY),-k '$(ONLY)')
 
@@ -34,8 +34,8 @@ lint:
 	@shellcheck $(SCRIPTS)
 	@$(PYTHON) -m flake8 tests tools
 	@$(PYTHON) -m mypy --strict --no-error-summary --cache-dir build/mypy tools/bench
-	@$(BUILD_MK) tidy-host
-	@$(call FOR_BOARDS,$(BUILD_MK) tidy-board)
+	@+$(BUILD_MK) tidy-host
+	@+$(call FOR_BOARDS,$(BUILD_MK) tidy-board)
 
 format:
 	@tools/need-packages clang-format-$(LLVM_VERSION)

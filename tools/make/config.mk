@@ -23,6 +23,13 @@ on_path = $(shell command -v -- $(call quote,$1) 2>/dev/null)
 one_of = $(if $(and $(filter 1,$(words $($1))),$(filter $($1),$2)),, \
 	$(error $1=$($1) is not one of: $2))
 
+# make would read `a$b` as `a`, and so use another file. `$$` and `$(NAME)` are surely meant.
+has_bare_dollar = $(and $(findstring $$,$1), \
+	$(shell printf %s $(call quote,$1) | sed 's/\$$[[:punct:]]//g' | grep -F '$$'))
+$(foreach name,APP OUT ELF CACHE PREFIX DESTDIR NEWLIB_TARBALL DUKTAPE_DIR, \
+	$(if $(call has_bare_dollar,$(value $(name))), \
+		$(error $(name)=$(value $(name)): make needs each $$ in a path written as $$$$)))
+
 $(call one_of,BOARD,$(BOARDS))
 include boards/$(BOARD)/board.mk
 include arch/$(ARCH)/arch.mk

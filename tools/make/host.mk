@@ -26,22 +26,22 @@ build/host/boards.inc: FORCE
 
 build/host/objects/%.o: % | $(TOOL_TABLES)
 	$(call say,HOSTCC,$<)
-	$(Q)$(HOST_CC) $(HOST_CFLAGS) -MMD -MP -c $< -o $@
+	$(Q)$(call compile_with,$(HOST_CC) $(HOST_CFLAGS))
 
 build/host/isa/%.o: arch/%/patch/encode.c
 	$(call say,HOSTCC,$<)
-	$(Q)$(HOST_CC) $(HOST_CFLAGS) -Dcw_isa=cw_isa_$* -MMD -MP -c $< -o $@
+	$(Q)$(call compile_with,$(HOST_CC) $(HOST_CFLAGS) -Dcw_isa=cw_isa_$*)
 
 build/host/inspect/%.o: arch/%/host/inspect.c
 	$(call say,HOSTCC,$<)
-	$(Q)$(HOST_CC) $(HOST_CFLAGS) -DINSPECTOR=inspector_$* -MMD -MP -c $< -o $@
+	$(Q)$(call compile_with,$(HOST_CC) $(HOST_CFLAGS) -DINSPECTOR=inspector_$*)
 
 $(TOOL): $(TOOL_OBJECTS)
 	$(call say,LINK,$@)
-	$(Q)$(HOST_CC) $^ $(HOST_LIBS) -o $@
+	$(Q)$(HOST_CC) $^ $(HOST_LIBS) -o $(PART) && $(finish)
 
 $(TOOL).1: $(TOOL)
-	$(Q)$< --man-page >$@
+	$(Q)$< --man-page >$(PART) && $(finish)
 
 .PHONY: tool
 tool: $(TOOL) $(TOOL).1

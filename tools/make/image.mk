@@ -7,10 +7,14 @@
 
 LINKER_PATH ?= linker
 DUKTAPE_DIR ?= /usr/share/duktape
+override DUKTAPE_DIR := $(call plain_path,$(DUKTAPE_DIR))
 DUKTAPE := $(BUILD)/duktape.o
 
 $(BUILD)/duktape.flags: FORCE
-	$(call remember,$(COMPILER_VERSION) $(HOSTED_CFLAGS))
+	$(call remember,$(COMPILER_VERSION) $(HOSTED_CFLAGS) $(DUKTAPE_DIR))
+
+$(DUKTAPE_DIR)/duktape.c:
+	$(if $(wildcard $@),,$(error $@ is missing: install duktape-dev or set DUKTAPE_DIR))
 
 $(DUKTAPE): $(DUKTAPE_DIR)/duktape.c $(BUILD)/duktape.flags | $(LIBC)
 	$(call compile,$(HOSTED_CFLAGS))
@@ -25,12 +29,13 @@ $(if $(APP_PATH),,$(error APP=$(APP) is not a folder))
 APP_BUILD := $(BUILD)/apps/$(call digest,$(APP_PATH) $(APP_CFLAGS) $(KERNEL_BUILD) $(GC_SECTIONS) \
 	$(ARMING) $(NAMES) $(CHECKED) $(STARTUP))
 
-# make cannot name a file with a space in its path, so such a folder is reached through a link.
-APP_DIR := $(shell realpath --relative-base=. -- $(call quote,$(APP_PATH)))
-ifneq ($(words $(APP_DIR)),1)
-$(shell mkdir -p $(APP_BUILD) && ln -sfn $(call quote,$(APP_PATH)) $(APP_BUILD)/source)
-APP_DIR := $(APP_BUILD)/source
-endif
+APP_DIR := $(call plain_path,$(shell realpath --relative-base=. -- $(call quote,$(APP_PATH))))
+
+# A link would not do for a file: its name shows in traces, and its folder is searched for headers.
+ODD_SOURCE := $(shell for file in $(APP_DIR)/*.[cS]; do [ -e "$$file" ] || continue; \
+	tools/plain-path "$$file" >/dev/null || { basename "$$file"; break; }; done)
+$(if $(ODD_SOURCE),$(error make cannot build '$(ODD_SOURCE)' in APP=$(APP): rename it, without \
+	spaces or punctuation))
 
 ifneq ($(filter firmware/% tests/%,$(APP_DIR)),)
 APP_FLAGS := -std=gnu11 $(WARNINGS)
@@ -69,18 +74,20 @@ $(APP_OBJECTS): $(APP_BUILD)/%.o: % $(APP_BUILD)/flags
 	$(call compile,$(ALL_APP_CFLAGS))
 
 # $(call link,SIZE): the first link tells how much room the names need, the second leaves it.
-link = $(TARGET_LD) --defsym=cw_names_size=$1 $(IMAGE_LDFLAGS) $(IMAGE_INPUTS) $(IMAGE_LIBS) -o $@
+link = $(TARGET_LD) --defsym=cw_names_size=$1 $(IMAGE_LDFLAGS) $(IMAGE_INPUTS) $(IMAGE_LIBS) \
+	-o $(PART)
 
 $(IMAGE): $(IMAGE_INPUTS) $(wildcard linker/*.ld) $(APP_SCRIPT) $(TOOL)
 	$(call say,LINK,$(APP))
 	$(Q)$(call link,8)
-	$(Q)$(if $(filter yes,$(NAMES)),size=$$($(TOOL) prepare --names-size $@) && $(call link,$$size))
+	$(Q)$(if $(filter yes,$(NAMES)),size=$$($(TOOL) prepare --names-size $(PART)) && $(call link,$$size))
 	$(Q)$(TOOL) prepare $(if $(filter build,$(ARMING)),--arm) \
-		$(if $(STARTUP),-c $(call quote,$(STARTUP))) $@
+		$(if $(STARTUP),-c $(call quote,$(STARTUP))) $(PART)
+	$(Q)$(finish)
 
 .PHONY: image
 image: $(IMAGE)
-	$(Q)mkdir -p -- "$$(dirname -- $(call quote,$(OUT)))" && cp -T -- $< $(call quote,$(OUT))
+	$(Q)tools/copy-whole $< $(call quote,$(OUT))
 
 -include $(APP_OBJECTS:.o=.d)
 endif

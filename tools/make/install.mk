@@ -32,5 +32,6 @@ install: tool
 dist:
 	@rm -rf build/dist
 	@$(MAKE) --no-print-directory install DESTDIR= PREFIX=build/dist/callwake-$(VERSION) >/dev/null
-	@tar -C build/dist -czf build/callwake-$(VERSION).tar.gz callwake-$(VERSION)
+	@tar -C build/dist -czf build/dist/archive.tar.gz callwake-$(VERSION)
+	@mv -f build/dist/archive.tar.gz build/callwake-$(VERSION).tar.gz
 	@echo build/callwake-$(VERSION).tar.gz

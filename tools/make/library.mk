@@ -22,6 +22,6 @@ $(LIBRARY): $(LIBRARY_OBJECTS)
 
 .PHONY: lib
 lib: $(LIBRARY)
-	$(Q)cmp -s $< build/$(BOARD)/libcallwake.a || cp $< build/$(BOARD)/libcallwake.a
+	$(Q)cmp -s $< build/$(BOARD)/libcallwake.a || tools/copy-whole $< build/$(BOARD)/libcallwake.a
 
 -include $(LIBRARY_OBJECTS:.o=.d)

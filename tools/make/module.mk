@@ -6,6 +6,8 @@ $(if $(APP),,$(error usage: make module APP=DIR [OUT=FILE.elf] [NAME=NAME]))
 MODULE_NAME := $(or $(if $(findstring command,$(origin NAME)),$(NAME)), \
 	$(shell basename -- $(call quote,$(APP_PATH)) | tr -c 'A-Za-z0-9_\n-' _))
 MODULE_NAME := $(strip $(MODULE_NAME))
+$(if $(shell printf %s $(call quote,$(MODULE_NAME)) | tr -d 'A-Za-z0-9_.-' | tr ' ' _), \
+	$(error NAME=$(MODULE_NAME) may hold only letters, digits, dots, hyphens and underscores))
 MODULE_OUT := $(or $(OUT),build/$(BOARD)/$(MODULE_NAME).elf)
 MODULE_BUILD := $(APP_BUILD)/module-$(MODULE_NAME)
 MODULE_OBJECTS := $(patsubst %,$(MODULE_BUILD)/%.o,$(APP_SOURCES) linker/module_name.c)
@@ -18,18 +20,19 @@ $(MODULE_OBJECTS): $(MODULE_BUILD)/%.o: % $(APP_BUILD)/flags | $(LIBC)
 # A module has its own copy of what it needs from libgcc, which may lack landing pads.
 link_module = $(call llvm,ld.lld) -shared -Bsymbolic --apply-dynamic-relocs --build-id=sha1 \
 	--hash-style=sysv -z max-page-size=16 -z norelro --wrap=longjmp --defsym=cw_names_size=$1 \
-	-L$(LINKER_PATH) -T linker/module.ld $(MODULE_OBJECTS) $(LIBGCC) -o $@
+	-L$(LINKER_PATH) -T linker/module.ld $(MODULE_OBJECTS) $(LIBGCC) -o $(PART)
 
 $(MODULE_BUILD)/module.elf: $(MODULE_OBJECTS) $(wildcard linker/*.ld) $(TOOL)
 	$(call say,LINK,$(APP))
 	$(Q)$(call link_module,16)
-	$(Q)size=$$($(TOOL) prepare --names-size $@) && $(call link_module,$$size)
-	$(Q)$(TOOL) prepare $@
+	$(Q)size=$$($(TOOL) prepare --names-size $(PART)) && $(call link_module,$$size)
+	$(Q)$(TOOL) prepare $(PART)
+	$(Q)$(finish)
 
 .PHONY: module
 module: $(MODULE_BUILD)/module.elf
-	$(Q)mkdir -p -- "$$(dirname -- $(call quote,$(MODULE_OUT)))"
-	$(Q)$(call llvm,llvm-objcopy) --strip-debug $< $(call quote,$(MODULE_OUT))
+	$(Q)$(call llvm,llvm-objcopy) --strip-debug $< $(MODULE_BUILD)/stripped.elf
+	$(Q)tools/copy-whole $(MODULE_BUILD)/stripped.elf $(call quote,$(MODULE_OUT))
 
 -include $(MODULE_OBJECTS:.o=.d)
 endif

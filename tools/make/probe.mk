@@ -28,11 +28,11 @@ dev-board:
 probe-image:
 	@tools/need-packages $(PROBE_PACKAGES)
 ifeq ($(ELF),)
-	@$(BUILD_MK) image APP=$(call quote,$(PROBE_APP)) OUT=$(PROBE_IMAGE)
+	@+$(BUILD_MK) image APP=$(call quote,$(PROBE_APP)) OUT=$(PROBE_IMAGE)
 else
 	@head -c 4 -- $(call quote,$(ELF)) | grep -q ELF || \
 		{ echo ELF=$(call quote,$(ELF)) is not an ELF file. >&2; exit 1; }
-	@$(BUILD_MK) tool APP=
+	@+$(BUILD_MK) tool APP=
 endif
 
 load: dev-board probe-image
@@ -42,10 +42,10 @@ load: dev-board probe-image
 flash: dev-board probe-image
 ifeq ($(SD_IMAGE),)
 	@tools/need-packages openocd
-	@$(BOOT_MK) flash-file
+	@+$(BOOT_MK) flash-file
 	@$(OPENOCD) 'run verb_flash build/$(BOARD)/flash.bin'
 else
-	@$(BOOT_MK) sd-card
+	@+$(BOOT_MK) sd-card
 endif
 
 debug: probe-image

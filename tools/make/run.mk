@@ -10,12 +10,12 @@ clear_progress = @$(if $(MAKE_TERMERR),printf '\033[K' >&2,:)
 .PHONY: run shell soak
 run: $(IMAGE)
 	$(clear_progress)
-	$(Q)cp $< $(RESULTS)/demo.elf
+	$(Q)tools/copy-whole $< $(RESULTS)/demo.elf
 	$(Q)tools/run-demo $(TOOL) $(RESULTS)/demo.elf $(RESULTS)/demo.log $(CPUS)
 
 shell: $(IMAGE)
 	$(clear_progress)
-	$(Q)cp $< $(RESULTS)/shell.elf
+	$(Q)tools/copy-whole $< $(RESULTS)/shell.elf
 	$(Q)$(TOOL) run $(RESULTS)/shell.elf --cpus $(CPUS) --timeout 0 --log $(RESULTS)/shell.log
 
 soak: $(IMAGE)

@@ -21,6 +21,8 @@ ifneq ($(MAKECMDGOALS),tool)
 COMPILER_VERSION := $(shell $(TARGET_CC) --version 2>/dev/null | head -n 1)
 $(if $(COMPILER_VERSION),,$(error cannot run $(firstword $(TARGET_CC))))
 COMPILER_INCLUDE := $(shell $(TARGET_CC) -print-file-name=include)
+$(if $(shell tools/plain-path $(call quote,$(COMPILER_INCLUDE))),,$(error the compiler is under \
+	'$(COMPILER_INCLUDE)', and newlib cannot be built with a space or punctuation in that path))
 endif
 
 LIBGCC = $(if $(CROSS),$(shell $(CROSS)gcc $(ARCH_CFLAGS) -print-libgcc-file-name))
@@ -54,10 +56,10 @@ PRODUCTION_CFLAGS := -DCW_PRODUCTION=$(if $(LEFT_OUT),1,0)
 # $(call compile,FLAGS)
 define compile
 $(call say,CC,$<)
-$(Q)$(TARGET_CC) $1 -MMD -MP -c $< -o $@
+$(Q)$(call compile_with,$(TARGET_CC) $1)
 endef
 
 define archive
 $(call say,AR,$@)
-$(Q)rm -f $@ && $(call binutil,ar) rcs $@ $(filter %.o,$^)
+$(Q)rm -f $(PART) && $(call binutil,ar) rcs $(PART) $(filter %.o,$^) && $(finish)
 endef
