@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import re
+import shutil
 import socket
 import subprocess
 from collections import namedtuple
@@ -41,6 +42,20 @@ def tool(*arguments, **options):
 def make_variable(path, name):
     found = re.search(rf"^{name} *:= *(.*)$", (ROOT / path).read_text(), re.M)
     return found[1].strip() if found else ""
+
+
+def version_in(text):
+    return tuple(map(int, re.search(r"(\d+)\.(\d+)", text).groups()))
+
+
+def qemu_version(board):
+    return version_in(execute(f"qemu-system-{board.arch}", "--version").stdout)
+
+
+def gcc_version(board):
+    """Empty where the board has no GCC."""
+    compiler = shutil.which(f"{board.gcc_prefix}gcc")
+    return version_in(execute(compiler, "-dumpfullversion").stdout) if compiler else ()
 
 
 class Board:

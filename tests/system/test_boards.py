@@ -7,7 +7,7 @@ import textwrap
 
 import pytest
 
-from harness import ROOT, execute, make_variable, need_packages, tool
+from harness import ROOT, execute, make_variable, need_packages, qemu_version, tool
 
 ARM_BOARDS = ("rpi3", "zcu102")
 TIMEOUT_S = 60
@@ -85,8 +85,10 @@ def on(name, *values):
     on("zcu102", "elf", "-M secure=on,virtualization=on", 3, 4),  # as the first-stage loader does
 ])
 def test_entry(board, form, options, level, nmis, tmp_path):
+    # From 9.1, QEMU's newest CPU counts at the 1 GHz that Armv8.6 asks for.
+    megahertz = 1000.0 if "-cpu max" in options and qemu_version(board) >= (9, 1) else 62.5
     with machine(board, *options.split(), "-kernel", kernel(board, form, tmp_path)) as qemu:
-        qemu.check(f"EL{level}, {nmis} true NMIs, 62.5 MHz")
+        qemu.check(f"EL{level}, {nmis} true NMIs, {megahertz} MHz")
         # At EL3, only the Pi has a way to power off.
         if level < 3 or board.name == "rpi3":
             assert qemu.process.wait() == 0

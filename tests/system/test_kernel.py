@@ -3,6 +3,8 @@ import re
 
 import pytest
 
+from harness import qemu_version
+
 
 def check_runtime(run):
     lines = re.findall(r"^thread (\d) round (\d+) root (.*)$", run.text, re.M)
@@ -37,7 +39,7 @@ def backtrace(run):
     ("breakpoint", r"breakpoint at 0x"),
 ])
 def test_fault(board, mode, cause, commands):
-    if (board.name, mode) == ("qemu-loongarch64", "run-data"):
+    if (board.name, mode) == ("qemu-loongarch64", "run-data") and qemu_version(board) < (10, 0):
         pytest.xfail("QEMU 7.2 drops the no-execute bit in LDPTE")
     run = board.run("faults", input=mode + "\n", commands=commands, status=1)
     assert re.search(rf"^panic: CPU 1, thread main: {cause}", run.text, re.M), run.text

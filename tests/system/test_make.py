@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 
-from harness import ALL_ARCHES, ROOT, Image, execute
+from harness import ALL_ARCHES, ROOT, Image, execute, gcc_version, tool
 
 VARIES_WITH_LAYOUT = {"enable-all", "enable-one", "wire", "table", "text"}
 HELLO = """
@@ -22,6 +22,10 @@ def test_run(board):
     assert "> graph *" in text and "duk_bi_array_prototype_sort() {" in text
     assert re.search(r"kept \d+, lost 0", text) and "make shell" in text
     assert len(text.splitlines()) < 50
+    # However long the host held a CPU back, each of four workers had two rounds recorded.
+    demo = ROOT / "build" / board.name / "demo"
+    report = json.loads(tool("report", f"{demo}.elf", f"{demo}.log", "--json").stdout)
+    assert [row["calls"] for row in report["functions"] if row["name"] == "js_evaluate"] == [8]
 
 
 def test_shell(board):
@@ -96,6 +100,8 @@ def test_bad_options_name_the_cause(board, app):
 @pytest.mark.arch("aarch64", "riscv64", "x86_64")
 def test_a_lost_site_fails_the_build_and_is_named(board, app):
     """GCC's table goes with an object's first function; here the script fails to keep it."""
+    if gcc_version(board) >= (13, 0):
+        pytest.skip("this GCC gives each function a table of its own, so none is lost")
     (app / "callwake.ld").write_text((ROOT / "linker/callwake.ld").read_text().replace(
         "KEEP(*(__patchable_function_entries))", "*(__patchable_function_entries)"))
     os.symlink(app, app.parent / "scripts")

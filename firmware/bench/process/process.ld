@@ -1,6 +1,6 @@
 /* process.ld: adds to the host's own script. The text gets whole pages, to be made writable. */
 SECTIONS {
-	.all_text : ALIGN(4096) SUBALIGN(16) {
+	.all_text ALIGN(4096) : SUBALIGN(16) {
 		cw_text_start = .;
 		*(.text .text.*)
 		. = ALIGN(4096);
