@@ -141,7 +141,7 @@ def kill_in(program, arguments, output, folder, *build):
 @on_one_board
 @pytest.mark.parametrize("program, arguments, output, stale", [
     ("aarch64-linux-gnu-gcc", "*main.c*", "$after_o", None),
-    ("aarch64-linux-gnu-ar", "*", "$2", "build/qemu-aarch64/gcc-O2/library/libcallwake.a"),
+    ("aarch64-linux-gnu-ar", "*", "$2", "build/qemu-aarch64/gcc-O2/libcallwake.a"),
     ("aarch64-linux-gnu-ld", "*", "$after_o", None),
     ("gcc", "*-ldw*", "$after_o", TOOL),
     ("cp", "*", "$last", None),

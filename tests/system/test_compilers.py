@@ -7,7 +7,7 @@ import test_make
 import test_patching
 import test_recorders
 import test_sweep
-from harness import Board, outline
+from harness import Board, gcc_version, outline
 
 # Every pair of compiler, optimisation and --gc-sections occurs, on each board. The first row is
 # what `make test` runs anyway where there is a GCC.
@@ -42,11 +42,12 @@ def run_target_tests(board):
 
 
 def run_in(board, toolchain, opt, gc_sections):
+    if toolchain == "gcc" and not gcc_version(board):
+        pytest.skip("there is no GCC for this board")
     run_target_tests(Board(board.name, TOOLCHAIN=toolchain, OPT=opt, GC_SECTIONS=gc_sections))
 
 
 @pytest.mark.full
-@pytest.mark.arch("aarch64", "riscv64", "x86_64")
 @pytest.mark.parametrize("toolchain, opt, gc_sections", MATRIX[1:])
 def test_matrix(board, toolchain, opt, gc_sections):
     run_in(board, toolchain, opt, gc_sections)
@@ -54,7 +55,7 @@ def test_matrix(board, toolchain, opt, gc_sections):
 
 @pytest.mark.full
 @pytest.mark.arch("loongarch64")
-@pytest.mark.parametrize("toolchain, opt, gc_sections", MATRIX[3:] + CLANG_ONLY)
+@pytest.mark.parametrize("toolchain, opt, gc_sections", CLANG_ONLY)
 def test_matrix_of_clang(board, toolchain, opt, gc_sections):
     run_in(board, toolchain, opt, gc_sections)
 
