@@ -1,4 +1,8 @@
-/* atomic.h: every access to a word that another CPU or an NMI may touch goes through one of these.
+/*
+ * atomic.h: every access to a word that another CPU or an NMI may touch goes through one of these.
+ *
+ * The comment before each barrier starts with a name in brackets. The model in tests/model finds
+ * the barrier by that name, and shows what goes wrong without it.
  */
 #ifndef CW_BASE_ATOMIC_H
 #define CW_BASE_ATOMIC_H
@@ -19,6 +23,9 @@ void cw_irq_restore(uintptr_t state);
 #define cw_load_acquire(pointer) __atomic_load_n(pointer, __ATOMIC_ACQUIRE)
 #define cw_fence()		 __atomic_thread_fence(__ATOMIC_SEQ_CST)
 
+/* Reads a word that its owner may be changing with plain stores. The result can be out of date. */
+#define cw_peek(pointer) (*(const volatile __typeof__(*(pointer)) *)(pointer))
+
 /* Orders this CPU's accesses as its own interrupts see them. */
 #define cw_compiler_fence() __atomic_signal_fence(__ATOMIC_SEQ_CST)
 
@@ -26,14 +33,18 @@ void cw_irq_restore(uintptr_t state);
 
 #define cw_store_release(pointer, value) __atomic_store_n(pointer, value, __ATOMIC_RELEASE)
 
-/* These are full barriers. All but the last yield the old value. */
-#define cw_add(pointer, value)	     __atomic_fetch_add(pointer, value, __ATOMIC_SEQ_CST)
-#define cw_set_bits(pointer, bits)   __atomic_fetch_or(pointer, bits, __ATOMIC_SEQ_CST)
-#define cw_clear_bits(pointer, bits) __atomic_fetch_and(pointer, ~(bits), __ATOMIC_SEQ_CST)
-#define cw_exchange(pointer, value)  __atomic_exchange_n(pointer, value, __ATOMIC_SEQ_CST)
+/*
+ * Each of these acquires and releases. That is less than a full barrier: on aarch64, a later load
+ * of another word can still pass the store. Only cw_fence() prevents that.
+ * All but the last yield the old value.
+ */
+#define cw_add(pointer, value)	     __atomic_fetch_add(pointer, value, __ATOMIC_ACQ_REL)
+#define cw_set_bits(pointer, bits)   __atomic_fetch_or(pointer, bits, __ATOMIC_ACQ_REL)
+#define cw_clear_bits(pointer, bits) __atomic_fetch_and(pointer, ~(bits), __ATOMIC_ACQ_REL)
+#define cw_exchange(pointer, value)  __atomic_exchange_n(pointer, value, __ATOMIC_ACQ_REL)
 #define cw_swap_if(pointer, expected, value)                                           \
-	__atomic_compare_exchange_n(pointer, expected, value, false, __ATOMIC_SEQ_CST, \
-				    __ATOMIC_SEQ_CST)
+	__atomic_compare_exchange_n(pointer, expected, value, false, __ATOMIC_ACQ_REL, \
+				    __ATOMIC_ACQUIRE)
 
 #else
 

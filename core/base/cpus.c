@@ -8,15 +8,20 @@ static uint64_t request;
 void cw_ipi(void)
 {
 	struct cw_cpu *cpu = cw_this_cpu();
-	/* Pairs with the release in cw_cpus_ask_others(). */
-	uint64_t latest = cw_load_acquire(&request);
-	cw_work *work;
+	uint64_t latest;
 
+	cw_assert_masked();
+	/*
+	 * [ipi-received] The handler's acknowledgement before the request, or it could swallow the
+	 * IPI of a request that we miss. Pairs with the barrier in cw_cpus_ask_others().
+	 */
+	cw_isa_io_barrier();
+	/* [request-read] Pairs with the release in cw_cpus_ask_others(). */
+	latest = cw_load_acquire(&request);
 	if (latest == cpu->served || !cpu->lanes)
 		return;
-	work = cw_load(&requested_work);
-	work(cpu);
-	/* Pairs with the acquire in has_served(). */
+	cw_load (&requested_work)(cpu);
+	/* [request-served] Pairs with the acquire in has_served(). */
 	cw_store_release(&cpu->served, latest);
 }
 
@@ -24,12 +29,19 @@ void cw_cpus_ask_others(cw_work *work)
 {
 	const struct cw_cpu *self = cw_this_cpu();
 
+	cw_assert_locked();
+	cw_assert_masked();
 	cw_system.ipi_rounds++;
 	cw_store(&requested_work, work);
-	/* Pairs with the acquire in cw_ipi(). */
+	/* [request-made] Pairs with the acquire in cw_ipi(). */
 	cw_store_release(&request, request + 1);
-	/* Pairs with the fence in cw_cpu_join(): we see a new CPU, or it sees this request. */
+	/*
+	 * [request-before-cpus] We see a new CPU, or it sees this request.
+	 * Pairs with the fence in cw_cpu_join().
+	 */
 	cw_fence();
+	/* [ipi-sent] The request before the IPIs; pairs with the barrier in cw_ipi(). */
+	cw_isa_io_barrier();
 
 	cw_for_each_cpu(cpu) {
 		if (cpu != self && cw_load(&cpu->online))
@@ -42,7 +54,7 @@ int cw_cpus_await(bool (*has_answered)(const struct cw_cpu *cpu))
 	struct cw_wait wait = cw_wait_begin();
 
 	cw_for_each_cpu(cpu) {
-		/* Pairs with the release in cw_cpu_offline(). */
+		/* [offline-seen] Pairs with the release in cw_cpu_offline(). */
 		while (cw_load_acquire(&cpu->online) && !has_answered(cpu)) {
 			if (!cw_wait_more(&wait))
 				return cw_fail(CW_ETIMEDOUT, "CPU %u did not answer within %u ms",
@@ -54,12 +66,13 @@ int cw_cpus_await(bool (*has_answered)(const struct cw_cpu *cpu))
 
 static bool has_served(const struct cw_cpu *cpu)
 {
-	/* Pairs with the release in cw_ipi(). */
+	/* [service-seen] Pairs with the release in cw_ipi(). */
 	return cw_load_acquire(&cpu->served) == request;
 }
 
 int cw_cpus_await_served(void)
 {
+	/* [ipi-awaited] */
 	return cw_cpus_await(has_served);
 }
 
@@ -74,16 +87,15 @@ int cw_cpus_run(cw_work *work)
 	return cw_cpus_await_served();
 }
 
-static void fence(struct cw_cpu *cpu)
+static void do_nothing(struct cw_cpu *cpu)
 {
 	(void)cpu;
-	/* Pairs with the fence in cw_cpus_ask_others(). */
-	cw_fence();
 }
 
+/* The request orders our past before each CPU's future, and its answer the other way round. */
 int cw_cpus_fence(void)
 {
-	return cw_cpus_run(fence);
+	return cw_cpus_run(do_nothing);
 }
 
 static void append_cpu(struct cw_cpu *cpu)
@@ -91,7 +103,7 @@ static void append_cpu(struct cw_cpu *cpu)
 	struct cw_cpu **link = &cw_system.cpus;
 	struct cw_cpu *found = NULL;
 
-	/* Pairs with the acquires in cw_for_each_cpu(). */
+	/* [cpu-listed] Pairs with the acquire in cw_cpu_at(). */
 	while (!cw_swap_if(link, &found, cpu) && found != cpu) {
 		link = &found->next;
 		found = NULL;
@@ -103,7 +115,8 @@ void cw_cpu_join(struct cw_cpu *cpu)
 {
 	append_cpu(cpu);
 	cw_store(&cpu->online, true);
-	/* Pairs with the fence in cw_cpus_ask_others(). */
+	/* [online-before-request] Pairs with the fence in cw_cpus_ask_others(). */
 	cw_fence();
+	/* [new-cpu-answers] */
 	cw_ipi();
 }

@@ -8,6 +8,8 @@
 
 #include <callwake/format.h>
 
+#include "base/atomic.h"
+
 #define CW_HEADER_MAGIC UINT64_C(0x656b61776c6c6163) /* "callwake" */
 #define CW_MAX_BUILD_ID 64
 
@@ -77,6 +79,15 @@ struct cw_tenancy {
 	uint64_t until; /* CW_NOW while it is loaded */
 };
 
+static inline const struct cw_names *cw_tenancy_names(const struct cw_tenancy *tenancy)
+{
+	/* [module-found] Pairs with the release in cw_tenancy_begin(). */
+	return cw_load_acquire(&tenancy->names);
+}
+
+/* In a tally's `site`: its module has gone, and its CPU has yet to free it. */
+#define CW_TALLY_DEAD UINT32_MAX
+
 /* One ring's part of the profile: a hash table by site. */
 struct cw_tallies {
 	/* The return trampoline calls this, masked, for the top frame, and goes where it says. */
@@ -87,5 +98,11 @@ struct cw_tallies {
 	uint64_t lost; /* calls that found no room */
 	struct cw_tally entries[];
 };
+
+static inline struct cw_tallies *cw_ring_tallies(const struct cw_ring *ring)
+{
+	/* [tallies-found] Pairs with the release in publish_tables(). */
+	return cw_load_acquire(&ring->tallies);
+}
 
 #endif

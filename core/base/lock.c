@@ -4,6 +4,7 @@
 #define DEFAULT_TIMEOUT_MS 1000
 
 struct cw_system cw_system;
+struct cw_gate cw_lockless_readers;
 
 static struct cw_thread *lock_owner;
 static unsigned lock_waiters;
@@ -13,9 +14,24 @@ void *cw_alloc(size_t size)
 	return cw_system.port->alloc ? cw_system.port->alloc(size) : NULL;
 }
 
+int cw_await_lockless_readers(void)
+{
+	struct cw_wait wait = cw_wait_begin();
+
+	while (!cw_gate_is_empty(&cw_lockless_readers)) {
+		if (!cw_wait_more_yielding(&wait))
+			return cw_fail(
+				CW_ETIMEDOUT,
+				"a freeze or a crash was still reading the trace after %u ms",
+				cw_timeout_ms());
+	}
+	return 0;
+}
+
+/* Memory that a reader may still be in is better lost than reused. */
 void cw_free(void *memory)
 {
-	if (memory && cw_system.port->free)
+	if (memory && cw_system.port->free && !cw_await_lockless_readers())
 		cw_system.port->free(memory);
 }
 
@@ -29,14 +45,19 @@ uint64_t cw_ns_to_ticks(uint64_t ns)
 
 unsigned cw_timeout_ms(void)
 {
-	return cw_system.options.timeout_ms ?: DEFAULT_TIMEOUT_MS;
+	return cw_peek(&cw_system.options.timeout_ms) ?: DEFAULT_TIMEOUT_MS;
+}
+
+struct cw_wait cw_wait_begin_ms(unsigned limit_ms)
+{
+	uint64_t ticks = cw_system.port->clock_hz * limit_ms / 1000;
+
+	return (struct cw_wait){ .deadline = cw_clock() + ticks };
 }
 
 struct cw_wait cw_wait_begin(void)
 {
-	uint64_t ticks = cw_system.port->clock_hz * cw_timeout_ms() / 1000;
-
-	return (struct cw_wait){ .deadline = cw_clock() + ticks };
+	return cw_wait_begin_ms(cw_timeout_ms());
 }
 
 bool cw_wait_more(struct cw_wait *wait)
@@ -59,8 +80,14 @@ static bool try_lock(struct cw_thread *self)
 {
 	struct cw_thread *nobody = NULL;
 
-	/* Pairs with the release in cw_unlock(). */
+	/* [lock-taken] Pairs with the release in release_lock(). */
 	return cw_swap_if(&lock_owner, &nobody, self);
+}
+
+static void release_lock(void)
+{
+	/* [lock-released] Pairs with the swap in try_lock(). */
+	cw_store_release(&lock_owner, NULL);
 }
 
 static int wait_for_lock(struct cw_thread *self)
@@ -87,6 +114,8 @@ int cw_lock(void)
 
 	if (!cw_system.port)
 		return cw_fail(CW_ECONTEXT, "cw_start() has not run");
+	if (cw_load(&cw_system.crashed))
+		return cw_fail(CW_ECONTEXT, "commands cannot run after cw_crash()");
 
 	self = cw_this_thread();
 	if (self->trap_depth)
@@ -94,7 +123,7 @@ int cw_lock(void)
 	/* Hidden threads share `self`, and another may have been preempted in the slow path. */
 	if (cw_system.port->hides_threads ? self->in_callback : self->hook_depth)
 		return cw_fail(CW_ECONTEXT, "commands cannot run in a hook");
-	if (cw_load(&lock_owner) == self)
+	if (cw_lock_is_held())
 		return cw_fail(CW_ECONTEXT, "commands cannot run inside another command");
 	if (try_lock(self))
 		return 0;
@@ -105,28 +134,41 @@ int cw_lock(void)
 	return error;
 }
 
+bool cw_lock_is_held(void)
+{
+	return cw_load(&lock_owner) == cw_this_thread();
+}
+
 bool cw_lock_is_wanted(void)
 {
 	return cw_load(&lock_waiters);
 }
 
-/* Whoever leaves work and whoever unlocks both come here last, so one of them does it. */
+static bool work_is_owed(void)
+{
+	/*
+	 * [owed-work] Pairs with itself. One CPU has just left work and another has just unlocked,
+	 * and at least one of them must see what the other did.
+	 */
+	cw_fence();
+	return cw_load(&cw_system.on_unlock);
+}
+
 static void do_owed_work(void)
 {
-	while (__atomic_load_n(&cw_system.on_unlock, __ATOMIC_SEQ_CST) &&
-	       try_lock(cw_this_thread())) {
+	while (work_is_owed() && try_lock(cw_this_thread())) {
 		void (*work)(void) = cw_exchange(&cw_system.on_unlock, NULL);
 
 		if (work)
 			work();
-		(void)cw_exchange(&lock_owner, NULL);
+		release_lock();
 	}
 }
 
 int cw_unlock(int result)
 {
-	/* Pairs with the swap in try_lock(). */
-	(void)cw_exchange(&lock_owner, NULL);
+	cw_assert_locked();
+	release_lock();
 	do_owed_work();
 	return result;
 }

@@ -5,7 +5,8 @@
 #include <callwake/module.h>
 #include <callwake/port.h>
 
-#include "base/atomic.h"
+#include "base/assert.h"
+#include "base/gate.h"
 #include "base/header.h"
 
 /* 1 leaves out all that changes what a program does. */
@@ -22,6 +23,12 @@ uint64_t cw_clock(void);
 
 /* From the architecture: a hint that this CPU is spinning. */
 void cw_isa_relax(void);
+
+/* Orders memory against the interrupt controller, which a barrier between CPUs does not. */
+void cw_isa_io_barrier(void);
+
+/* Whether two results of cw_irq_save() agree about what is masked. */
+bool cw_isa_same_irq_state(uintptr_t one, uintptr_t other);
 
 /* What the linker laid out. */
 struct cw_image {
@@ -57,21 +64,35 @@ struct cw_system {
 
 extern struct cw_system cw_system;
 
-/* port.alloc() and port.free(), where the port has them. */
+/*
+ * A freeze and a crash read the trace without the command lock, and pass this gate instead. It is
+ * closed while the rings are laid out anew, and no memory is freed while anyone is inside.
+ */
+extern struct cw_gate cw_lockless_readers;
+
+int cw_await_lockless_readers(void);
+
+/* port.alloc() and port.free(), where the port has them. Unlink memory before freeing it. */
 void *cw_alloc(size_t size);
 void cw_free(void *memory);
 
-/* The acquires pair with the swap in cw_cpu_join(). */
-#define cw_for_each_cpu(cpu)                                               \
-	for (struct cw_cpu *cpu = cw_load_acquire(&cw_system.cpus); (cpu); \
-	     (cpu) = cw_load_acquire(&(cpu)->next))
+static inline struct cw_cpu *cw_cpu_at(struct cw_cpu *const *link)
+{
+	/* [cpu-found] Pairs with the swap in append_cpu(). */
+	return cw_load_acquire(link);
+}
+
+#define cw_for_each_cpu(cpu)                                         \
+	for (struct cw_cpu *cpu = cw_cpu_at(&cw_system.cpus); (cpu); \
+	     (cpu) = cw_cpu_at(&(cpu)->next))
 
 /*
  * The command lock serialises all changes of text, subscribers and buffers.
- * Taking it fails in an interrupt or a hook, and after a time-out.
+ * Taking it fails in an interrupt or a hook, after a time-out, and after a crash.
  */
 int cw_lock(void);
-int cw_unlock(int result); /* returns `result` */
+int cw_unlock(int result);  /* returns `result` */
+bool cw_lock_is_held(void); /* by this thread */
 bool cw_lock_is_wanted(void);
 
 /* From any context: runs `work` under the lock, now if it is free, or else when its holder ends. */
@@ -86,7 +107,8 @@ struct cw_wait {
 	bool expired;
 };
 
-struct cw_wait cw_wait_begin(void);
+struct cw_wait cw_wait_begin(void); /* for the time-out of the patch options */
+struct cw_wait cw_wait_begin_ms(unsigned limit_ms);
 bool cw_wait_more(struct cw_wait *wait);
 bool cw_wait_more_yielding(struct cw_wait *wait);
 unsigned cw_timeout_ms(void);
@@ -98,7 +120,7 @@ unsigned cw_timeout_ms(void);
 typedef void cw_work(struct cw_cpu *cpu);
 
 int cw_cpus_run(cw_work *work);
-int cw_cpus_fence(void);		/* interrupts every CPU, for a full memory barrier there */
+int cw_cpus_fence(void);		/* as if every CPU ran cw_fence(), with nothing masked */
 void cw_cpus_ask_others(cw_work *work); /* interrupts masked; does not wait */
 int cw_cpus_await(bool (*has_answered)(const struct cw_cpu *cpu));
 int cw_cpus_await_served(void);

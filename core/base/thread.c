@@ -24,7 +24,7 @@ static struct hold lock_list(void)
 
 	while (cw_system.port && !cw_load(&cw_system.crashed) && holder != cw_this_cpu()) {
 		holder = NULL;
-		/* Pairs with the release in unlock_list(). */
+		/* [list-locked] Pairs with the release in unlock_list(). */
 		hold.taken = cw_swap_if(&list_holder, &holder, cw_this_cpu());
 		if (hold.taken)
 			break;
@@ -35,9 +35,10 @@ static struct hold lock_list(void)
 
 static void unlock_list(struct hold hold)
 {
-	/* Pairs with the swap in lock_list(). */
-	if (hold.taken)
+	if (hold.taken) {
+		/* [list-unlocked] Pairs with the swap in lock_list(). */
 		cw_store_release(&list_holder, NULL);
+	}
 	cw_irq_restore(hold.irq);
 }
 
@@ -86,7 +87,8 @@ void cw_thread_add(struct cw_thread *thread, const char *name, struct cw_frame *
 	hold = lock_list();
 	thread->id = threads_added++ % CW_THREAD_ID_MASK + 1;
 	thread->next = cw_system.threads;
-	/* The link before the thread; pairs with a reader that holds no lock. */
+	/* [thread-listed] The thread before its link; pairs with the acquire in cw_threads_any().
+	 */
 	cw_store_release(&cw_system.threads, thread);
 	remember(thread, NULL);
 	unlock_list(hold);
@@ -120,10 +122,12 @@ void cw_thread_remove(struct cw_thread *thread)
 bool cw_threads_any(cw_thread_visitor *visit, void *context)
 {
 	struct hold hold = lock_list();
-	struct cw_thread *thread = cw_system.threads;
+	/* [thread-found] For a crash, which has no lock; pairs with the release in cw_thread_add().
+	 */
+	struct cw_thread *thread = cw_load_acquire(&cw_system.threads);
 
 	while (thread && !visit(thread, context))
-		thread = thread->next;
+		thread = cw_load(&thread->next);
 	unlock_list(hold);
 	return thread != NULL;
 }

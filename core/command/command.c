@@ -109,11 +109,13 @@ static int run_stream(struct cw_span rest)
 
 static int run_resume(void)
 {
-	int error = cw_resume();
+	int error = cw_resume() ?: cw_lock();
 
-	if (!error && cw_is_frozen())
+	if (error)
+		return error;
+	if (cw_is_frozen())
 		cw_print_line("warning: the trace is frozen; `clear` starts a new one");
-	return error;
+	return cw_unlock(0);
 }
 
 static int run_freeze(void)

@@ -18,7 +18,7 @@ enum {
 static void put(const char *text, size_t length)
 {
 	if (length && cw_system.port)
-		cw_system.port->write(text, length);
+		cw_write(text, length);
 }
 
 static void repeat(char c, size_t times)

@@ -61,45 +61,36 @@ static int check_module(const struct cw_module *module)
 	return 0;
 }
 
-/* Interrupts look at ranges with no lock, so wait for them before the memory goes. */
-static int drop_range(struct cw_range *range, struct cw_tenancy *tenancy)
+static int drop_range(struct cw_range *range)
 {
 	cw_hooks_forget_range(range);
-	range->site_count = 0;
-	cw_ranges_changed();
-	range->size = 0;
-	cw_tenancy_end(tenancy);
-	return cw_cpus_fence();
+	return cw_range_close(range);
 }
 
 static int add(const struct cw_module *module)
 {
-	struct cw_range *range = cw_ranges;
 	struct cw_tenancy *tenancy;
+	struct cw_range *range;
 	int error = check_module(module) ?: cw_patch_finish() ?: cw_cpus_fence();
 
 	if (error)
 		return error;
-	while (range->size) {
-		if (++range == cw_ranges + CW_MAX_RANGES)
-			return cw_fail(CW_ENOMEM, "at most %u modules can be loaded",
-				       CW_MAX_MODULES);
-	}
+	range = cw_range_open(module->start, module->text_size, module->alias);
+	if (!range)
+		return cw_fail(CW_ENOMEM, "at most %u modules can be loaded", CW_MAX_MODULES);
 	tenancy = cw_tenancy_begin(module);
-	if (!tenancy)
+	if (!tenancy) {
+		drop_range(range);
 		return cw_fail(CW_ENOMEM, "no memory for the module's names");
+	}
 
-	range->start = module->start;
-	range->alias = module->alias;
-	/* The start before the size; pairs with the reads in cw_range_at(). */
-	cw_fence();
-	range->size = module->text_size;
 	error = cw_range_connect(range, module->veneers);
 	error = error ?: cw_sites_add(range, module->sites, module->site_count, &cw_hook_nobody);
 	error = error ?: cw_range_publish(range);
 	error = error ?: cw_text_log_region(CW_TEXT_ADDED, range->start, range->size);
 	if (error) {
-		drop_range(range, tenancy);
+		drop_range(range);
+		cw_tenancy_end(tenancy);
 		return error;
 	}
 
@@ -185,7 +176,9 @@ static int remove_module(const char *name, int (*await_threads)(uintptr_t start,
 		return error;
 
 	/* Every CPU answered a moment ago; one that stops now is in no code of the module. */
-	drop_range(range, tenancy);
+	cw_profile_forget(range);
+	drop_range(range);
+	cw_tenancy_end(tenancy);
 	return 0;
 }
 

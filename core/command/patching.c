@@ -1,15 +1,16 @@
 /* patching.c: the `patch` command. */
 #include "command/command.h"
 
-/* Memory for the log that this command started, if any. */
+/* Memory for the log that this command started, if any. Under the command lock. */
 static void *log_memory;
 
 static int replace_log(void *memory, size_t size)
 {
-	int error = memory ? cw_text_log_start(memory, size) : cw_text_log_stop();
-	void *unused = error ? memory : cw_exchange(&log_memory, memory);
+	int error = memory ? cw_text_log_restart(memory, size) : cw_text_log_end();
 
-	cw_free(unused);
+	cw_free(error ? memory : log_memory);
+	if (!error)
+		log_memory = memory;
 	return error;
 }
 
@@ -30,7 +31,7 @@ static int set_log(struct cw_span value)
 	return replace_log(memory, bytes);
 }
 
-int cw_run_patch(struct cw_span rest)
+static int change_setting(struct cw_span word, struct cw_span rest)
 {
 	enum {
 		PROTOCOL,
@@ -42,39 +43,45 @@ int cw_run_patch(struct cw_span rest)
 	static const char *const settings[] = { "protocol",	"arming", "timeout",
 						"qemu-rewrite", "log",	  NULL };
 	static const char *const switches[] = { "off", "on", NULL };
-	struct cw_patch_status status;
-	struct cw_span word;
+	struct cw_patch_options options = cw_system.options;
 	uint64_t number = 0;
 	int setting;
 	int value;
 
-	if (!cw_next_word(&rest, &word))
-		return cw_print_patch_status();
 	setting = cw_parse_choice(word, settings);
 	cw_next_word(&rest, &word);
-	value = setting < 0 ? setting : cw_expect_end(rest) ?: cw_get_patch_status(&status);
+	value = setting < 0 ? setting : cw_expect_end(rest);
 	if (value)
 		return value;
 
 	switch (setting) {
 	case PROTOCOL:
 		value = cw_parse_choice(word, cw_protocol_names);
-		status.options.protocol = (enum cw_protocol)value;
+		options.protocol = (enum cw_protocol)value;
 		break;
 	case ARMING:
 		value = cw_parse_choice(word, cw_arming_names);
-		status.options.arming = (enum cw_arming)value;
+		options.arming = (enum cw_arming)value;
 		break;
 	case TIMEOUT:
 		value = cw_parse_number(word, UINT32_MAX, &number);
-		status.options.timeout_ms = (unsigned)number;
+		options.timeout_ms = (unsigned)number;
 		break;
 	case QEMU_REWRITE:
 		value = cw_parse_choice(word, switches);
-		status.options.qemu_rewrite = value;
+		options.qemu_rewrite = value;
 		break;
 	default:
 		return set_log(word);
 	}
-	return value < 0 ? value : cw_set_patch_options(&status.options);
+	return value < 0 ? value : cw_patch_options_set(&options);
+}
+
+int cw_run_patch(struct cw_span rest)
+{
+	struct cw_span setting;
+
+	if (!cw_next_word(&rest, &setting))
+		return cw_print_patch_status();
+	return cw_lock() ?: cw_unlock(change_setting(setting, rest));
 }

@@ -232,7 +232,7 @@ static bool step_back(struct cw_ring *ring, bool *graph)
 
 	if (slot) {
 		*graph |= cw_slot_kind(slot) == CW_KIND_ENTRY || cw_slot_kind(slot) == CW_KIND_EXIT;
-		cw_reader_step_back(ring);
+		cw_reader_step_back(ring, &ring->reader);
 	}
 	return slot;
 }

@@ -15,14 +15,15 @@ static struct cw_hook *load_subscriber(const struct cw_regs *regs)
 {
 	struct cw_hook **pointer = (struct cw_hook **)(cw_regs_function(regs) - CW_POINTER_SIZE);
 
-	/* The depth before the pointer; the IPIs of cw_grace_hooks() make this a full fence. */
+	/* [depth-before-pointer] Pairs with the IPIs of cw_grace_hooks(), which make it a fence. */
 	cw_compiler_fence();
-	/* Pairs with the release in cw_text_write_pointer(). */
+	/* [subscriber-found] Pairs with the release in cw_text_write_pointer(). */
 	return cw_load_acquire(pointer);
 }
 
 static struct cw_hook *enter_hooks(struct cw_thread *thread, const struct cw_regs *regs)
 {
+	/* [depth-raised] */
 	cw_store(&thread->hook_depth, thread->hook_depth + 1);
 	return load_subscriber(regs);
 }
@@ -31,10 +32,12 @@ static inline void leave_hooks(struct cw_thread *thread)
 {
 	uint32_t depth = thread->hook_depth - 1;
 
-	/* Done with the subscriber; both pair with the acquires in is_in_old_hook(). */
+	/* [depth-lowered] Done with the subscriber; pairs with is_in_old_hook(). */
 	cw_store_release(&thread->hook_depth, depth);
-	if (!depth && cw_load(&thread->holds_up_grace))
+	if (!depth && cw_load(&thread->holds_up_grace)) {
+		/* [hooks-left] For a thread that is soon in the next hook; pairs with the same. */
 		cw_store_release(&thread->holds_up_grace, false);
+	}
 }
 
 static bool needs_fp_saved(const struct cw_hook *hook)

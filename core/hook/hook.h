@@ -52,7 +52,7 @@ static inline uintptr_t cw_return_pop(struct cw_thread *thread, struct cw_frame 
 	uintptr_t caller = frame->caller;
 
 	frame->sp = 0;
-	/* Read, then release; pairs with the push in an interrupt. */
+	/* [frame-read] Read, then release; pairs with the push in an interrupt. */
 	cw_compiler_fence();
 	cw_store(&thread->top, frame - frames);
 	return caller;

@@ -62,7 +62,7 @@ static bool leads_back(uintptr_t function, uintptr_t replacement)
 	return replacement != 0;
 }
 
-/* Frees the slots that no site holds. */
+/* Frees the slots that no site holds: those that were restored, and those of unloaded modules. */
 static int collect_redirects(void)
 {
 	int error = cw_hook_await_leavers();
@@ -84,20 +84,31 @@ static int exchange(struct cw_site *site, struct cw_hook *joining)
 
 	cw_sites_choose_none();
 	cw_site_choose(site);
-	return cw_hook_change(&change) ?: collect_redirects();
+	return cw_hook_change(&change) ?: cw_hook_await_leavers();
+}
+
+static struct redirect *free_redirect(void)
+{
+	for (size_t i = 0; i < MAX_REDIRECTS; i++) {
+		if (!redirects[i].in_use)
+			return &redirects[i];
+	}
+	return NULL;
 }
 
 int cw_redirect_site(struct cw_site *site, uintptr_t replacement, intptr_t result, uint64_t nth)
 {
-	struct redirect *redirect = redirects;
+	struct redirect *redirect;
+	int error;
 
 	if (leads_back(cw_site_function(site), replacement))
 		return cw_fail(CW_EINVAL, "that redirect would lead back to the same function");
-	while (redirect->in_use) {
-		if (++redirect == redirects + MAX_REDIRECTS)
-			return cw_fail(CW_ENOMEM, "at most %u functions can be replaced",
-				       MAX_REDIRECTS);
-	}
+	error = free_redirect() ? 0 : collect_redirects();
+	if (error)
+		return error;
+	redirect = free_redirect();
+	if (!redirect)
+		return cw_fail(CW_ENOMEM, "at most %u functions can be replaced", MAX_REDIRECTS);
 
 	redirect->in_use = true;
 	redirect->hook.entry = divert;

@@ -33,7 +33,7 @@ struct cw_frame *cw_return_reserve(struct cw_thread *thread, size_t frames)
 	struct cw_frame *frame = thread->top + frames;
 
 	cw_store(&thread->top, frame);
-	/* Reserve, then fill; pairs with the same steps in an interrupt. */
+	/* [frame-reserved] Reserve, then fill; pairs with the same steps in an interrupt. */
 	cw_compiler_fence();
 	return frame;
 }
@@ -51,7 +51,8 @@ void cw_return_hook(struct cw_frame *frame, unsigned kind, struct cw_regs *regs,
 	frame->site = resume;
 	frame->caller = regs->caller;
 	regs->caller = (uintptr_t)cw_return_trampoline;
-	/* The rest before the kind; pairs with an interrupt that looks for that kind. */
+	/* [frame-filled] The rest before the kind; pairs with an interrupt that looks for that
+	 * kind. */
 	cw_compiler_fence();
 	frame->sp = regs->sp | kind;
 }

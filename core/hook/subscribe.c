@@ -85,6 +85,7 @@ static bool plan(const struct cw_change *change)
 
 int cw_hook_await_leavers(void)
 {
+	/* [hook-grace] */
 	int error = cw_grace_hooks();
 
 	if (!error)
@@ -120,8 +121,8 @@ static int write_pointers(const struct cw_change *change)
 			return cw_text_unwritable(cw_site_pointer(site));
 	}
 	/*
-	 * Pointers before branches; pairs with each CPU's fetch of a branch. A CPU that still sees
-	 * the old pointer finds a valid subscriber there.
+	 * [pointers-before-branches] Pairs with each CPU's fetch of a branch. A CPU that still
+	 * sees the old pointer finds a valid subscriber there.
 	 */
 	cw_fence();
 	return 0;

@@ -40,9 +40,10 @@ static bool mark_thread(struct cw_thread *thread, void *unused)
 
 static bool is_in_old_hook(struct cw_thread *thread, void *culprit)
 {
-	/* Both pair with the releases in cw_hook_dispatch(). */
+	/* [hooks-found-left] Pairs with the release of the flag in leave_hooks(). */
 	if (!cw_load_acquire(&thread->holds_up_grace))
 		return false;
+	/* [depth-found] Pairs with the release of the depth there. */
 	if (cw_load_acquire(&thread->hook_depth) & ~CW_HOOK_DEPTH_SHARED)
 		return blame(thread, culprit);
 	cw_store(&thread->holds_up_grace, false);
@@ -59,7 +60,7 @@ unsigned *cw_grace_enter_hidden(void)
 
 void cw_grace_leave_hidden(unsigned *count)
 {
-	/* Done with the subscriber; pairs with the acquire in drain_other_phase(). */
+	/* [hidden-left] Done with the subscriber; pairs with the acquire in drain_other_phase(). */
 	cw_add(count, -1u);
 }
 
@@ -67,7 +68,7 @@ static int drain_other_phase(void)
 {
 	struct cw_wait wait = cw_wait_begin();
 
-	/* Pairs with the add in cw_grace_leave_hidden(). */
+	/* [hidden-found-left] Pairs with the add in cw_grace_leave_hidden(). */
 	while (cw_load_acquire(&hidden_counts[!hidden_phase])) {
 		if (!cw_wait_more_yielding(&wait))
 			return cw_fail(CW_ETIMEDOUT,
@@ -80,11 +81,13 @@ static int drain_other_phase(void)
 /* Both counts must drain: a thread may read the phase, and join its count a grace period later. */
 static int await_hidden_threads(void)
 {
+	/* [other-phase-drained] */
 	int error = drain_other_phase();
 
 	if (error)
 		return error;
 	cw_store(&hidden_phase, !hidden_phase);
+	/* [own-phase-drained] */
 	return drain_other_phase();
 }
 
@@ -95,8 +98,8 @@ int cw_grace_hooks(void)
 	int error;
 
 	/*
-	 * Stands in for a fence in cw_hook_dispatch(): after this round, each CPU has shown us its
-	 * raised depth or will load the new pointer.
+	 * [depths-shown] Stands in for a fence in load_subscriber(): after this round, each CPU has
+	 * shown us its raised depth or will load the new pointer.
 	 */
 	error = cw_cpus_fence();
 	if (error)
@@ -115,7 +118,8 @@ int cw_grace_hooks(void)
 void cw_grace_park_in_site(struct cw_thread *thread)
 {
 	cw_add(&thread->parked_in_sites, 1);
-	/* The thread's count before this one; pairs with the acquires in cw_grace_sites(). */
+	/* [parking-counted] The thread's count first; pairs with the acquire in cw_grace_sites().
+	 */
 	cw_add(&parkings, 1);
 }
 
@@ -140,14 +144,15 @@ int cw_grace_sites(void)
 	bool parked;
 
 	do {
-		/* Both pair with the add in cw_grace_park_in_site(). */
+		/* [parkings-read] Pairs with the add in cw_grace_park_in_site(). */
 		uint64_t before = cw_load_acquire(&parkings);
 
 		parked = cw_threads_any(is_parked_in_site, &culprit);
 		if (!parked) {
 			int error = cw_cpus_fence();
 
-			if (error || cw_load_acquire(&parkings) == before)
+			/* [second-look] */
+			if (error || cw_load(&parkings) == before)
 				return error;
 		}
 	} while (cw_wait_more_yielding(&wait));

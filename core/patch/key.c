@@ -86,7 +86,7 @@ int cw_key_change(struct cw_key *key, uintptr_t value)
 		return error;
 
 	cw_store(&key->value, value);
-	/* The pointer before a nop that falls into it; pairs with each CPU's fetch of that nop. */
+	/* [target-before-nop] A nop falls into this pointer; pairs with each CPU's fetch of it. */
 	cw_fence();
 	error = cw_patch_surveyed(&jump_batch, survey);
 	if (error && !cw_patch_will_complete())

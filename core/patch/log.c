@@ -21,10 +21,11 @@ int cw_text_log_open(void *memory, size_t size)
 {
 	if (!memory || (uintptr_t)memory % _Alignof(struct cw_text_record))
 		return cw_fail(CW_EINVAL, "the text log needs memory that is aligned to 8");
+	cw_assert_locked();
+	cw_text_log_close();
 	text_log.records = memory;
 	cw_system.text_log.records = memory;
 	text_log.capacity = size / sizeof(struct cw_text_record);
-	cw_system.text_log.count = 0;
 	return 0;
 }
 

@@ -49,10 +49,11 @@ static int change_arming(enum cw_arming arming)
 	return error;
 }
 
-static int set_options(const struct cw_patch_options *options)
+int cw_patch_options_set(const struct cw_patch_options *options)
 {
 	int error = cw_patch_options_check(cw_system.port, options);
 
+	cw_assert_locked();
 	if (!error && options->arming != cw_system.options.arming)
 		error = cw_patch_finish() ?: change_arming(options->arming);
 	if (error)
@@ -66,7 +67,7 @@ static int set_options(const struct cw_patch_options *options)
 
 int cw_set_patch_options(const struct cw_patch_options *options)
 {
-	return cw_lock() ?: cw_unlock(set_options(options));
+	return cw_lock() ?: cw_unlock(cw_patch_options_set(options));
 }
 
 int cw_get_patch_status(struct cw_patch_status *status)
@@ -100,7 +101,7 @@ static void stage_baseline(uintptr_t at, size_t size)
 	}
 }
 
-static int start_log(void *memory, size_t size)
+int cw_text_log_restart(void *memory, size_t size)
 {
 	size_t needed = cw_site_count() + cw_jump_count() + 1;
 	int error;
@@ -131,10 +132,10 @@ static int start_log(void *memory, size_t size)
 
 int cw_text_log_start(void *memory, size_t size)
 {
-	return cw_lock() ?: cw_unlock(start_log(memory, size));
+	return cw_lock() ?: cw_unlock(cw_text_log_restart(memory, size));
 }
 
-static int stop_log(void)
+int cw_text_log_end(void)
 {
 	int error = cw_patch_finish();
 
@@ -145,5 +146,5 @@ static int stop_log(void)
 
 int cw_text_log_stop(void)
 {
-	return cw_lock() ?: cw_unlock(stop_log());
+	return cw_lock() ?: cw_unlock(cw_text_log_end());
 }

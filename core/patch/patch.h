@@ -23,10 +23,10 @@ extern struct cw_range cw_ranges[CW_MAX_RANGES];
 
 static inline bool cw_range_holds(const struct cw_range *range, uintptr_t at, size_t size)
 {
-	/* Interrupts read this with no lock; a loader shows no code before its range. */
-	uintptr_t offset = at - range->start;
+	/* [range-found] For interrupts, which have no lock; pairs with cw_range_open(). */
+	size_t whole = cw_load_acquire(&range->size);
 
-	return offset < range->size && size <= range->size - offset;
+	return size <= whole && at - range->start <= whole - size;
 }
 
 const struct cw_range *cw_range_at(uintptr_t at, size_t size);
@@ -125,6 +125,9 @@ const struct cw_text_record *cw_text_log_records(size_t *count, size_t *capacity
 
 /* options.c */
 int cw_patch_options_check(const struct cw_port *port, const struct cw_patch_options *options);
+int cw_patch_options_set(const struct cw_patch_options *options);
+int cw_text_log_restart(void *memory, size_t size);
+int cw_text_log_end(void);
 
 /* grace.c */
 int cw_grace_hooks(void);

@@ -79,6 +79,7 @@ int cw_text_resync_all(void)
 static void resync_and_drain(struct cw_cpu *cpu)
 {
 	resync(cpu);
+	/* [drained-at-sync] */
 	cw_text_log_drain_trace();
 }
 
@@ -87,6 +88,7 @@ static int write_and_sync(enum step step)
 	int error;
 
 	write_all(step);
+	/* [step-synced] */
 	error = cw_cpus_run(step == STEP_TRAP ? resync_and_drain : resync);
 	if (error || !cw_system.options.qemu_rewrite)
 		return error;
@@ -112,6 +114,7 @@ static void stage_log(void)
 
 static void write_while_parked(void)
 {
+	/* [logged-before-write] */
 	cw_text_log_commit();
 	write_all(STEP_PARK);
 }
@@ -173,6 +176,7 @@ static int advance(void)
 	if (unwritten) {
 		cw_store(&pending.unwritten, 0);
 		if (!pending.undoing && undo_step(step) != STEP_DONE) {
+			/* [batch-undone] */
 			pending.undoing = true;
 			pending.step = undo_step(step);
 		}
@@ -198,6 +202,7 @@ static void retire(void)
 
 int cw_patch_finish(void)
 {
+	cw_assert_locked();
 	if (!pending.batch)
 		return 0;
 
@@ -254,6 +259,7 @@ static enum cw_protocol allowed_from(enum cw_protocol protocol)
 {
 	bool swaps_tear = cw_system.options.qemu_rewrite && cw_isa.qemu_tears;
 
+	/* [no-swap-while-logging] */
 	if (protocol <= CW_PROTOCOL_SWAP && !cw_text_log_is_on() && !swaps_tear)
 		return CW_PROTOCOL_SWAP;
 	if (protocol <= CW_PROTOCOL_TRAP && cw_system.port->reports_breakpoints)
@@ -302,6 +308,7 @@ int cw_patch_surveyed(const struct cw_batch *batch, struct cw_survey survey)
 	};
 	int error;
 
+	cw_assert_locked();
 	if (!survey.edits) {
 		batch->done();
 		return 0;
@@ -309,18 +316,19 @@ int cw_patch_surveyed(const struct cw_batch *batch, struct cw_survey survey)
 
 	batches[survey.protocol]++;
 	pending.batch = batch;
+	/* [first-step] */
 	pending.step = first_step[survey.protocol];
 	if (survey.protocol == CW_PROTOCOL_TRAP) {
-		/* Pairs with the acquire in cw_breakpoint(). */
+		/* [traps-announced] Pairs with the acquire in cw_breakpoint(). */
 		cw_store_release(&trapping, batch);
-		/* The table before any trap; pairs with the fence there. */
+		/* [table-before-traps] Pairs with the fence in cw_breakpoint(). */
 		cw_fence();
 	}
 
 	error = cw_patch_finish();
 	if (pending.undoing)
 		return cw_patch_finish() ?: error;
-	/* A rendezvous that never gathered has written nothing. */
+	/* [failed-batch-kept] Only a rendezvous that never gathered has written nothing. */
 	if (error && pending.step == STEP_PARK)
 		retire();
 	return error;
@@ -358,9 +366,10 @@ bool cw_breakpoint(struct cw_breakpoint *registers)
 	const struct cw_batch *batch;
 	struct cw_edit edit;
 
-	/* The fetch of the trap before the table; pairs with the fence in cw_patch(). */
+	cw_assert_masked();
+	/* [trap-before-table] Pairs with the fence in cw_patch_surveyed(). */
 	cw_fence();
-	/* Pairs with the release there. */
+	/* [traps-known] Pairs with the release in cw_patch_surveyed(). */
 	batch = cw_load_acquire(&trapping);
 	if (!batch || !find_edit(batch, registers->pc, &edit))
 		return false;

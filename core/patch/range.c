@@ -17,6 +17,31 @@ const struct cw_range *cw_range_at(uintptr_t at, size_t size)
 	return NULL;
 }
 
+struct cw_range *cw_range_open(uintptr_t start, size_t size, uintptr_t alias)
+{
+	struct cw_range *range = cw_ranges;
+
+	cw_assert_locked();
+	while (range->size) {
+		if (++range == cw_ranges + CW_MAX_RANGES)
+			return NULL;
+	}
+	range->start = start;
+	range->alias = alias;
+	/* [range-opened] The start before the size; pairs with the acquire in cw_range_holds(). */
+	cw_store_release(&range->size, size);
+	return range;
+}
+
+/* Interrupts look at ranges with no lock, so this waits for them before the memory goes. */
+int cw_range_close(struct cw_range *range)
+{
+	cw_store(&range->site_count, 0);
+	cw_ranges_changed();
+	cw_store(&range->size, 0);
+	return cw_cpus_fence();
+}
+
 void cw_ranges_changed(void)
 {
 	size_t count = 0;
@@ -54,8 +79,11 @@ struct cw_site *cw_site_at(size_t index)
 struct cw_site *cw_site_from(const struct cw_range *range, uint32_t offset)
 {
 	size_t low = 0;
-	size_t high = range->site_count;
+	/* [sites-found] Pairs with the release in cw_sites_add(). */
+	size_t high = cw_load_acquire(&range->site_count);
 
+	if (!high)
+		return NULL;
 	while (low < high) {
 		size_t middle = low + (high - low) / 2;
 
@@ -64,7 +92,7 @@ struct cw_site *cw_site_from(const struct cw_range *range, uint32_t offset)
 		else
 			high = middle;
 	}
-	return low ? range->sites + low : range->sites;
+	return range->sites + low;
 }
 
 size_t cw_sites_below(uint32_t offset)
@@ -87,6 +115,7 @@ struct cw_site *cw_site_before(uintptr_t address)
 
 void cw_sites_choose_none(void)
 {
+	cw_assert_locked();
 	cw_for_each_site_in(cw_chosen, site)
 		site->chosen = false;
 	cw_chosen = CW_NO_SITES;

@@ -17,12 +17,13 @@
 #define GATE_NMIS    (GATE_HELPER - GATE_NMI)
 #define GATE_HELPERS (GATE_ROUND - GATE_HELPER)
 
-/* Changed only by full-barrier swaps and adds, which pair with each other and with read_gate(). */
+/* Changed only by swaps and adds, so that each change carries all earlier ones with it. */
 static uint64_t gate;
 static void (*write_text)(void);
 
 static uint64_t read_gate(void)
 {
+	/* [rendezvous-read] Pairs with each change of the gate. */
 	return cw_load_acquire(&gate);
 }
 
@@ -34,6 +35,7 @@ static uint64_t round_of(uint64_t word)
 
 static void close_gate(void)
 {
+	/* [rendezvous-ended] The write before any CPU goes on; pairs with read_gate(). */
 	cw_clear_bits(&gate, GATE_OPEN);
 }
 
@@ -48,7 +50,9 @@ static void pass_gate(uint64_t add, uint64_t clear)
 	while (!cw_swap_if(&gate, &seen, (seen & ~clear) + add + helper));
 
 	if (helper) {
+		/* [nmi-writes] */
 		write_text();
+		/* [helper-done] Pairs with read_gate() in cw_rendezvous_await_helpers(). */
 		cw_add(&gate, -GATE_HELPER);
 	}
 }
@@ -56,7 +60,7 @@ static void pass_gate(uint64_t add, uint64_t clear)
 void cw_rendezvous_nmi_enter(const struct cw_cpu *cpu)
 {
 	pass_gate(GATE_NMI, 0);
-	/* The text may have changed since this CPU parked, whoever wrote it. */
+	/* [nmi-resyncs] The text may have changed since this CPU parked, whoever wrote it. */
 	if (cw_load(&cpu->parked))
 		cw_isa_resync();
 }
@@ -73,6 +77,7 @@ static bool is_open(uint64_t word, uint64_t round)
 
 static void unpark(struct cw_cpu *cpu)
 {
+	/* [resync-after-parking] */
 	cw_isa_resync();
 	cw_store(&cpu->parked, 0);
 }
@@ -84,8 +89,9 @@ static void park(struct cw_cpu *cpu)
 	struct cw_wait wait = cw_wait_begin();
 	bool patient = true;
 
+	/* [drained-when-parked] */
 	cw_text_log_drain_trace();
-	/* Pairs with the acquire in is_parked(). */
+	/* [parked] Pairs with the acquire in is_parked(). */
 	cw_store_release(&cpu->parked, round);
 
 	while (is_open(read_gate(), round)) {
@@ -97,7 +103,7 @@ static void park(struct cw_cpu *cpu)
 			wait = cw_wait_begin();
 			continue;
 		}
-		/* The patcher is stuck. Call the rendezvous off or, too late for that, finish it.
+		/* [called-off] The patcher is stuck: call it off or, too late for that, finish it.
 		 */
 		pass_gate(0, GATE_GATHERING);
 		break;
@@ -107,7 +113,7 @@ static void park(struct cw_cpu *cpu)
 
 static bool is_parked(const struct cw_cpu *cpu)
 {
-	/* Pairs with the release in park(). */
+	/* [parking-seen] Pairs with the release in park(). */
 	return cw_load_acquire(&cpu->parked) == round_of(read_gate());
 }
 
@@ -126,6 +132,7 @@ static int begin_writing(void)
 	struct cw_wait wait = cw_wait_begin();
 
 	do {
+		/* [older-nmis-awaited] */
 		uint64_t quiet = read_gate() & ~GATE_NMIS;
 
 		if (!(quiet & GATE_GATHERING))
@@ -149,6 +156,7 @@ int cw_rendezvous(void (*write)(void))
 	cw_text_log_drain_trace();
 	cw_store(&self->parked, round_of(read_gate()));
 
+	/* [parking-awaited] */
 	error = cw_cpus_await(is_parked) ?: begin_writing();
 	if (!error)
 		write();
@@ -163,6 +171,7 @@ int cw_rendezvous_await_helpers(void)
 {
 	struct cw_wait wait = cw_wait_begin();
 
+	/* [helpers-awaited] */
 	while (read_gate() & GATE_HELPERS) {
 		if (!cw_wait_more(&wait))
 			return fail_for_nmi();

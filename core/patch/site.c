@@ -26,7 +26,7 @@ static bool grace_owed;
 
 enum cw_site_state cw_site_idle_state(void)
 {
-	bool on_demand = cw_system.options.arming == CW_ARM_ON_DEMAND;
+	bool on_demand = cw_load(&cw_system.options.arming) == CW_ARM_ON_DEMAND;
 
 	return on_demand && cw_isa.saver_size ? CW_SITE_PLAIN : CW_SITE_ARMED;
 }
@@ -131,6 +131,7 @@ static int prepare_site(struct cw_site *site, const void *nobody)
 	}
 	if (cw_isa.saver_size)
 		error = cw_text_write_at_boot(cw_site_saver(site), saver_in(site, site->state));
+	/* [nops-merged] */
 	return error ?: cw_text_write_at_boot(cw_site_call(site), cw_text_nop);
 }
 
@@ -163,9 +164,9 @@ int cw_sites_add(struct cw_range *range, uintptr_t *entries, size_t count, const
 		usable++;
 	}
 
-	/* The sites before their count; pairs with the reads in cw_site_before(). */
-	cw_fence();
-	range->site_count = usable;
+	/* [sites-counted] The sites before their count; pairs with the acquire in cw_site_from().
+	 */
+	cw_store_release(&range->site_count, usable);
 	cw_ranges_changed();
 	return 0;
 }
@@ -232,6 +233,7 @@ static void arm_done(void)
 
 int cw_sites_await_grace(void)
 {
+	/* [site-grace] */
 	int error = grace_owed ? cw_grace_sites() : 0;
 
 	grace_owed = error != 0;

@@ -58,6 +58,7 @@ static inline void cw_bounds_add(struct cw_bounds *bounds, uint32_t first, uint3
 		bounds->last = last;
 }
 
+/* The first at or above `offset`, or the end of the table; NULL if the range has no sites. */
 struct cw_site *cw_site_from(const struct cw_range *range, uint32_t offset);
 
 #define cw_for_each_site_in(bounds, site)                                                         \
@@ -106,6 +107,10 @@ struct cw_site *cw_site_at(size_t index);
 struct cw_site *cw_site_before(uintptr_t address);
 struct cw_site *cw_site_of(uintptr_t function);
 bool cw_sites_split_at(uintptr_t pc); /* between a site's two instructions */
+
+/* A module's range. The first returns NULL if all are in use. */
+struct cw_range *cw_range_open(uintptr_t start, size_t size, uintptr_t alias);
+int cw_range_close(struct cw_range *range);
 
 /* Gives the range a way to the trampolines, through `veneers` if it has them and needs them. */
 int cw_range_connect(struct cw_range *range, uintptr_t veneers);

@@ -26,14 +26,17 @@ static void close_text(uintptr_t at)
 
 bool cw_text_write(uintptr_t at, cw_insn bytes, size_t size)
 {
-	/* A barrier completes only its own CPU's cache operations, so stay on this one. */
+	/* [one-cpu-writes] A barrier completes only its own CPU's cache operations, so stay on this
+	 * one. */
 	uintptr_t irq = cw_irq_save();
 
 	if (size < sizeof(bytes))
 		bytes &= ((cw_insn)1 << (8 * size)) - 1;
+	/* [writable-mapping] */
 	cw_isa_write(at, open_text(at), bytes, size);
 	close_text(at);
 	cw_irq_restore(irq);
+	/* [read-back] */
 	return cw_text_read(at, size) == bytes;
 }
 
@@ -43,14 +46,13 @@ bool cw_text_write_pointer(uintptr_t at, const void *pointer)
 	uintptr_t state = cw_irq_save();
 	uintptr_t *alias = (uintptr_t *)open_text(at);
 
-	/*
-	 * The subscriber before its address; pairs with the load in cw_hook_dispatch(). Where an
-	 * architecture allows a misaligned pointer, only an exchange is sure to write it whole.
-	 */
-	if (at % CW_POINTER_SIZE)
+	if (at % CW_POINTER_SIZE) {
+		/* Where a pointer may be misaligned, only an exchange is sure to write it whole. */
 		(void)cw_exchange(alias, (uintptr_t)pointer);
-	else
+	} else {
+		/* [subscriber-published] Pairs with the acquire in load_subscriber(). */
 		cw_store_release(alias, (uintptr_t)pointer);
+	}
 	close_text(at);
 	cw_irq_restore(state);
 	return cw_text_read(at, CW_POINTER_SIZE) == (uintptr_t)pointer;

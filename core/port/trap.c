@@ -16,6 +16,7 @@ static bool enter_handler(const struct cw_cpu *cpu, struct cw_trap *trap)
 {
 	struct cw_thread *thread = cpu->lanes ? cpu->thread : NULL;
 
+	cw_assert_masked();
 	trap->thread = thread;
 	trap->inside_site = false;
 	if (!thread)
@@ -43,6 +44,7 @@ void cw_trap_exit(const struct cw_trap *trap)
 {
 	struct cw_thread *thread = trap->thread;
 
+	cw_assert_masked();
 	if (!thread)
 		return;
 	if (trap->inside_site)
@@ -71,7 +73,7 @@ void cw_nmi_exit(const struct cw_nmi *nmi)
 {
 	struct cw_cpu *cpu = cw_this_cpu();
 
-	if (cw_recording.stream && nmi->trap.thread)
+	if (cw_load(&cw_recording.stream) && nmi->trap.thread)
 		cw_ring_set_limit(cpu, cpu->ring);
 	cw_store(&cpu->ring, nmi->ring);
 	cw_trap_exit(&nmi->trap);

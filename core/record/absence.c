@@ -86,6 +86,7 @@ void cw_thread_switch(struct cw_thread *next)
 	struct cw_cpu *cpu = cw_this_cpu();
 	struct cw_thread *previous = cpu->thread;
 
+	cw_assert_masked();
 	if (next == previous)
 		return;
 	next->runs++;
@@ -95,7 +96,7 @@ void cw_thread_switch(struct cw_thread *next)
 		time_switch(previous, next);
 	cpu->previous_thread = previous;
 	cw_store(&cpu->thread, next);
-	if (cpu->lanes && (next->silent || previous->silent || cw_recording.stream))
+	if (cpu->lanes && (next->silent || previous->silent || cw_load(&cw_recording.stream)))
 		cw_ring_set_limit(cpu, cpu->ring);
 }
 

@@ -41,7 +41,6 @@ static void reset_rings(const struct cw_port *port)
 	struct cw_slot *start = (struct cw_slot *)memory;
 
 	cw_for_each_ring(cw_system.header, ring) {
-		ring->lane = (uint8_t)((ring - cw_system.header->rings) % CW_LANES);
 		cw_ring_reset(ring, start, sizes[ring->lane]);
 		start += sizes[ring->lane];
 	}
@@ -123,6 +122,8 @@ int cw_buffers_init(const struct cw_port *port)
 	__builtin_memset(header, 0, cw_header_size(&is));
 	header->is = is;
 	header->crc = cw_crc32((const uint8_t *)&header->is, sizeof(is));
+	cw_for_each_ring(header, ring)
+		ring->lane = (uint8_t)((ring - header->rings) % CW_LANES);
 	cw_system.header = header;
 
 	own_memory = align_up((char *)header + cw_header_size(&is));
@@ -149,7 +150,7 @@ int cw_buffers_join(struct cw_cpu *cpu, unsigned id)
 /* An NMI's ring opens itself, and is closed here only while no trigger can resume. */
 void cw_buffers_follow(struct cw_cpu *cpu)
 {
-	/* Pairs with cw_stops_remove(). */
+	/* [stops-followed] Pairs with cw_stops_remove(). */
 	unsigned stops = cw_load_acquire(&cw_stops);
 
 	for (struct cw_ring *ring = cpu->lanes; ring < cpu->lanes + CW_LANES; ring++) {
@@ -158,7 +159,7 @@ void cw_buffers_follow(struct cw_cpu *cpu)
 		if (ring->is_open && stops & CW_STOP_HELD)
 			cw_ring_follow(cpu, ring, false);
 	}
-	if (!stops && !cw_recording.stream)
+	if (!stops && !cw_load(&cw_recording.stream))
 		cw_ring_follow(cpu, cpu->lanes, true);
 	cw_ring_set_limit(cpu, cpu->lanes);
 }
@@ -168,8 +169,10 @@ int cw_buffers_hold(void)
 	/* An idle ring was closed by the command that left it so, unless that one failed. */
 	bool may_be_open = !(cw_stops_add(CW_STOP_HELD) & CW_STOP_IDLE);
 
+	cw_assert_locked();
 	cw_for_each_ring(cw_system.header, ring)
 		may_be_open |= cw_load(&ring->is_open);
+	/* [rings-held] */
 	return may_be_open ? cw_cpus_run(cw_buffers_follow) : 0;
 }
 
@@ -178,6 +181,7 @@ int cw_buffers_release(void)
 	/* A profile alone leaves the rings empty. */
 	bool idle = !(cw_recording.sources & ~CW_SOURCE_PROFILE);
 
+	cw_assert_locked();
 	if (idle)
 		cw_stops_add(CW_STOP_IDLE);
 	cw_stops_remove(CW_STOP_HELD | (idle ? 0 : CW_STOP_IDLE));
@@ -216,21 +220,38 @@ int cw_resume(void)
 	return cw_lock() ?: cw_unlock(set_paused(false));
 }
 
-static int replace_buffers(char *block, size_t bytes_per_cpu, enum cw_keep keep)
+/* The rings are held, but a freeze or a crash can come at any time and read them. */
+static int lay_out_anew(char *block, size_t bytes_per_cpu, enum cw_keep keep)
 {
-	char *unused = block;
-	int error = cw_recording.stream ? cw_fail(CW_EBUSY, "a stream is on; `stream off` ends it")
-					: cw_buffers_hold();
+	int error;
 
+	/* [readers-shut-out] */
+	cw_gate_close(&cw_lockless_readers);
+	/* [readers-awaited] */
+	error = cw_await_lockless_readers();
 	if (!error) {
-		unused = memory;
 		memory = block;
 		cw_recording.bytes_per_cpu = bytes_per_cpu;
 		cw_recording.keep = keep;
-		/* Stopped CPUs leave their rings alone. */
 		reset_rings(cw_system.port);
 		cw_stops_remove(CW_STOP_FROZEN | CW_STOP_SOON);
 	}
+	cw_gate_open(&cw_lockless_readers);
+	return error;
+}
+
+static int replace_buffers(char *block, size_t bytes_per_cpu, enum cw_keep keep)
+{
+	char *previous = memory;
+	char *unused;
+	int error;
+
+	if (cw_recording.stream)
+		error = cw_fail(CW_EBUSY, "a stream is on; `stream off` ends it");
+	else
+		error = cw_buffers_hold() ?: lay_out_anew(block, bytes_per_cpu, keep);
+
+	unused = error ? block : previous;
 	if (unused != memory && unused != own_memory)
 		cw_free(unused);
 	return cw_buffers_release() ?: error;

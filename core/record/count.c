@@ -9,9 +9,11 @@ static uint64_t count_made(const struct cw_ring *ring)
 	uint64_t made;
 
 	do {
-		/* This acquire and the fence pair with the adds in ring.c. */
+		/* [counts-read] Pairs with the last add in append(). */
 		changes = cw_load_acquire(&ring->changes);
 		made = cw_ring_events_made(ring);
+		/* [counts-checked] The counts before the second look; pairs with the adds of the
+		 * counts. */
 		cw_fence();
 	} while ((changes % 2 || changes != cw_load(&ring->changes)) && cw_wait_more(&wait));
 	return made;
@@ -20,16 +22,16 @@ static uint64_t count_made(const struct cw_ring *ring)
 /* While a full ring is being written, the split into kept and lost is an estimate. */
 static uint64_t count_kept(const struct cw_ring *ring, uint64_t made)
 {
-	uint64_t oldest = cw_ring_oldest(ring);
-	uint64_t slots = cw_ring_capacity(ring) - (ring->laps != 0);
+	uint64_t lost = cw_load(&ring->events_dropped);
+	uint64_t end = cw_ring_newest_end(ring);
 	uint64_t kept = 0;
 
 	if (cw_recording.stream)
-		return made > ring->events_dropped ? made - ring->events_dropped : 0;
-	if (!ring->laps && !ring->dropped)
+		return made > lost ? made - lost : 0;
+	if (!cw_load(&ring->laps) && !cw_load(&ring->dropped))
 		return made;
-	for (uint64_t i = 0; i < slots && kept < made; i++)
-		kept += cw_slot_is_event(cw_ring_at(ring, oldest + i));
+	for (uint64_t number = cw_ring_oldest(ring); number < end && kept < made; number++)
+		kept += cw_slot_is_event(cw_ring_at(ring, number));
 	return kept;
 }
 
@@ -43,6 +45,6 @@ void cw_cpu_count_events(const struct cw_cpu *cpu, struct cw_counts *counts)
 		counts->made += made;
 		counts->kept += kept;
 		counts->lost += made - kept;
-		counts->unhooked += ring->unhooked;
+		counts->unhooked += cw_load(&ring->unhooked);
 	}
 }

@@ -27,9 +27,23 @@ union call {
 #define CALL_FRAMES 2
 #define REGISTERS   CW_COUNT(((struct cw_regs *)0)->arg)
 
-/* Changed under the command lock, while the rings stand still. */
-static struct cw_filter filters[CW_RECORDER_BOTH];
-static uint32_t generation; /* of the graph's */
+/*
+ * Calls go on consulting a filter while the rings are held, so each recorder takes turns with two.
+ * They do so with interrupts masked, and the IPI round of the next hold outlasts them.
+ */
+static struct {
+	struct cw_filter versions[2];
+	uint32_t generation;
+} filters[CW_RECORDER_GRAPH];
+
+static const struct cw_filter *filter_of(enum cw_recorder recorder)
+{
+	/* [filter-found] Pairs with the release in cw_filter_set(). */
+	uint32_t generation = cw_load_acquire(&filters[recorder - 1].generation);
+
+	cw_assert_masked();
+	return &filters[recorder - 1].versions[generation % 2];
+}
 
 bool cw_filter_has_cpu(const struct cw_filter *filter, unsigned id)
 {
@@ -57,8 +71,8 @@ __attribute__((noinline)) static void add_stack(struct cw_cpu *cpu, const struct
 
 static void filter_call(struct cw_hook *hook, struct cw_regs *regs)
 {
-	const struct cw_filter *filter = &filters[hook->recorder];
 	uintptr_t irq = cw_irq_save();
+	const struct cw_filter *filter = filter_of(hook->recorder);
 	struct cw_cpu *cpu = cw_this_cpu();
 
 	if (selects(filter, cpu) && cw_record_entry(cpu, CW_KIND_CALL, regs) && filter->stack)
@@ -71,19 +85,19 @@ static union call call_in(const struct cw_frame *frame)
 	return (union call){ .word = frame->data };
 }
 
-static bool is_current(const struct cw_frame *frame, unsigned level)
+static bool is_current(const struct cw_filter *filter, const struct cw_frame *frame, unsigned level)
 {
 	return cw_frame_kind(frame) == CW_FRAME_FILTERED &&
-	       cw_frame_serial(frame - 1) == generation && call_in(frame).level == level;
+	       cw_frame_serial(frame - 1) == filter->generation && call_in(frame).level == level;
 }
 
 /* The innermost call at or below `frame`. An interrupt's calls are not inside the thread's. */
-static struct cw_frame *find_call(const struct cw_thread *thread, struct cw_frame *frame,
-				  unsigned level)
+static struct cw_frame *find_call(const struct cw_filter *filter, const struct cw_thread *thread,
+				  struct cw_frame *frame, unsigned level)
 {
 	while (frame > thread->bottom && cw_frame_kind(frame) != CW_FRAME_FILTERED)
 		frame--;
-	return is_current(frame, level) ? frame : NULL;
+	return is_current(filter, frame, level) ? frame : NULL;
 }
 
 static bool is_root(const struct cw_regs *regs)
@@ -101,7 +115,8 @@ static void add_arguments(struct cw_cpu *cpu, const uintptr_t *arguments, unsign
 		cw_ring_add_value(cpu, CW_VALUE_ARGUMENT + i, arguments[i]);
 }
 
-static void push_call(struct cw_thread *thread, struct cw_regs *regs, union call call)
+static void push_call(struct cw_thread *thread, struct cw_regs *regs, union call call,
+		      uint32_t generation)
 {
 	const uintptr_t times[] = { cw_clock(), thread->absence.interrupted,
 				    thread->absence.switched_out };
@@ -124,7 +139,7 @@ static void enter(struct cw_cpu *cpu, const struct cw_filter *filter, struct cw_
 	const struct cw_frame *parent;
 
 	call.level = (uint8_t)(thread->trap_depth + thread->irq_depth);
-	parent = find_call(thread, thread->top, call.level);
+	parent = find_call(filter, thread, thread->top, call.level);
 	if (parent)
 		call.depth += call_in(parent).depth;
 	if ((!parent && filter->has_roots && !is_root(regs)) ||
@@ -139,13 +154,13 @@ static void enter(struct cw_cpu *cpu, const struct cw_filter *filter, struct cw_
 	}
 	if (call.is_recorded && cw_record_entry(cpu, CW_KIND_ENTRY, regs))
 		add_arguments(cpu, regs->arg, filter->arguments);
-	push_call(thread, regs, call);
+	push_call(thread, regs, call, filter->generation);
 }
 
 static void filter_entry(struct cw_hook *hook, struct cw_regs *regs)
 {
-	const struct cw_filter *filter = &filters[hook->recorder];
 	uintptr_t irq = cw_irq_save();
+	const struct cw_filter *filter = filter_of(hook->recorder);
 
 	if (selects(filter, cw_this_cpu()))
 		enter(cw_this_cpu(), filter, regs);
@@ -179,30 +194,32 @@ static void record_late(struct cw_cpu *cpu, struct cw_frame *frame, unsigned wan
 }
 
 /* A call that was long enough makes all those around it so. Their entries go first. */
-static void record_held_entries(struct cw_cpu *cpu, struct cw_frame *newest, unsigned wanted)
+static void record_held_entries(struct cw_cpu *cpu, const struct cw_filter *filter,
+				struct cw_frame *newest)
 {
 	unsigned level = call_in(newest).level;
 	struct cw_frame *oldest = newest;
 
 	for (struct cw_frame *outer = newest; outer && !call_in(outer).is_recorded;
-	     outer = find_call(cpu->thread, outer - 1, level))
+	     outer = find_call(filter, cpu->thread, outer - 1, level))
 		oldest = outer;
 	for (struct cw_frame *frame = oldest; frame <= newest; frame++) {
-		if (is_current(frame, level))
-			record_late(cpu, frame, wanted);
+		if (is_current(filter, frame, level))
+			record_late(cpu, frame, filter->arguments);
 	}
 }
 
 static size_t filter_exit(struct cw_thread *thread, struct cw_frame *frame, struct cw_exit exit)
 {
-	const struct cw_filter *filter = &filters[CW_RECORDER_GRAPH];
 	uintptr_t irq = cw_irq_save();
+	const struct cw_filter *filter = filter_of(CW_RECORDER_GRAPH);
 	struct cw_cpu *cpu = cw_this_cpu();
 
 	if (!call_in(frame).is_recorded && thread == cpu->thread &&
-	    is_current(frame, call_in(frame).level) && cw_filter_hook(CW_RECORDER_GRAPH)->sites &&
+	    is_current(filter, frame, call_in(frame).level) &&
+	    cw_filter_hook(CW_RECORDER_GRAPH)->sites &&
 	    cw_clock() - cw_frame_word(frame - 1, ENTERED) >= filter->min_ticks)
-		record_held_entries(cpu, frame, filter->arguments);
+		record_held_entries(cpu, filter, frame);
 
 	if (call_in(frame).is_recorded && cw_record_exit(cpu, thread, frame, exit.result) &&
 	    exit.result && filter->result)
@@ -224,10 +241,17 @@ struct cw_hook *cw_filter_hook(enum cw_recorder recorder)
 
 void cw_filter_set(enum cw_recorder recorder, const struct cw_filter *filter)
 {
-	filters[recorder] = *filter;
-	if (recorder != CW_RECORDER_GRAPH)
-		return;
-	cw_for_each_site(site)
-		site->is_root = site->will_be_root;
-	generation++;
+	uint32_t generation = filters[recorder - 1].generation + 1;
+	/* [filter-takes-turns] */
+	struct cw_filter *next = &filters[recorder - 1].versions[generation % 2];
+
+	cw_assert_locked();
+	*next = *filter;
+	next->generation = generation;
+	if (recorder == CW_RECORDER_GRAPH) {
+		cw_for_each_site(site)
+			site->is_root = site->will_be_root;
+	}
+	/* [filter-published] Pairs with the acquire in filter_of(). */
+	cw_store_release(&filters[recorder - 1].generation, generation);
 }

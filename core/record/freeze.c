@@ -1,4 +1,4 @@
-/* freeze.c: stops the trace for good, from any context, and gets it out after a crash. */
+/* freeze.c: stops the trace for good, from any context. */
 #include "record/record.h"
 
 static void clean(const void *start, size_t size)
@@ -24,8 +24,8 @@ static void clean_trace(void)
 	struct cw_header *header = cw_system.header;
 
 	cw_for_each_ring(header, ring) {
-		const struct cw_slot *end = ring->laps ? ring->end : ring->next;
-		const struct cw_tallies *tallies = cw_load(&ring->tallies);
+		const struct cw_slot *end = cw_load(&ring->laps) ? ring->end : cw_load(&ring->next);
+		const struct cw_tallies *tallies = cw_ring_tallies(ring);
 
 		clean(ring->start, (size_t)(end - ring->start) * CW_SLOT_SIZE);
 		if (tallies)
@@ -44,7 +44,11 @@ static bool freeze_now(void)
 {
 	if (cw_stops_add(CW_STOP_FROZEN) & CW_STOP_FROZEN)
 		return false;
-	clean_trace();
+	/* [freeze-enters] While the gate is closed, the trace is being emptied anyway. */
+	if (cw_gate_enter(&cw_lockless_readers)) {
+		clean_trace();
+		cw_gate_leave(&cw_lockless_readers);
+	}
 	return true;
 }
 
@@ -66,61 +70,19 @@ bool cw_freeze_after(uint64_t ticks)
 	if (cw_load(&cw_stops) & (CW_STOP_SOON | CW_STOP_FROZEN))
 		return false;
 	/* Of two CPUs that come here at once, either's time will do. */
-	cw_recording.freeze = freeze_saving_fp;
+	cw_store(&cw_recording.freeze, freeze_saving_fp);
 	cw_store(&cw_recording.freeze_at, cw_clock() + ticks);
 	return !(cw_stops_add(CW_STOP_SOON) & CW_STOP_SOON);
 }
 
 bool cw_is_frozen(void)
 {
-	/* Pairs with the store of `freeze_at` before its bit. */
+	/* [freeze-time-asked] Pairs with cw_stops_add(), after the store of `freeze_at`. */
 	unsigned stops = cw_load_acquire(&cw_stops);
 
+	/* Or a `clear` could come between the look and the freeze. */
+	cw_assert_locked();
 	if (stops & CW_STOP_SOON && !cw_is_before(cw_clock(), cw_load(&cw_recording.freeze_at)))
 		freeze_now();
 	return cw_load(&cw_stops) & CW_STOP_FROZEN;
-}
-
-void cw_dump_polled(void)
-{
-	const struct cw_port *port = cw_system.port;
-
-	/* Whatever line was being written is no part of the dump. */
-	(port->write_polled ?: port->write)("\n", 1);
-	cw_buffers_dump(port->write_polled ?: port->write);
-}
-
-void cw_crash(const char *cause, uintptr_t pc)
-{
-	struct cw_cpu *cpu;
-	uintptr_t irq;
-
-	if (!cw_system.port)
-		return;
-	cw_store(&cw_system.crashed, true);
-	irq = cw_irq_save();
-	cpu = cw_this_cpu();
-	if (cpu->lanes) {
-		/* The fault may lie in a hook, so none runs on this thread again. */
-		cpu->thread->in_callback = true;
-		cpu->thread->hook_depth++;
-		cpu->thread->silent = false;
-		cw_ring_catch_up(cpu);
-		if (cw_ring_note(cpu, CW_NOTE_CRASH, 0, (uint32_t)pc))
-			cw_ring_add_text(cpu, cause);
-	}
-	freeze_now();
-	cw_irq_restore(irq);
-}
-
-void cw_crash_dump(void)
-{
-	static unsigned has_begun;
-
-	if (!cw_system.port || cw_exchange(&has_begun, true))
-		return;
-	cw_store(&cw_system.crashed, true);
-	freeze_now();
-	if (cw_has_trace())
-		cw_dump_polled();
 }

@@ -9,9 +9,11 @@ struct cw_tenancy cw_tenancies[CW_TENANCIES];
 
 static void forget(struct cw_tenancy *tenancy)
 {
-	if (tenancy->names && cw_system.port->alloc)
-		cw_free((void *)tenancy->names);
-	tenancy->names = NULL;
+	const struct cw_names *names = tenancy->names;
+
+	cw_store(&tenancy->names, NULL);
+	if (cw_system.port->alloc)
+		cw_free((void *)names);
 }
 
 /* An unused one, or else the one that ended longest ago. */
@@ -55,15 +57,15 @@ struct cw_tenancy *cw_tenancy_begin(const struct cw_module *module)
 	tenancy->size = module->size;
 	tenancy->since = cw_clock();
 	tenancy->until = CW_NOW;
-	/* The rest before this; both pair with the acquires in cw_tenancy_at(). */
+	/* [module-listed] The rest before this; pairs with the acquire in cw_tenancy_names(). */
 	cw_store_release(&tenancy->names, names);
-	cw_store_release(&cw_system.tenancies, cw_tenancies);
+	cw_store(&cw_system.tenancies, cw_tenancies);
 	return tenancy;
 }
 
 void cw_tenancy_end(struct cw_tenancy *tenancy)
 {
-	tenancy->until = cw_clock();
+	cw_store(&tenancy->until, cw_clock());
 	if (!cw_system.port->alloc)
 		forget(tenancy);
 }

@@ -63,7 +63,7 @@ static inline __attribute__((always_inline)) struct cw_tally *tally_of(struct cw
 static void count_untimed(uintptr_t resume)
 {
 	uintptr_t irq = cw_irq_save();
-	struct cw_tallies *table = cw_load(&cw_this_cpu()->ring->tallies);
+	struct cw_tallies *table = cw_ring_tallies(cw_this_cpu()->ring);
 	struct cw_tally *tally = table ? tally_of(table, resume) : NULL;
 
 	if (tally && tally->untimed < UINT32_MAX)
@@ -152,7 +152,7 @@ static uintptr_t end_call(struct cw_thread *thread, struct cw_frame *frame,
 static size_t leave(struct cw_thread *thread, struct cw_frame *frame, struct cw_exit exit)
 {
 	uintptr_t irq = cw_irq_save();
-	struct cw_tallies *table = cw_load(&cw_this_cpu()->ring->tallies);
+	struct cw_tallies *table = cw_ring_tallies(cw_this_cpu()->ring);
 
 	thread->profiled = cw_frame_word(frame - 1, PROFILED);
 	if (is_counted(frame) && exit.result && table)
@@ -166,7 +166,7 @@ static size_t leave(struct cw_thread *thread, struct cw_frame *frame, struct cw_
 /* To the innermost profiled call. */
 static void charge_absence(struct cw_thread *thread, struct cw_absence absence)
 {
-	struct cw_tallies *table = cw_load(&cw_this_cpu()->ring->tallies);
+	struct cw_tallies *table = cw_ring_tallies(cw_this_cpu()->ring);
 	const struct cw_frame *frame = thread->top;
 	struct cw_tally *tally;
 
@@ -229,7 +229,10 @@ static void publish_tables(void)
 	char *next = current;
 
 	cw_for_each_ring(cw_system.header, ring) {
-		/* The table before its address; pairs with each CPU's load through that address. */
+		/*
+		 * [tallies-published] Pairs with the acquire in cw_ring_tallies(), and with the
+		 * trampolines' loads through this address.
+		 */
 		cw_store_release(&ring->tallies, (struct cw_tallies *)next);
 		next += table_size(room_for(ring, current_functions));
 	}
@@ -245,6 +248,7 @@ static int clear(void)
 		return error;
 	cw_for_each_ring(cw_system.header, ring)
 		cw_store(&ring->tallies, NULL);
+	/* [tallies-left] */
 	error = cw_cpus_fence();
 	if (!error) {
 		empty_tables(current, current_functions);
@@ -264,6 +268,7 @@ struct cw_hook *cw_profile_prepare(size_t functions)
 	};
 	size_t size = size_of_tables(functions);
 
+	cw_assert_locked();
 	prepared = cw_alloc(size);
 	if (!prepared) {
 		cw_fail(CW_ENOMEM, "a profile of %zu functions needs %zu bytes from port.alloc",
@@ -293,10 +298,74 @@ void cw_profile_commit(void)
 void cw_profile_tidy(void)
 {
 	cw_free(prepared);
+	/* [old-tallies-left] */
 	if (retired && cw_system.port->free && !cw_cpus_fence())
 		cw_free(retired);
 	prepared = NULL;
 	retired = NULL;
+}
+
+/* A search stops at a free tally, so each that follows a freed one may have to move up. */
+static void free_dead_tallies(struct cw_tallies *table)
+{
+	size_t index = (size_t)(probe(table, 0) - table->entries);
+
+	for (size_t left = table->size; left; left--, index = (index + 1) % table->size) {
+		struct cw_tally *tally = &table->entries[index];
+		uint32_t site = tally->site;
+		struct cw_tally *place;
+
+		if (!site)
+			continue;
+		tally->site = 0;
+		place = site == CW_TALLY_DEAD ? NULL : probe(table, site);
+		if (place != tally) {
+			if (place)
+				*place = *tally;
+			*tally = (struct cw_tally){ .site = 0 };
+		}
+		if (place)
+			place->site = site;
+		else
+			table->room++;
+	}
+}
+
+static void free_own_dead_tallies(struct cw_cpu *cpu)
+{
+	struct cw_ring *nmi_ring = &cpu->lanes[CW_LANE_NMI];
+	struct cw_tallies *nmi_table = cw_ring_tallies(nmi_ring);
+
+	free_dead_tallies(cw_ring_tallies(cpu->lanes));
+
+	/* NMIs cannot be masked. Meanwhile they get the table that has no room, and so are counted.
+	 */
+	(void)cw_exchange(&nmi_ring->tallies, cw_ring_tallies(&cpu->lanes[CW_LANE_NESTED]));
+	free_dead_tallies(nmi_table);
+	(void)cw_exchange(&nmi_ring->tallies, nmi_table);
+}
+
+/*
+ * Or the next module at that address would inherit the counts. Only a table's own CPU may move its
+ * tallies; one that is offline or late keeps the dead ones, which no reader sees, until next time.
+ */
+void cw_profile_forget(const struct cw_range *range)
+{
+	uint32_t first = cw_site_word(range->start, 0);
+
+	cw_assert_locked();
+	if (!current || cw_cpus_fence())
+		return;
+	cw_for_each_ring(cw_system.header, ring) {
+		for (size_t i = 0; i < ring->tallies->size; i++) {
+			struct cw_tally *tally = &ring->tallies->entries[i];
+			uint32_t site = cw_peek(&tally->site);
+
+			if (site && (site - first) >> CW_SITE_SHIFT < range->size)
+				cw_store(&tally->site, CW_TALLY_DEAD);
+		}
+	}
+	cw_cpus_run(free_own_dead_tallies);
 }
 
 static bool add_open_calls(struct cw_thread *thread, void *context)

@@ -10,7 +10,8 @@ uint64_t cw_ring_newest_end(const struct cw_ring *ring)
 /* The slot after the newest record is scratch: a restarted trampoline may have written to it. */
 uint64_t cw_ring_oldest(const struct cw_ring *ring)
 {
-	uint64_t oldest = ring->laps ? cw_ring_newest_end(ring) - cw_ring_capacity(ring) + 1 : 0;
+	uint64_t oldest =
+		cw_load(&ring->laps) ? cw_ring_newest_end(ring) - cw_ring_capacity(ring) + 1 : 0;
 
 	return oldest > ring->trimmed ? oldest : ring->trimmed;
 }
@@ -25,13 +26,23 @@ uint64_t cw_ring_events_made(const struct cw_ring *ring)
 	return cw_ring_newest_end(ring) + cw_load(&ring->dropped) - cw_load(&ring->notes);
 }
 
+void cw_reader_to_end(const struct cw_ring *ring, struct cw_reader *reader)
+{
+	reader->end = cw_ring_newest_end(ring);
+	reader->number = reader->end;
+	reader->thread = cw_load(&ring->thread);
+}
+
+void cw_reader_step_back(const struct cw_ring *ring, struct cw_reader *reader)
+{
+	reader->number--;
+	reader->thread = cw_thread_before(cw_ring_at(ring, reader->number), reader->thread);
+}
+
 void cw_readers_to_end(struct cw_header *header)
 {
-	cw_for_each_ring(header, ring) {
-		ring->reader.end = cw_ring_newest_end(ring);
-		ring->reader.number = ring->reader.end;
-		ring->reader.thread = ring->thread;
-	}
+	cw_for_each_ring(header, ring)
+		cw_reader_to_end(ring, &ring->reader);
 }
 
 const struct cw_slot *cw_reader_older(const struct cw_ring *ring)
@@ -46,13 +57,6 @@ const struct cw_slot *cw_reader_newer(const struct cw_ring *ring)
 	if (ring->reader.number >= ring->reader.end)
 		return NULL;
 	return cw_ring_at(ring, ring->reader.number);
-}
-
-void cw_reader_step_back(struct cw_ring *ring)
-{
-	ring->reader.number--;
-	ring->reader.thread =
-		cw_thread_before(cw_ring_at(ring, ring->reader.number), ring->reader.thread);
 }
 
 static bool find_nearest(struct cw_header *header, struct cw_place *place, bool older)

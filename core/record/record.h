@@ -58,7 +58,14 @@ bool cw_ring_note(struct cw_cpu *cpu, enum cw_note type, uint32_t value, uint32_
 void cw_ring_note_switch(struct cw_cpu *cpu, const struct cw_thread *next);
 void cw_ring_follow(struct cw_cpu *cpu, struct cw_ring *ring, bool open);
 void cw_ring_set_limit(const struct cw_cpu *cpu, struct cw_ring *ring);
-void cw_ring_reset(struct cw_ring *ring, struct cw_slot *start, size_t slots);
+void cw_ring_reset(struct cw_ring *ring, struct cw_slot *start, size_t slots); /* a held one */
+
+/* Whether the running code is known to be a silent thread's own. Some ports cannot tell. */
+static inline bool cw_is_silenced(const struct cw_thread *thread)
+{
+	return thread->silent && !thread->trap_depth && cw_system.port->reports_traps &&
+	       !cw_system.port->hides_threads;
+}
 
 /* extra.c: adds to the record before, in the same stretch of masked interrupts. */
 void cw_ring_add_value(struct cw_cpu *cpu, unsigned which, uint64_t value);
@@ -80,22 +87,34 @@ int cw_buffers_release(void);
 /* Calls `read` with the rings standing still. Takes the command lock. */
 int cw_buffers_read(void (*read)(void *context), void *context);
 
-/* send.c. Under the command lock, or after a crash: dumps the trace, or ends its stream. */
-void cw_buffers_dump(void (*write)(const char *text, size_t length));
+/* send.c */
+extern struct cw_chunk cw_command_chunk; /* under the command lock, as is the next */
+
+void cw_buffers_dump(void (*write)(const char *text, size_t length), bool rings_are_held);
 bool cw_has_trace(void);
-struct cw_dump cw_dump_of_this_boot(void (*write)(const char *text, size_t length));
+struct cw_dump cw_dump_of_this_boot(struct cw_chunk *chunk,
+				    void (*write)(const char *text, size_t length));
+uint32_t cw_next_dump_id(void);
+
+/* Puts the readers after the last records of a frozen trace, without any help from other CPUs. */
+void cw_readers_to_frozen_end(const struct cw_dump *dump);
 
 /* stream.c. The first two are asked with interrupts masked, of this CPU's ring. */
 struct cw_stream {
 	bool (*has_room)(const struct cw_ring *ring);
 	struct cw_slot *(*hand_over)(struct cw_ring *ring); /* returns the next limit */
-	void (*finish)(const struct cw_dump *dump);
+	bool (*was_sent)(const struct cw_ring *ring, uint64_t number);
 };
 
-/* freeze.c: any context. Says whether this call was the one that froze. */
+static inline const struct cw_stream *cw_current_stream(void)
+{
+	/* [stream-found] Pairs with the release in the stream's begin(). */
+	return cw_load_acquire(&cw_recording.stream);
+}
+
+/* freeze.c: any context. The first says whether this call was the one that froze. */
 bool cw_freeze_after(uint64_t ticks);
-bool cw_is_frozen(void);
-void cw_dump_polled(void);
+bool cw_is_frozen(void); /* this one under the command lock */
 
 /* recorder.c */
 static inline uint32_t cw_site_word(uintptr_t resume, unsigned kind)
@@ -141,6 +160,7 @@ struct cw_filter {
 	unsigned arguments;
 	unsigned depth;
 	uint64_t min_ticks;
+	uint32_t generation; /* tells its calls on a shadow stack from an earlier filter's */
 };
 
 bool cw_filter_has_cpu(const struct cw_filter *filter, unsigned id);
@@ -151,6 +171,7 @@ void cw_filter_set(enum cw_recorder recorder, const struct cw_filter *filter);
 struct cw_hook *cw_profile_prepare(size_t functions); /* NULL without memory */
 void cw_profile_commit(void);
 void cw_profile_tidy(void);
+void cw_profile_forget(const struct cw_range *range); /* once no thread can be in it */
 void cw_profile_sum(uintptr_t resume, struct cw_tally *sum, bool with_open_calls);
 
 /* trigger.c, under the command lock. `types_of` knows a function's arguments and result. */
@@ -176,12 +197,11 @@ void cw_tenancy_end(struct cw_tenancy *tenancy);
 
 static inline const struct cw_tenancy *cw_tenancy_at(uintptr_t address, uint64_t time)
 {
-	const struct cw_tenancy *all = cw_load_acquire(&cw_system.tenancies);
+	const struct cw_tenancy *all = cw_load(&cw_system.tenancies);
 
 	for (size_t i = 0; all && i < CW_TENANCIES; i++) {
-		/* Both acquires pair with the releases in cw_tenancy_begin(). */
-		if (cw_load_acquire(&all[i].names) && address - all[i].start < all[i].size &&
-		    time >= all[i].since && time <= all[i].until)
+		if (cw_tenancy_names(&all[i]) && address - all[i].start < all[i].size &&
+		    time >= all[i].since && time <= cw_load(&all[i].until))
 			return &all[i];
 	}
 	return NULL;

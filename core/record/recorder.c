@@ -143,6 +143,7 @@ int cw_recorder_select(struct cw_hook *hook, void (*commit)(void), bool *took_ef
 	struct cw_change change = { hooks[hook->recorder], hook, rival, false };
 	int error = hook->recorder == CW_RECORDER_FUNCTION ? 0 : cw_returns_check();
 
+	cw_assert_locked();
 	if (error)
 		return error;
 	cw_closers[CW_FRAME_GRAPH] = record_exit;

@@ -10,9 +10,10 @@ unsigned cw_stops = CW_STOP_IDLE;
 
 unsigned cw_stops_add(unsigned stops)
 {
-	/* The bits before the limits; pairs with the fence in cw_ring_set_limit(). */
+	/* [stop-added] Whatever the bit announces comes first; pairs with is_recording(). */
 	unsigned before = cw_set_bits(&cw_stops, stops);
 
+	/* [stops-before-limits] Pairs with the fence in cw_ring_set_limit(). */
 	cw_fence();
 	cw_for_each_ring(cw_system.header, ring)
 		cw_store(&ring->limit, NULL);
@@ -21,47 +22,62 @@ unsigned cw_stops_add(unsigned stops)
 
 unsigned cw_stops_remove(unsigned stops)
 {
-	/* Whatever a command did to the rings before this; pairs with is_recording(). */
+	/* [stop-removed] What a command did to the rings comes first; pairs with is_recording(). */
 	return cw_clear_bits(&cw_stops, stops);
 }
 
 static bool is_recording(void)
 {
-	/* Pairs with cw_stops_remove(), and with the store of `freeze_at` before its bit. */
+	/* [stops-read] Pairs with cw_stops_remove() and cw_stops_add(). */
 	unsigned stops = cw_load_acquire(&cw_stops);
 
 	if (stops != CW_STOP_SOON)
 		return !stops;
 	if (cw_is_before(cw_clock(), cw_load(&cw_recording.freeze_at)))
 		return true;
-	cw_recording.freeze();
+	cw_load (&cw_recording.freeze)();
 	return false;
 }
 
+/*
+ * Word by word, and only these. While a ring is held its CPU still reads `next`, `limit` and
+ * `is_open`, profiles through `tallies`, and may come online.
+ */
 void cw_ring_reset(struct cw_ring *ring, struct cw_slot *start, size_t slots)
 {
-	*ring = (struct cw_ring){
-		.next = start,
-		.start = start,
-		.end = start + slots,
-		.cpu = ring->cpu,
-		.lane = ring->lane,
-		.in_use = ring->in_use,
-		.tallies = ring->tallies,
-	};
+	ring->start = start;
+	ring->end = start + slots;
+	ring->laps = 0;
+	ring->dropped = 0;
+	ring->events_dropped = 0;
+	ring->notes = 0;
+	ring->unhooked = 0;
+	ring->thread = 0;
+	/* [ring-emptied] */
+	cw_store(&ring->next, start);
 }
 
 void cw_ring_set_limit(const struct cw_cpu *cpu, struct cw_ring *ring)
 {
-	const struct cw_stream *stream = cw_load(&cw_recording.stream);
-	struct cw_slot *limit = stream ? stream->hand_over(ring) : ring->end;
+	const struct cw_stream *stream = cw_current_stream();
+	struct cw_slot *limit;
 
-	if (!ring->is_open || cpu->thread->silent || cw_load(&cw_stops))
+	cw_assert_masked();
+	/* A closed ring may be held, and then a command is changing it. */
+	if (!ring->is_open) {
+		cw_store(&ring->limit, NULL);
+		return;
+	}
+	limit = stream ? stream->hand_over(ring) : ring->end;
+	if (cpu->thread->silent || cw_load(&cw_stops))
 		limit = NULL;
 	if (limit == cw_load(&ring->limit))
 		return;
 	cw_store(&ring->limit, limit);
-	/* Pairs with the fence in cw_stops_add(): we see its bits, or it clears this limit. */
+	/*
+	 * [limit-before-stops] Pairs with the fence in cw_stops_add(): we see its bits, or it
+	 * clears this limit.
+	 */
 	cw_fence();
 	if (cw_load(&cw_stops))
 		cw_store(&ring->limit, NULL);
@@ -73,7 +89,7 @@ static bool append(struct cw_ring *ring, uint32_t what, uint32_t detail, bool ha
 	struct cw_slot record = { cw_clock(), what, detail };
 	struct cw_slot *slot = ring->next;
 
-	/* Both adds of `changes` pair with the reads in count.c. */
+	/* The adds that follow release this one. */
 	cw_add(&ring->changes, 1);
 	if (!cw_slot_is_event(&record))
 		cw_add(&ring->notes, 1);
@@ -82,7 +98,7 @@ static bool append(struct cw_ring *ring, uint32_t what, uint32_t detail, bool ha
 
 	if (slot == ring->end && has_room) {
 		has_room = slot != ring->start &&
-			   (cw_recording.keep == CW_KEEP_NEWEST || cw_recording.stream);
+			   (cw_recording.keep == CW_KEEP_NEWEST || cw_load(&cw_recording.stream));
 		cw_store(&ring->laps, ring->laps + has_room);
 		slot = ring->start;
 	}
@@ -90,12 +106,13 @@ static bool append(struct cw_ring *ring, uint32_t what, uint32_t detail, bool ha
 		slot->time = record.time;
 		slot->what = what;
 		slot->detail = detail;
-		/* Records are read after an IPI round or a hand-over, which order this. */
+		/* As in the trampolines, whoever reads the record sees to the order. */
 		cw_store(&ring->next, slot + 1);
 	} else {
 		cw_add(&ring->dropped, 1);
 		cw_add(&ring->events_dropped, cw_slot_is_event(&record));
 	}
+	/* [counts-changed] Pairs with the acquire in count_made(). */
 	cw_add(&ring->changes, 1);
 	return has_room;
 }
@@ -109,30 +126,49 @@ static void note_thread(struct cw_ring *ring, enum cw_note type, const struct cw
 {
 	if (append(ring, note_word(type, ring->thread), next->runs << CW_THREAD_ID_BITS | next->id,
 		   true))
-		ring->thread = next->id;
+		cw_store(&ring->thread, next->id);
+}
+
+static void open_ring(const struct cw_cpu *cpu, struct cw_ring *ring)
+{
+	if (!cw_exchange(&ring->is_open, true))
+		note_thread(ring, CW_NOTE_START, cpu->thread);
 }
 
 /* A frozen ring stays exactly as it is. */
-void cw_ring_follow(struct cw_cpu *cpu, struct cw_ring *ring, bool open)
+static void close_ring(struct cw_ring *ring)
 {
-	/* Closed before the note, which an NMI must not run into. */
-	bool was_open = cw_exchange(&ring->is_open, open);
+	/*
+	 * [ring-closed] Before the note, which an NMI must not run into. The records come first;
+	 * pairs with the acquire in is_closed().
+	 */
+	bool was_open = cw_exchange(&ring->is_open, false);
+	const struct cw_stream *stream = cw_current_stream();
 	unsigned stops = cw_load(&cw_stops);
 
-	if (open && !was_open)
-		note_thread(ring, CW_NOTE_START, cpu->thread);
-	else if (was_open && !open && !(stops & CW_STOP_FROZEN))
-		append(ring, note_word(CW_NOTE_STOP, ring->thread), cw_recording.stream && !stops,
-		       true);
+	if (was_open && !(stops & CW_STOP_FROZEN))
+		append(ring, note_word(CW_NOTE_STOP, ring->thread), stream && !stops, true);
+	if (was_open && stream)
+		stream->hand_over(ring);
+}
+
+void cw_ring_follow(struct cw_cpu *cpu, struct cw_ring *ring, bool open)
+{
+	cw_assert_masked();
+	if (open)
+		open_ring(cpu, ring);
+	else
+		close_ring(ring);
 }
 
 /* Says whether a record is to be made. It is dropped if the ring is not open. */
 static bool admit(struct cw_cpu *cpu, struct cw_ring *ring)
 {
 	bool recording = is_recording();
-	const struct cw_stream *stream = cw_load(&cw_recording.stream);
+	const struct cw_stream *stream = cw_current_stream();
 	bool open = recording && (!stream || stream->has_room(ring));
 
+	cw_assert_masked();
 	if (open != ring->is_open) {
 		cw_ring_follow(cpu, ring, open);
 		cw_ring_set_limit(cpu, ring);
@@ -143,11 +179,12 @@ static bool admit(struct cw_cpu *cpu, struct cw_ring *ring)
 bool cw_ring_put(struct cw_cpu *cpu, uint32_t what, uint32_t detail)
 {
 	struct cw_ring *ring = cpu->ring;
+	bool may_be_silenced = cpu->thread->silent && !cpu->thread->trap_depth;
 	bool kept;
 
-	if (!admit(cpu, ring) || (cpu->thread->silent && !cpu->thread->trap_depth))
+	if (!admit(cpu, ring) || cw_is_silenced(cpu->thread))
 		return false;
-	kept = append(ring, what, detail, ring->is_open);
+	kept = append(ring, what, detail, ring->is_open && !may_be_silenced);
 	cw_ring_set_limit(cpu, ring);
 	return kept;
 }

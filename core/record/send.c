@@ -1,39 +1,96 @@
 /* send.c: the calls that dump this boot's trace, or the last one's. */
+#include "base/print.h"
 #include "record/record.h"
 
-struct cw_dump cw_dump_of_this_boot(void (*write)(const char *text, size_t length))
+#define QUIET_MS 1
+
+struct cw_chunk cw_command_chunk;
+
+struct cw_dump cw_dump_of_this_boot(struct cw_chunk *chunk, cw_writer *write)
 {
+	chunk->write = write;
+	chunk->before_line = cw_system.port->feed_watchdog;
 	return (struct cw_dump){
+		.chunk = chunk,
 		.header = cw_system.header,
 		.system = &cw_system,
 		.threads_any = cw_threads_any,
-		.id = (uint32_t)cw_clock() + cw_recording.dumps,
-		.write = write,
-		.before_line = cw_system.port->feed_watchdog,
 	};
+}
+
+uint32_t cw_next_dump_id(void)
+{
+	return (uint32_t)cw_clock() + cw_load(&cw_recording.dumps);
 }
 
 bool cw_has_trace(void)
 {
 	cw_for_each_ring(cw_system.header, ring) {
-		if (cw_ring_newest_end(ring) || ring->tallies)
+		if (cw_ring_newest_end(ring) || cw_load(&ring->tallies))
 			return true;
 	}
-	return cw_recording.sources || cw_recording.stream;
+	return cw_peek(&cw_recording.sources) || cw_load(&cw_recording.stream);
 }
 
-void cw_buffers_dump(void (*write)(const char *text, size_t length))
+static bool is_closed(const struct cw_ring *ring)
 {
-	struct cw_dump dump = cw_dump_of_this_boot(write);
+	/* [ring-found-closed] Pairs with the exchange in close_ring(). */
+	return !cw_load_acquire(&ring->is_open);
+}
 
-	cw_recording.dumps++;
-	(cw_recording.stream ? cw_recording.stream->finish : cw_dump_all)(&dump);
+/*
+ * The trampolines commit a record without a barrier, and a hook or a crash cannot ask for one by
+ * IPI. But a CPU that is still tracing closes its ring at its next event, which orders all that it
+ * wrote. One that makes no event for QUIET_MS has no store still on its way.
+ */
+void cw_readers_to_frozen_end(const struct cw_dump *dump)
+{
+	uintptr_t irq = cw_irq_save();
+	const struct cw_ring *own = cw_this_cpu()->ring;
+	struct cw_wait wait;
+
+	cw_for_each_ring(dump->header, ring)
+		cw_reader_to_end(ring, cw_dump_reader(dump, ring));
+	cw_irq_restore(irq);
+
+	wait = cw_wait_begin_ms(QUIET_MS);
+	cw_for_each_ring(dump->header, ring) {
+		/* [writers-awaited] */
+		while (ring != own && !is_closed(ring) && cw_wait_more(&wait))
+			continue;
+		if (is_closed(ring))
+			cw_reader_to_end(ring, cw_dump_reader(dump, ring));
+	}
+}
+
+static void send_whole(const struct cw_dump *dump)
+{
+	if (!dump->was_streamed)
+		cw_chunks_start(dump->chunk, cw_next_dump_id(), 0);
+	cw_store(&cw_recording.dumps, cw_recording.dumps + 1);
+	cw_dump_all(dump);
+}
+
+/* Ends a stream first, so that a crash from here on starts a dump of its own. */
+void cw_buffers_dump(cw_writer *write, bool rings_are_held)
+{
+	struct cw_dump dump = cw_dump_of_this_boot(&cw_command_chunk, write);
+
+	cw_assert_locked();
+	if (cw_recording.stream)
+		dump.was_streamed = cw_recording.stream->was_sent;
+	cw_store(&cw_recording.stream, NULL);
+	if (rings_are_held)
+		cw_readers_to_end(dump.header);
+	else
+		cw_readers_to_frozen_end(&dump);
+	send_whole(&dump);
 }
 
 static void dump_to_console(void *unused)
 {
 	(void)unused;
-	cw_buffers_dump(cw_system.port->write);
+	cw_buffers_dump(cw_write, true);
 }
 
 int cw_dump(void)
@@ -60,17 +117,15 @@ static int check_previous(void)
 
 static void dump_previous(void *error)
 {
-	struct cw_dump dump = cw_dump_of_this_boot(cw_system.port->write);
+	struct cw_dump dump = cw_dump_of_this_boot(&cw_command_chunk, cw_write);
 
 	*(int *)error = check_previous();
 	if (*(int *)error)
 		return;
 	dump.header = cw_recording.previous;
 	dump.system = NULL;
-	cw_for_each_ring(dump.header, ring)
-		cw_ring_trim(ring, dump.header->is.clock_hz);
-	cw_recording.dumps++;
-	cw_dump_all(&dump);
+	cw_readers_to_end(dump.header);
+	send_whole(&dump);
 }
 
 int cw_dump_previous(void)

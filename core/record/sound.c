@@ -1,7 +1,8 @@
 /* sound.c: checks a header, rings and names that nothing has looked after. */
 #include "record/dump.h"
 
-#define MAX_RINGS 4096
+#define MAX_RINGS  4096
+#define NEIGHBOURS 16 /* on each side: twice the slots of the longest cache line */
 
 bool cw_header_is_sound(const struct cw_header *header)
 {
@@ -30,25 +31,61 @@ bool cw_ring_is_inside(const struct cw_ring *ring, const struct cw_header *heade
 	       (uintptr_t)ring->end <= header->is.address + header->is.size;
 }
 
-/* Slots have no checksum. But their times ascend, give or take a read that came out of order. */
-void cw_ring_trim(struct cw_ring *ring, uint64_t clock_hz)
+/* The records around one. Their times ascend, give or take a read that came out of order. */
+struct neighbourhood {
+	const struct cw_ring *ring;
+	uint64_t slack;
+	uint64_t number;
+	uint64_t first;
+	uint64_t end;
+};
+
+static struct neighbourhood around(const struct cw_ring *ring, uint64_t number, uint64_t slack)
 {
-	uint64_t slack = clock_hz / 100000 + 1;
-	uint64_t number = cw_ring_newest_end(ring);
-	const struct cw_slot *newer = NULL;
+	struct neighbourhood near = { ring, slack, number, cw_ring_oldest(ring),
+				      cw_ring_newest_end(ring) };
 
-	ring->trimmed = 0;
-	for (; number > cw_ring_oldest(ring); number--) {
-		const struct cw_slot *slot = cw_ring_at(ring, number - 1);
+	if (number - near.first > NEIGHBOURS)
+		near.first = number - NEIGHBOURS;
+	if (near.end - number > NEIGHBOURS)
+		near.end = number + NEIGHBOURS + 1;
+	return near;
+}
 
-		if ((newer && cw_is_before(newer->time + slack, slot->time)) ||
-		    (cw_slot_kind(slot) == CW_KIND_NOTE && cw_note_type(slot) >= CW_NOTE_TYPES)) {
-			/* Either of the two may be the damaged one. */
-			ring->trimmed = number + (newer != NULL);
-			return;
-		}
-		newer = slot;
+static bool is_out_of_order(const struct neighbourhood *near, uint64_t other)
+{
+	uint64_t older = other < near->number ? other : near->number;
+	uint64_t newer = other < near->number ? near->number : other;
+
+	return cw_is_before(cw_ring_at(near->ring, newer)->time + near->slack,
+			    cw_ring_at(near->ring, older)->time);
+}
+
+static unsigned count_conflicts(struct neighbourhood near)
+{
+	unsigned conflicts = 0;
+
+	for (uint64_t other = near.first; other < near.end; other++)
+		conflicts += is_out_of_order(&near, other);
+	return conflicts;
+}
+
+/*
+ * Slots have no checksum, so a stale or decayed one shows only by its time. Of two records that
+ * are out of order, the one that conflicts with more of its neighbours is to blame.
+ */
+bool cw_record_is_sound(const struct cw_ring *ring, uint64_t number, uint64_t clock_hz)
+{
+	const struct cw_slot *slot = cw_ring_at(ring, number);
+	struct neighbourhood near = around(ring, number, clock_hz / 100000 + 1);
+	unsigned conflicts = count_conflicts(near);
+
+	for (uint64_t other = near.first; conflicts && other < near.end; other++) {
+		if (is_out_of_order(&near, other) &&
+		    count_conflicts(around(ring, other, near.slack)) <= conflicts)
+			return false;
 	}
+	return cw_slot_kind(slot) != CW_KIND_NOTE || cw_note_type(slot) < CW_NOTE_TYPES;
 }
 
 bool cw_names_are_sound(const struct cw_names *names, size_t size)

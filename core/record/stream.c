@@ -6,7 +6,6 @@
  * room again.
  */
 #include "base/print.h"
-#include "record/chunk.h"
 #include "record/record.h"
 
 #define SLOTS_PER_HAND_OVER 256
@@ -18,16 +17,9 @@
 static unsigned drains;
 static size_t next_ring;
 
-/* The records that are going out, newest first, from the ring's reader down to `drained`. */
-static struct {
-	struct cw_ring *ring; /* NULL between batches */
-	uint64_t end;
-	uint32_t thread; /* running at the end */
-} batch;
-
 static uint64_t room_in(const struct cw_ring *ring)
 {
-	/* Pairs with the release in send_batch(). */
+	/* [room-found] Pairs with the release in drain_ring(). */
 	uint64_t used = cw_ring_newest_end(ring) - cw_load_acquire(&ring->drained) + SPARE_SLOTS;
 
 	return used < cw_ring_capacity(ring) ? cw_ring_capacity(ring) - used : 0;
@@ -43,87 +35,78 @@ static struct cw_slot *hand_over(struct cw_ring *ring)
 {
 	uint64_t room = room_in(ring);
 
-	/* The records before their number; pairs with the acquire in drain_ring(). */
+	/* [handed-over] The records before their number; pairs with the acquire in drain_ring(). */
 	cw_store_release(&ring->handed_over, cw_ring_newest_end(ring));
 	if (room > SLOTS_PER_HAND_OVER)
 		room = SLOTS_PER_HAND_OVER;
 	return room < (uint64_t)(ring->end - ring->next) ? ring->next + room : ring->end;
 }
 
-static void send_batch(void)
+/* A crash asks this while the stream may still move, so the order of the loads matters. */
+static bool was_sent(const struct cw_ring *ring, uint64_t number)
 {
-	struct cw_ring *ring = batch.ring;
+	/* [sent-end-found] Pairs with the release of `sent_to` in send_line(). */
+	uint64_t to = cw_load_acquire(&ring->sent_to);
+	/* [sent-start-found] Pairs with the release of `sent_from` there. */
+	uint64_t from = cw_load_acquire(&ring->sent_from);
 
-	while (ring->reader.number > ring->drained)
-		cw_dump_records(ring, ring->drained, cw_isa.site_shift);
-	ring->reader.thread = batch.thread;
-	/* Done with the slots; pairs with the acquire in room_in(). */
-	cw_store_release(&ring->drained, batch.end);
-	/* Both releases of `batch.ring` pair with the acquire in finish(). */
-	cw_store_release(&batch.ring, NULL);
+	return number < cw_load(&ring->drained) || (number >= from && number < to);
 }
 
-static uint64_t drain_ring(struct cw_ring *ring)
+static const struct cw_stream stream = { has_room, hand_over, was_sent };
+
+static struct cw_dump dump_of_stream(void)
+{
+	struct cw_dump dump = cw_dump_of_this_boot(&cw_command_chunk, cw_write);
+
+	dump.was_streamed = was_sent;
+	return dump;
+}
+
+/* The records count as sent first: a line that a crash cuts short may have got through. */
+static void send_line(const struct cw_dump *dump, struct cw_ring *ring)
+{
+	cw_dump_pack_records(dump, ring);
+	/* [sent-start] The last batch's `drained` before this; pairs with was_sent(). */
+	cw_store_release(&ring->sent_from, ring->reader.number);
+	/* [sent-end] The start before the end; pairs with was_sent(). */
+	cw_store_release(&ring->sent_to, ring->reader.end);
+	cw_chunk_send(dump->chunk);
+}
+
+/* Sends a batch of the oldest records, newest first, and returns their count. */
+static uint64_t drain_ring(const struct cw_dump *dump, struct cw_ring *ring)
 {
 	uint64_t oldest = ring->drained;
-	/* Pairs with the release in hand_over(). */
+	/* [hand-over-found] Pairs with the release in hand_over(). */
 	uint64_t end = cw_load_acquire(&ring->handed_over);
 	uint32_t thread = ring->reader.thread;
 
 	if (end > oldest + RECORDS_PER_DRAIN)
 		end = oldest + RECORDS_PER_DRAIN;
 	for (uint64_t number = oldest; number < end; number++) {
-		const struct cw_slot *slot = cw_ring_at(ring, number);
-
-		if (cw_slot_is_note(slot, CW_NOTE_SWITCH) || cw_slot_is_note(slot, CW_NOTE_START))
-			thread = slot->detail & CW_THREAD_ID_MASK;
+		if (cw_slot_names_thread(cw_ring_at(ring, number)))
+			thread = cw_ring_at(ring, number)->detail & CW_THREAD_ID_MASK;
 	}
 
-	batch.end = end;
-	batch.thread = thread;
-	ring->reader.number = end;
+	ring->reader = (struct cw_reader){ end, end, thread };
+	while (ring->reader.number > oldest) {
+		/* [stream-yields] A crash sends the rest. */
+		if (cw_console_is_taken())
+			return 0;
+		send_line(dump, ring);
+	}
 	ring->reader.thread = thread;
-	cw_store_release(&batch.ring, ring);
-	send_batch();
+	/* [room-made] Done with the slots; pairs with the acquire in room_in(). */
+	cw_store_release(&ring->drained, end);
 	return end - oldest;
-}
-
-static void finish(const struct cw_dump *through)
-{
-	struct cw_dump dump = *through;
-
-	dump.streamed = true;
-	cw_chunks_divert(&dump);
-	cw_dump_summary(&dump);
-	cw_dump_state(&dump);
-	/* After a crash. The line that it cut short counts as lost: it may have got through. */
-	if (cw_load_acquire(&batch.ring))
-		send_batch();
-	cw_for_each_ring(dump.header, ring) {
-		ring->handed_over = cw_ring_newest_end(ring);
-		while (drain_ring(ring))
-			continue;
-	}
-	cw_dump_end(&dump);
-	cw_store(&cw_recording.stream, NULL);
-}
-
-static const struct cw_stream stream = { has_room, hand_over, finish };
-
-static void send_summary(void)
-{
-	struct cw_dump dump = cw_dump_of_this_boot(cw_system.port->write);
-
-	dump.streamed = true;
-	if (!drains)
-		cw_chunks_start(&dump);
-	cw_dump_summary(&dump);
 }
 
 /* The rings take turns, and each call sends little, so that a command never waits long. */
 static int drain(void)
 {
-	struct cw_header *header = cw_system.header;
+	struct cw_dump dump = dump_of_stream();
+	struct cw_header *header = dump.header;
 	uint64_t sent = 0;
 
 	if (!cw_recording.stream)
@@ -131,48 +114,57 @@ static int drain(void)
 	for (size_t i = 0; i < header->is.ring_count && !sent; i++) {
 		struct cw_ring *ring = &header->rings[next_ring++ % header->is.ring_count];
 
-		sent = drain_ring(ring);
+		sent = drain_ring(&dump, ring);
 		/* Asks a quiet ring to hand over at its next event. */
 		if (!sent)
 			cw_store(&ring->limit, NULL);
 	}
 	/* For a capture that starts or ends in the middle. */
 	if (sent && ++drains % DRAINS_PER_SUMMARY == 0)
-		send_summary();
+		cw_dump_summary(&dump);
 	return (int)sent;
+}
+
+/* Under the lock, since threads that the port hides share one flag. */
+static int drain_silently(void)
+{
+	bool was_silent = cw_this_thread()->silent;
+	int result;
+
+	cw_thread_silence(true);
+	result = drain();
+	cw_thread_silence(was_silent);
+	return result;
 }
 
 int cw_stream_drain(void)
 {
-	bool was_silent;
-	int result;
-
-	if (!cw_system.port)
-		return cw_fail(CW_ECONTEXT, "cw_start() has not run");
 	if (cw_lock_is_wanted())
 		return 0;
-	was_silent = cw_this_thread()->silent;
-	cw_thread_silence(true);
-	result = cw_lock() ?: cw_unlock(drain());
-	cw_thread_silence(was_silent);
-	return result;
+	return cw_lock() ?: cw_unlock(drain_silently());
 }
 
 /* What the rings hold already goes out first. */
 static void begin(void)
 {
-	cw_readers_to_end(cw_system.header);
-	cw_for_each_ring(cw_system.header, ring) {
+	struct cw_dump dump = dump_of_stream();
+
+	cw_readers_to_end(dump.header);
+	cw_for_each_ring(dump.header, ring) {
 		/* Those that were overwritten before now will not be sent either. */
 		ring->events_dropped = cw_ring_events_made(ring);
-		for (; cw_reader_older(ring); cw_reader_step_back(ring))
+		for (; cw_reader_older(ring); cw_reader_step_back(ring, &ring->reader))
 			ring->events_dropped -= cw_slot_is_event(cw_reader_older(ring));
 		ring->drained = ring->reader.number;
 		ring->handed_over = ring->reader.end;
+		ring->sent_to = 0;
 	}
 	drains = 0;
-	send_summary();
-	cw_store(&cw_recording.stream, &stream);
+	cw_chunks_start(dump.chunk, cw_next_dump_id(), 0);
+	cw_dump_summary(&dump);
+	/* [stream-begun] The rings' numbers first; pairs with the acquire in cw_current_stream().
+	 */
+	cw_store_release(&cw_recording.stream, &stream);
 }
 
 static int start(void)
@@ -183,8 +175,8 @@ static int start(void)
 	if (cw_recording.stream)
 		return 0;
 	if (!cw_system.port->reports_traps || cw_system.port->hides_threads)
-		cw_print_line("warning: this port hides its interrupts or threads; whatever they "
-			      "call during cw_stream_drain() is neither recorded nor counted");
+		cw_print_line("warning: this port hides its interrupts or threads; all that is "
+			      "called during cw_stream_drain() counts as lost");
 	error = cw_buffers_hold();
 	if (!error && start_thread && !start_thread())
 		error = cw_fail(CW_ENOMEM, "the firmware could not start a thread for the stream");
@@ -202,7 +194,7 @@ static void stop(void *unused)
 {
 	(void)unused;
 	if (cw_recording.stream)
-		cw_buffers_dump(cw_system.port->write);
+		cw_buffers_dump(cw_write, true);
 }
 
 int cw_stream_stop(void)

@@ -1,4 +1,6 @@
 /* trigger.c: subscribers that test each call, and act on the trace of all CPUs. */
+#include "base/print.h"
+#include "patch/hidden.h"
 #include "record/record.h"
 
 /* Under the command lock. A slot is reused only after a grace period. */
@@ -110,8 +112,11 @@ static void note_hit(const struct trigger *trigger, const struct hit *hit)
 /* Unless `clear` came first. */
 static void dump_if_frozen(void)
 {
-	if (cw_is_frozen())
-		cw_dump_polled();
+	if (!cw_is_frozen())
+		return;
+	/* Whatever line was being written is no part of the dump. */
+	cw_write_polled("\n", 1);
+	cw_buffers_dump(cw_write_polled, false);
 }
 
 static void act(const struct trigger *trigger, const struct hit *hit)
@@ -131,18 +136,17 @@ static void act(const struct trigger *trigger, const struct hit *hit)
 
 static void test(struct trigger *trigger, const struct hit *hit)
 {
-	struct cw_thread *thread = cw_this_thread();
-	bool in_callback = thread->in_callback;
+	struct cw_thread *claimed;
 
-	if (!would_matter(trigger) || (thread->silent && !thread->trap_depth))
+	if (!would_matter(trigger) || cw_is_silenced(cw_this_thread()))
 		return;
 	if (!meets_condition(trigger, hit) || !take_turn(trigger))
 		return;
 
 	/* The port's functions are ordinary C. */
-	thread->in_callback = true;
+	claimed = cw_hook_claim_callback();
 	cw_hook_call_saving_fp(&trigger->hook, (void *)hit, (void (*)(void))act);
-	thread->in_callback = in_callback;
+	cw_hook_release_callback(claimed);
 }
 
 static void test_entry(struct cw_hook *hook, struct cw_regs *regs)
@@ -229,6 +233,7 @@ int cw_trigger_attach(const struct cw_trigger *is, cw_types_of *types_of)
 	struct trigger *trigger = find_trigger(0);
 	int error = check_trigger(is);
 
+	cw_assert_locked();
 	/* A CPU may have met the slot's last hook, before its attachment failed. */
 	if (!error && trigger->hook.serial)
 		error = cw_hook_await_leavers();

@@ -186,9 +186,12 @@ def test_draining_from_a_main_loop_is_not_traced(board):
     assert run.calls == {"leaf": 51}
 
 
-def test_stream_warns_where_interrupts_cannot_be_told_apart(board):
-    run = lab(board, "stream on; stream off", ".hide_traps 1", "stream on", ".hide_traps 0")
-    assert run.text.count("neither recorded nor counted") == 1
+def test_stream_counts_what_a_plain_port_calls_while_draining(board):
+    run = lab(board, "function leaf feed_watchdog", ".leaf 0 50", ".watch_dumps 0", ".hide_traps 1",
+              "stream on", ".drain 0", "pause", "status", ".hide_traps 0", cpus=1, icount=True)
+    assert run.text.count("during cw_stream_drain() counts as lost") == 1
+    feeds_while_recording = run.console.split("result: ")[2].count("~")
+    assert run.calls == {"leaf": 50} and streamed(run)["lost"] == feeds_while_recording > 0
 
 
 def test_a_crash_in_mid_stream_sends_nothing_twice(board):
@@ -256,7 +259,8 @@ def test_trace_outlives_a_reset(board, tmp_path):
 
 
 @pytest.mark.parametrize("part, message", [(0, "no earlier boot left"), (1, "are damaged"),
-                                           (2, "@cw:")], ids=["header", "ring", "record"])
+                                           (2, "@cw:"), (3, "@cw:")],
+                         ids=["header", "ring", "record", "cache-line"])
 @pytest.mark.arch("aarch64")
 def test_damage_over_a_reset_is_noticed(board, tmp_path, part, message):
     image = board.build("lab")
@@ -268,10 +272,13 @@ def test_damage_over_a_reset_is_noticed(board, tmp_path, part, message):
         reset(machine)
         machine.type("dump --previous")
         console = machine.wait_for("result: ")
+        save_ram(machine, board, tmp_path / "ram.bin")
     assert message in console
-    if part == 2:
-        report = json.loads(tool("report", image.path, "-", "--json", input=console).stdout)
-        assert report["made"] == 1000 and 400 < report["lost"] < 600
+    if part >= 2:
+        pulled = tool("pull", image.path, "--ram", tmp_path / "ram.bin", "--previous").stdout
+        for dump in console, pulled:
+            report = json.loads(tool("report", image.path, "-", "--json", input=dump).stdout)
+            assert (report["made"], report["lost"]) == (1000, 1 if part == 2 else 8)
 
 
 @pytest.mark.arch("aarch64")

@@ -103,19 +103,20 @@ static struct cw_slot random_slot(uint64_t time)
 
 static void send_random_records(struct cw_slot *sent, unsigned site_shift)
 {
+	struct cw_chunk chunk = { .write = write_console };
 	uint64_t time = UINT64_MAX;
 
-	cw_chunks_start(&(struct cw_dump){ .id = 1, .write = write_console });
+	cw_chunks_start(&chunk, 1, 0);
 	for (size_t i = 0; i < RECORDS;) {
-		cw_chunk_begin(CW_CHUNK_RECORDS);
-		cw_chunk_number(time);
-		for (; i < RECORDS && cw_chunk_has_room(CW_CHUNK_RECORD_MAX); i++) {
+		cw_chunk_begin(&chunk, CW_CHUNK_RECORDS);
+		cw_chunk_number(&chunk, time);
+		for (; i < RECORDS && cw_chunk_has_room(&chunk, CW_CHUNK_RECORD_MAX); i++) {
 			uint64_t ticks = random_bits(random_bits(6) ? 8 : 61);
 
 			sent[i] = random_slot(time -= ticks);
-			cw_chunk_record(&sent[i], ticks, site_shift);
+			cw_chunk_record(&chunk, &sent[i], ticks, site_shift);
 		}
-		cw_chunk_send();
+		cw_chunk_send(&chunk);
 	}
 }
 

@@ -234,9 +234,8 @@ static void write_text(const char *line, size_t length)
 
 struct bytes pull_dump(struct memory *memory, const struct image *image, bool *is_whole)
 {
-	struct cw_dump dump = { .threads_any = threads_any,
-				.id = (uint32_t)now_ms(),
-				.write = write_text };
+	struct cw_chunk chunk = { .write = write_text };
+	struct cw_dump dump = { .chunk = &chunk, .threads_any = threads_any };
 	struct bytes result = { 0 };
 
 	target = memory;
@@ -251,6 +250,8 @@ struct bytes pull_dump(struct memory *memory, const struct image *image, bool *i
 		     "was the target reset?");
 	memory_close(memory);
 
+	cw_chunks_start(&chunk, (uint32_t)now_ms(), 0);
+	cw_readers_to_end(dump.header);
 	text = open_memstream((char **)&result.data, &result.size);
 	if (text)
 		cw_dump_all(&dump);

@@ -11,15 +11,20 @@ void cw_isa_write(uintptr_t at, uintptr_t alias, cw_insn bytes, size_t size)
 {
 	(void)size;
 	store32(alias, (uint32_t)bytes);
-	/* Both by the executable address: an instruction cache may be virtually indexed. */
+	/* [aarch64-clean] */
 	dc_cvau(at);
-	dsb_ish(); /* the clean before the invalidate, or a fetch could refill the old word */
+	/* [aarch64-cleaned] The clean before the invalidate, or a fetch could refill the old word.
+	 */
+	dsb_ish();
+	/* [aarch64-invalidate] By the executable address: the cache may be virtually indexed. */
 	ic_ivau(at);
-	dsb_ish(); /* the invalidate before the isb in each CPU's cw_isa_resync() */
+	/* [aarch64-invalidated] Pairs with the isb in each CPU's cw_isa_resync(). */
+	dsb_ish();
 }
 
 void cw_isa_resync(void)
 {
+	/* [aarch64-resync] Pairs with the last dsb in cw_isa_write(). */
 	isb();
 }
 

@@ -87,6 +87,7 @@ static bool is_listed(cw_insn insn)
 
 static bool may_race(uintptr_t at, cw_insn before, cw_insn after)
 {
+	/* [aarch64-pairs] */
 	return at % 4 == 0 && is_listed(before) && is_listed(after);
 }
 

@@ -34,4 +34,10 @@ static inline void yield(void)
 	__asm__ volatile("yield");
 }
 
+/* A GICv3 is driven through system registers, which a dmb does not order. */
+static inline void io_barrier(void)
+{
+	__asm__ volatile("dsb sy" : : : "memory");
+}
+
 #endif

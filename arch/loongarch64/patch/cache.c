@@ -9,11 +9,13 @@ void cw_isa_write(uintptr_t at, uintptr_t alias, cw_insn bytes, size_t size)
 	(void)at;
 	(void)size;
 	store32(alias, (uint32_t)bytes);
-	dbar(); /* the store before the ibar in each CPU's cw_isa_resync() */
+	/* [loongarch64-stored] Pairs with the ibar in each CPU's cw_isa_resync(). */
+	dbar();
 }
 
 void cw_isa_resync(void)
 {
+	/* [loongarch64-resync] Pairs with the dbar in cw_isa_write(). */
 	ibar();
 }
 

@@ -103,6 +103,7 @@ static bool is_swappable(cw_insn insn)
 
 static bool may_race(uintptr_t at, cw_insn before, cw_insn after)
 {
+	/* [loongarch64-pairs] */
 	return at % 4 == 0 && is_swappable(before) && is_swappable(after);
 }
 

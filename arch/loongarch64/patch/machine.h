@@ -19,4 +19,10 @@ static inline void ibar(void)
 	__asm__ volatile("ibar 0" : : : "memory");
 }
 
+/* The strongest form, which also covers IOCSR accesses. */
+static inline void io_barrier(void)
+{
+	__asm__ volatile("dbar 0" : : : "memory");
+}
+
 #endif

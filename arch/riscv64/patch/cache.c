@@ -10,11 +10,13 @@ void cw_isa_write(uintptr_t at, uintptr_t alias, cw_insn bytes, size_t size)
 		store16(alias, (uint16_t)bytes);
 	else
 		store32(alias, (uint32_t)bytes);
-	fence(); /* the store before the fence.i in each CPU's cw_isa_resync() */
+	/* [riscv64-stored] Pairs with the fence.i in each CPU's cw_isa_resync(). */
+	fence();
 }
 
 void cw_isa_resync(void)
 {
+	/* [riscv64-resync] Pairs with the fence in cw_isa_write(). */
 	fence_i();
 }
 

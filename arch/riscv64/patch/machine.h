@@ -31,4 +31,10 @@ static inline void pause_hint(void)
 	__asm__ volatile(".insn i MISC_MEM, 0, zero, zero, 0x010");
 }
 
+/* The fences that compilers emit need not cover device accesses. */
+static inline void io_barrier(void)
+{
+	__asm__ volatile("fence iorw, iorw" : : : "memory");
+}
+
 #endif

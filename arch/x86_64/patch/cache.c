@@ -18,6 +18,7 @@ void cw_isa_write(uintptr_t at, uintptr_t alias, cw_insn bytes, size_t size)
 
 void cw_isa_resync(void)
 {
+	/* [x86_64-resync] */
 	serialize();
 }
 

@@ -22,4 +22,10 @@ static inline void pause(void)
 	__asm__ volatile("pause");
 }
 
+/* A write to an x2APIC register does not serialise, and mfence alone does not hold it back. */
+static inline void io_barrier(void)
+{
+	__asm__ volatile("mfence; lfence" : : : "memory");
+}
+
 #endif

@@ -39,7 +39,10 @@ struct cw_hook {
 	void *data;
 	unsigned flags;
 
-	/* Calls that skipped both callbacks, as the shadow stack had no room for `returned`. */
+	/*
+	 * Calls that skipped the callbacks: the shadow stack had no room for `returned`, or, under
+	 * port.hides_threads, another callback was running on that CPU.
+	 */
 	unsigned missed;
 
 	/* The library's. Leave them zero. */

@@ -88,6 +88,13 @@ enum cw_lane {
 	CW_LANES,
 };
 
+/* Where someone who reads a ring has got to: between two records, by their numbers. */
+struct cw_reader {
+	uint64_t number;
+	uint64_t end;
+	uint32_t thread; /* running there */
+};
+
 /* Only its own CPU writes a ring, except that anyone may clear `limit`. */
 struct cw_ring {
 	struct cw_slot *next;  /* storing this commits a record */
@@ -106,18 +113,18 @@ struct cw_ring {
 	uint8_t lane;
 	uint8_t in_use;	  /* its CPU has come online */
 	uint32_t is_open; /* the newest gap has ended */
-	uint64_t trimmed; /* after a reset: the records below this number are damaged */
+	uint64_t trimmed; /* in the host's copy: the records below this number were not fetched */
 
 	/* Record numbers of a stream: the writer's progress, and the reader's. */
 	uint64_t handed_over;
 	uint64_t drained;
 
-	/* Where `show`, `dump` or the stream has got to. Under the command lock. */
-	struct {
-		uint64_t number;
-		uint64_t end;
-		uint32_t thread;
-	} reader;
+	struct cw_reader reader;       /* of `show`, `dump` or the stream; under the command lock */
+	struct cw_reader crash_reader; /* a crash has no lock */
+
+	/* A stream sends each batch newest first. It has sent these records of the latest. */
+	uint64_t sent_from;
+	uint64_t sent_to;
 } __attribute__((aligned(64)));
 
 /* A call whose return is hooked. */
@@ -146,7 +153,8 @@ struct cw_thread {
 
 	/*
 	 * The thread writes these, as do the interrupts on top of it; a grace period reads them.
-	 * The common trampoline clears all three with one store.
+	 * The common trampoline clears all three with one store. See patch/hidden.h for threads
+	 * that the port hides.
 	 */
 	uint32_t hook_depth;
 	bool in_callback;

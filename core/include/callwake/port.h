@@ -38,7 +38,10 @@ struct cw_port {
 	uintptr_t (*open_text)(uintptr_t address);
 	void (*close_text)(uintptr_t address);
 
-	/* SMP. send_ipi() runs with interrupts masked and makes that CPU call cw_ipi(). */
+	/*
+	 * SMP. send_ipi() runs with interrupts masked and makes that CPU call cw_ipi(). It needs no
+	 * barrier: the library orders its own memory accesses against the interrupt, at both ends.
+	 */
 	unsigned cpus;	   /* how many may come online; 0 means 1 */
 	unsigned boot_cpu; /* the id of the one that calls cw_start() */
 	void (*send_ipi)(unsigned cpu);
@@ -106,7 +109,7 @@ const char *cw_startup_commands(void);
 int cw_cpu_online(unsigned id);
 void cw_cpu_offline(void);
 
-/* Call from the IPI handler, interrupts masked. Spurious calls are harmless. */
+/* Call from the IPI handler, masked, after clearing the IPI. Spurious calls are harmless. */
 void cw_ipi(void);
 
 /*
@@ -180,8 +183,9 @@ bool cw_breakpoint(struct cw_breakpoint *registers);
 
 /*
  * For a fault handler, in this order, with its own report between them. The first marks the place
- * and freezes the trace. The second dumps it, if there is any. Neither locks, waits or needs
- * interrupts. They need 1 KiB of stack, and the firmware must not carry on afterwards.
+ * and freezes the trace. The second dumps it, if there is any. Neither locks or needs interrupts,
+ * and other CPUs may run on: the second gives one of them up to 100 ms to finish a line. They need
+ * 1 KiB of stack. The firmware must not carry on afterwards, and commands are refused.
  */
 void cw_crash(const char *cause, uintptr_t pc);
 void cw_crash_dump(void);
@@ -192,7 +196,11 @@ void cw_crash_dump(void);
  */
 int cw_stream_drain(void);
 
-/* Leaves the calling thread's own calls out of the trace from now on, or lets them in again. */
+/*
+ * Leaves the calling thread's own calls out of the trace from now on, or lets them in again.
+ * Without reports_traps, or with hides_threads, they cannot be told from those of an interrupt or
+ * another thread, so all count as lost.
+ */
 void cw_thread_silence(bool silent);
 
 /*

@@ -29,3 +29,8 @@ static inline void isb(void)
 static inline void yield(void)
 {
 }
+
+static inline void io_barrier(void)
+{
+	model_io_barrier();
+}

@@ -15,3 +15,8 @@ static inline void ibar(void)
 {
 	model_resync();
 }
+
+static inline void io_barrier(void)
+{
+	model_io_barrier();
+}

@@ -24,3 +24,8 @@ static inline void fence_i(void)
 static inline void pause_hint(void)
 {
 }
+
+static inline void io_barrier(void)
+{
+	model_io_barrier();
+}

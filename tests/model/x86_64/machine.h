@@ -14,3 +14,8 @@ static inline void serialize(void)
 static inline void pause(void)
 {
 }
+
+static inline void io_barrier(void)
+{
+	model_io_barrier();
+}

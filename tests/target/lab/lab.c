@@ -13,6 +13,8 @@
 #include "platform.h"
 #include "subjects.h"
 
+#define LINE_SLOTS 8
+
 SUBJECT static double add(double first, double second)
 {
 	return first + second;
@@ -116,18 +118,31 @@ static void stop_for_good(long unused)
 		continue;
 }
 
-/* As decay over a reset would: in the header, in a ring, or in its middle record. */
+/* The first calls in a row that would fill a cache line, from the middle of the ring on. */
+static struct cw_slot *find_calls(const struct cw_ring *ring)
+{
+	struct cw_slot *slot = ring->start + (ring->next - ring->start) / 2;
+
+	for (size_t calls = 0; calls < LINE_SLOTS; slot++)
+		calls = cw_slot_kind(slot) == CW_KIND_CALL ? calls + 1 : 0;
+	return slot - LINE_SLOTS;
+}
+
+/* As a reset would: the header, a ring, one record, or a cache line that was not written back. */
 static void damage(long part)
 {
 	struct cw_header *header = cw_system.header;
 	struct cw_ring *ring = header->rings;
+	struct cw_slot *line = find_calls(ring);
 
 	if (part == 0)
 		header->is.clock_hz ^= 1;
 	else if (part == 1)
 		ring->end += 1 << 24;
-	else
-		ring->start[(ring->next - ring->start) / 2].time ^= UINT64_C(1) << 40;
+	else if (part == 2)
+		line->time ^= UINT64_C(1) << 40;
+	for (size_t i = 0; part == 3 && i < LINE_SLOTS; i++)
+		line[i].time -= header->is.clock_hz;
 }
 
 enum absence {
@@ -221,6 +236,15 @@ static void freeze_beside_a_wild_thread(long unused)
 	cw_freeze();
 }
 
+/* As a port's mistakes would. */
+static void misuse(long which)
+{
+	if (which == 0)
+		cw_ipi();
+	else
+		cw_cpus_fence();
+}
+
 static atomic_int nmis;
 
 static void handle_nmi(uintptr_t pc)
@@ -296,6 +320,7 @@ static const struct {
 	ACTION(away),
 	ACTION(hide_traps),
 	ACTION(freeze_beside_a_wild_thread),
+	ACTION(misuse),
 	ACTION(nmi),
 	ACTION(turn_off_inside),
 	ACTION(edit),

@@ -1,0 +1,68 @@
+/*
+ * crash.c: gets the trace out after a fault.
+ *
+ * Other CPUs may run on, and one may hold the command lock in the middle of a dump or a stream.
+ * So a crash has a chunk and readers of its own, and takes the console away from them.
+ */
+#include "base/print.h"
+#include "record/record.h"
+
+void cw_crash(const char *cause, uintptr_t pc)
+{
+	struct cw_cpu *cpu;
+	uintptr_t irq;
+
+	if (!cw_system.port)
+		return;
+	cw_store(&cw_system.crashed, true);
+	irq = cw_irq_save();
+	cpu = cw_this_cpu();
+	if (cpu->lanes) {
+		/* The fault may lie in a hook, so none runs on this thread again. */
+		cpu->thread->in_callback = true;
+		cw_add(&cpu->thread->hook_depth, 1);
+		cpu->thread->silent = false;
+		cw_ring_catch_up(cpu);
+		if (cw_ring_note(cpu, CW_NOTE_CRASH, 0, (uint32_t)pc))
+			cw_ring_add_text(cpu, cause);
+	}
+	cw_freeze();
+	cw_irq_restore(irq);
+}
+
+static void dump_through(cw_writer *write)
+{
+	static struct cw_chunk own_chunk;
+	/* [crash-chunk] */
+	struct cw_dump dump = cw_dump_of_this_boot(&own_chunk, write);
+	const struct cw_stream *stream = cw_current_stream();
+
+	/* [crash-readers] */
+	dump.after_crash = true;
+	if (stream) {
+		dump.was_streamed = stream->was_sent;
+		cw_chunks_start(dump.chunk, cw_load(&cw_command_chunk.dump_id),
+				cw_load(&cw_command_chunk.sequence));
+	} else {
+		cw_chunks_start(dump.chunk, cw_next_dump_id(), 0);
+	}
+	cw_readers_to_frozen_end(&dump);
+	/* Whatever line was being written is no part of the dump. */
+	write("\n", 1);
+	cw_dump_all(&dump);
+}
+
+void cw_crash_dump(void)
+{
+	static unsigned has_begun;
+	bool is_whole;
+
+	if (!cw_system.port || cw_exchange(&has_begun, true))
+		return;
+	cw_store(&cw_system.crashed, true);
+	/* [crash-enters] For good. While the gate is closed, the trace is being emptied. */
+	is_whole = cw_gate_enter(&cw_lockless_readers);
+	cw_freeze();
+	if (is_whole && cw_has_trace())
+		dump_through(cw_console_take());
+}
