@@ -9,7 +9,9 @@
 #define INPUT_SIZE   256u /* a power of two */
 #define LINE_SIZE    4096
 #define HISTORY_SIZE 4096
+#define NAP_NS	     1000000
 #define END_OF_FILE  '\x04'
+#define SILENCE	     (-1)
 #define DELETE	     '\x7f'
 
 static mtx_t output_lock = { .type = mtx_recursive };
@@ -24,6 +26,8 @@ static uint32_t input_taken;
 static char line[LINE_SIZE];
 static size_t line_length;
 static size_t line_taken;
+static bool in_transfer;
+static bool end_is_pending;
 
 /* No site, or output would fill the trace, a character at a time. */
 CW_NOTRACE static void put_when_ready(char c)
@@ -81,49 +85,65 @@ void k_console_interrupt(void)
 	k_wake(&input_received, 1);
 }
 
-static char wait_for_input(void)
+void k_console_set_transfer(bool on)
 {
-	for (;;) {
+	in_transfer = on;
+}
+
+/*
+ * A limited wait is made of short naps. An emulator that skips idle time would end one long sleep
+ * before its host had a chance to deliver anything.
+ */
+static int wait_for_input(bool limited)
+{
+	uint64_t deadline = limited ? k_patience_deadline() : K_FOREVER;
+
+	while (k_clock() < deadline) {
 		uintptr_t irq = k_spin_lock(&input_lock);
 		uint32_t position = input_taken;
 
 		fetch_input();
 		if (input_received != position) {
-			char c = input[input_taken++ % INPUT_SIZE];
+			int c = (uint8_t)input[input_taken++ % INPUT_SIZE];
 
 			k_spin_unlock(&input_lock, irq);
 			return c;
 		}
 		k_spin_unlock(&input_lock, irq);
-		k_wait(&input_received, position, K_FOREVER);
+		k_wait(&input_received, position,
+		       limited ? k_clock() + k_ticks_of_ns(NAP_NS) : K_FOREVER);
 	}
+	return SILENCE;
 }
 
 /* Terminals end a line with CR, pipes with LF, and some programs with both. */
-static char next_typed_character(void)
+static int next_typed_character(bool limited)
 {
 	static bool after_return;
-	char c = wait_for_input();
+	int c = end_is_pending ? END_OF_FILE : wait_for_input(limited);
 
+	end_is_pending = false;
 	if (c == '\n' && after_return)
-		c = wait_for_input();
+		c = wait_for_input(limited);
 	after_return = c == '\r';
 	return after_return ? '\n' : c;
 }
 
 static void edit_line(void)
 {
-	char c = '\0';
+	int c = '\0';
 
 	line_length = 0;
 	line_taken = 0;
 	while (c != '\n' && line_length < LINE_SIZE) {
-		c = next_typed_character();
-		if (c == END_OF_FILE)
+		c = next_typed_character(in_transfer);
+		/* The input ends only once, and whoever reads commands must hear of it too. */
+		end_is_pending = in_transfer && c == END_OF_FILE && !line_length;
+		if (c == END_OF_FILE || c == SILENCE)
 			return;
 		if (c != '\b' && c != DELETE) {
-			line[line_length++] = c;
-			k_console_write(&c, 1);
+			line[line_length] = (char)c;
+			k_console_write(&line[line_length++], 1);
 		} else if (line_length) {
 			line_length--;
 			k_console_write("\b \b", 3);
@@ -149,7 +169,7 @@ const char *k_read_command(const char *prompt)
 	fflush(stdout);
 	cw_editor_prompt(&editor);
 	while (!entered) {
-		char c = next_typed_character();
+		char c = (char)next_typed_character(false);
 
 		if (c == END_OF_FILE && !editor.length)
 			return NULL;

@@ -121,6 +121,15 @@ void k_console_end_line(void);
 size_t k_console_read(char *text, size_t size);
 void k_console_interrupt(void);
 
+/* Under stdin's lock. During a transfer, a read gives up after K_PATIENCE_S of silence. */
+void k_console_set_transfer(bool on);
+
+/* command.c */
+const char *k_command_name(size_t index); /* NULL past the last */
+
+/* receive.c. Reads all of a file's lines, even if it fails, and keeps at most `room` bytes. */
+int k_receive_file(uint8_t *file, size_t room, size_t *size);
+
 /* panic.c */
 void k_stop_if_ending(void); /* no site */
 _Noreturn void k_shut_down(int status);

@@ -1,6 +1,4 @@
 /* module.c: loads and unloads modules, in slots at the top of RAM. */
-#include <ctype.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -70,13 +68,20 @@ static int unload_module(const char *name)
 	return cw_fail(CW_ENOMATCH, "no module called %s is loaded", name);
 }
 
+static int check_context(void)
+{
+	if (k_can_block())
+		return 0;
+	return cw_fail(CW_ECONTEXT, "modules are loaded and unloaded with interrupts enabled");
+}
+
 static int lock_modules(void)
 {
-	if (!k_can_block())
-		return cw_fail(CW_ECONTEXT,
-			       "modules are loaded and unloaded with interrupts enabled");
-	mtx_lock(&modules_lock);
-	return 0;
+	int error = check_context();
+
+	if (!error)
+		mtx_lock(&modules_lock);
+	return error;
 }
 
 static int unlock_modules(int result)
@@ -95,34 +100,19 @@ int k_module_unload(const char *name)
 	return lock_modules() ?: unlock_modules(unload_module(name));
 }
 
-/* Reads on to the last line whatever comes, so that no part of a module is taken for commands. */
-static bool receive_file(uint8_t *file, size_t *size)
-{
-	char line[160];
-
-	while (fgets(line, sizeof(line), stdin)) {
-		if (line[0] == '.')
-			return strtoul(line + 1, NULL, 16) == cw_crc32(file, *size);
-		for (const char *next = line;
-		     isxdigit((unsigned char)*next) && next[1] && *size < K_MODULE_SIZE; next += 2)
-			file[(*size)++] = (uint8_t)strtoul((const char[]){ next[0], next[1], '\0' },
-							   NULL, 16);
-	}
-	return false;
-}
-
 int k_module_receive(void)
 {
-	uint8_t *file = calloc(1, K_MODULE_SIZE);
-	size_t size = 0;
-	int error;
+	uint8_t *file;
+	size_t size;
+	int error = check_context();
 
+	if (error)
+		return error;
+	file = malloc(K_MODULE_SIZE);
+	error = k_receive_file(file, file ? K_MODULE_SIZE : 0, &size);
 	if (!file)
 		return cw_fail(CW_ENOMEM, "no memory to receive a module");
-	if (receive_file(file, &size))
-		error = k_module_load(file, size);
-	else
-		error = cw_fail(CW_EINVAL, "the module was damaged or cut short on its way");
+	error = error ?: k_module_load(file, size);
 	free(file);
 	return error;
 }

@@ -1,9 +1,10 @@
 """Callbacks, direct calls, stack traces, redirects and modules."""
 import re
+import zlib
 
 import pytest
 
-from harness import SCRATCH, Board, outline, parse_graph, tool
+from harness import SCRATCH, Board, Machine, outline, parse_graph, tool
 
 THREAD = "main run_application k_thread_begin"
 
@@ -92,6 +93,48 @@ def test_modules_nearby_and_armed_on_demand(board):
     check_modules(run)
 
 
+def as_sent(file):
+    """What `callwake send` prints, for any file."""
+    lines = [file[start:start + 38].hex() for start in range(0, len(file), 38)]
+    return "\n".join(["insmod", *lines, f".{zlib.crc32(file):08x}\n"])
+
+
+def errors(run):
+    return re.findall(r"^error: (.*)", run.text, re.M)
+
+
+@pytest.mark.arch("aarch64")
+def test_refused_insmod_consumes_its_lines(board):
+    whole = as_sent(bytes(200))
+    second_line = whole.index("\n", 10) + 1
+    damaged = [whole[:second_line] + text + whole[second_line + 1:]
+               for text in (".", "x", "\n", "0" * 159 + ".\n")]
+    run = board.run("receive", input=(
+        f"{''.join(damaged)}{whole}too long\n{whole[7:]}no memory\n{whole}off\n"))
+    assert errors(run) == [
+        *["insmod: the module was damaged or cut short on its way"] * len(damaged),
+        "insmod: that is not an ELF file",
+        "too long: the module has 200 bytes, and at most 100 can be sent",
+        "insmod: no memory to receive a module"]
+    assert re.findall(r"^done: (.*)", run.text, re.M) == ["off"]
+
+
+@pytest.mark.arch("aarch64")
+def test_end_of_input_ends_insmod_and_the_console(board):
+    run = board.run("receive", input="insmod\n7f454c46")
+    assert "error: insmod: the module was cut short: its last line never came" in run.text
+
+
+@pytest.mark.arch("aarch64")
+def test_insmod_gives_up_on_a_silent_sender(board, tmp_path):
+    """--icount skips the half minute."""
+    with Machine(board.build("receive"), tmp_path, "--icount", cpus=1) as machine:
+        machine.type("insmod", "7f454c46")
+        machine.wait_for("insmod: the module was cut short: its last line never came")
+        machine.type("off")
+        machine.wait_for("done: off")
+
+
 def test_hotfix_example(board, tmp_path):
     board.make("module", APP="firmware/hotfix/fix", OUT=tmp_path / "fix.elf")
     module = tool("send", tmp_path / "fix.elf").stdout
@@ -100,7 +143,7 @@ def test_hotfix_example(board, tmp_path):
         f"check\n{damaged}{module}redirect days_in_year fixed_days_in_year\ncheck\nrmmod fix\n"
         "restore days_in_year\nrmmod fix\ncheck\nstatus\n"))
     assert re.findall(r"(\d+) wrong answers of 1600, on 4 CPUs", run.text) == ["12", "0", "12"]
-    assert re.findall(r"^error: (.*)", run.text, re.M) == [
+    assert errors(run) == [
         "insmod: the module was damaged or cut short on its way",
         "rmmod: a redirect or a hook on days_in_year still leads into fix"]
     assert "module: " not in run.text
@@ -110,6 +153,10 @@ def test_hotfix_example(board, tmp_path):
 def test_production_build_cannot_change_behaviour(board):
     image = Board(board.name, PRODUCTION="yes", GC_SECTIONS="no").build("console")
     assert not [name for name in image.symbols if re.search("redirect|k_module|cw_module", name)]
-    run = image.run(input="redirect step_a step_b\nfail step_a --return 1\ninsmod\n"
-                          "function step_a\nwork\ndump\n")
-    assert len(re.findall("unknown command", run.text)) == 3 and run.calls == {"step_a": 1}
+    run = image.run(input=f"redirect step_a step_b\nfail step_a --return 1\n{as_sent(bytes(99))}"
+                          "rmmod fix\nfunction step_a\nwork\ndump\n")
+    assert errors(run) == ["unknown command 'redirect'; try 'help'",
+                           "unknown command 'fail'; try 'help'",
+                           "insmod: a production build has no modules",
+                           "rmmod: a production build has no modules"]
+    assert run.calls == {"step_a": 1}
