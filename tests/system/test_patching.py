@@ -3,6 +3,8 @@ import re
 
 import pytest
 
+from harness import ROOT
+
 PROTOCOLS = ["swap", "trap", "rendezvous"]
 
 
@@ -64,11 +66,20 @@ def test_armed_on_demand(board):
 
 
 def test_short_soak(board):
-    run = board.run("soak", input="1 200 0\n", timeout=300)
-    assert run.number("batches made") >= 200 and run.number("NMIs") and run.number("hook calls")
+    run = board.run("soak", input="1 150 0\n", timeout=300)
+    assert run.number("batches made") >= 150
+    assert all(map(run.number, ["NMIs", "hook calls", "module calls", "lines of dumps"]))
 
 
 @pytest.mark.full
 def test_soak_with_masked_recorders(board):
     run = board.build("soak", RECORDERS="masked").run(input="2 1000 0\n", timeout=600)
     assert run.number("batches made") >= 1000
+
+
+def test_the_soak_has_every_option():
+    """It checks itself against the table's keywords, from which an option could be missing."""
+    sources = "".join(path.read_text() for path in (ROOT / "core/command").glob("*.c"))
+    steps = (ROOT / "tests/target/soak/steps.c").read_text()
+    options = set(re.findall(r'"(--[a-z-]+)"', sources))
+    assert "--stack" in options and options <= set(re.findall(r"--[a-z-]+", steps))

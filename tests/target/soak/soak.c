@@ -1,160 +1,54 @@
 /*
- * soak.c: CPU 0 mixes every operation at random, while CPU 1 makes traced calls from threads,
- * interrupts and NMIs. Input: a seed, the batches to reach, and the seconds to run; 0 for no limit.
+ * soak.c: several threads take the steps of steps.c at random, while workers, interrupts and NMIs
+ * make traced calls. Input: a seed, the batches to reach, and the seconds to run; 0 for no limit.
+ *
+ * First one thread takes every step in turn, which must use each command and each of its keywords.
  */
-#include <setjmp.h>
+#include "soak.h"
 
-#include "check.h"
+#define COMMANDERS   3
+#define MAX_STEPS    128
+#define OTHER_THINGS 4
 
-#define CALLERS	 3
-#define LOG_SIZE (4 << 20)
+bool alone = true;
 
-struct cw_key soak_key;
+static thread_local uint64_t random_state;
+static atomic_bool is_running[MAX_STEPS];
+static atomic_long steps_taken;
+static uint64_t wanted_batches;
+static uint64_t end_ns;
 
-static uint64_t random_state;
-static atomic_bool stop;
-static atomic_long rounds;
-static atomic_long nmis;
-static atomic_long hook_calls;
-static struct cw_hook hooks[] = { COUNTING_HOOK(&hook_calls), COUNTING_HOOK(&hook_calls) };
-
-static unsigned random_below(size_t limit)
+unsigned random_below(size_t limit)
 {
 	random_state = random_state * 6364136223846793005 + 1442695040888963407;
 	return (unsigned)((random_state >> 33) % limit);
 }
 
-#define PICK(array) (array)[random_below(COUNT(array))]
-
-SUBJECT static long soak_twice(long n)
+static void take(const struct step *step)
 {
-	return 2 * n;
-}
+	atomic_bool *running = &is_running[step - steps];
 
-SUBJECT static long soak_sum(long n)
-{
-	return OPAQUE(n) + n;
-}
-
-CW_DEFINE_STATIC_CALL(doubled, soak_twice);
-
-SUBJECT static long soak_fib(long n)
-{
-	if (n < 2)
-		return cw_key_is_on(soak_key) ? doubled(n) / 2 : n;
-	return OPAQUE(soak_fib(n - 1)) + OPAQUE(soak_fib(n - 2));
-}
-
-SUBJECT static long soak_throw(jmp_buf target, long depth)
-{
-	if (!depth)
-		longjmp(target, 1);
-	return depth < 0 ? 0 : OPAQUE(soak_throw(target, depth - 1));
-}
-
-static void in_interrupt(uintptr_t pc)
-{
-	(void)pc;
-	CHECK_EQUAL(soak_fib(4), 3);
-}
-
-static void in_nmi(uintptr_t pc)
-{
-	in_interrupt(pc);
-	nmis++;
-}
-
-static int keep_calling(void *unused)
-{
-	(void)unused;
-	run_on(1);
-	while (!stop) {
-		jmp_buf target;
-		char text[16];
-
-		snprintf(text, sizeof(text), "%.1f", (double)soak_fib(7) / 2);
-		CHECK(!strcmp(text, "6.5"));
-		if (!setjmp(target))
-			soak_throw(target, 3);
-		if (++rounds % 16 == 0)
-			k_send_nmi((unsigned)(rounds / 16 % 2));
+	if (step->line) {
+		command(step->line, random_patterns());
+	} else if (!atomic_exchange(running, true)) {
+		step->run();
+		*running = false;
 	}
-	return 0;
+	steps_taken++;
+	await_round();
 }
 
-/* Each timer tick also sends the other CPU an NMI, which may land in the middle of a batch. */
-static void pester(uintptr_t pc)
+/* For the middle of a step, so that what it has set up meets other commands and the workers. */
+void do_other_things(void)
 {
-	in_interrupt(pc);
-	k_send_nmi(k_cpu_index() ^ 1);
-}
+	await_round();
+	for (unsigned left = alone ? 0 : random_below(OTHER_THINGS + 1); left;) {
+		const struct step *step = &steps[random_below(step_count)];
 
-static const char *random_patterns(void)
-{
-	static char patterns[64];
-	char first = (char)('a' + random_below(26));
-	char last = (char)(first + random_below((size_t)('z' - first) + 1));
-
-	if (random_below(4) == 0)
-		return random_below(2) ? "*" : "soak_fib";
-	/* A pattern that matches nothing is an error, and the b always finds soak_fib. */
-	snprintf(patterns, sizeof(patterns), "soak_* *[b%c-%c]", first, last);
-	return patterns;
-}
-
-static void change_setting(void)
-{
-	static const char *const settings[] = {
-		"patch protocol swap",
-		"patch protocol trap",
-		"patch protocol rendezvous",
-		"patch arming boot",
-		"patch arming demand",
-		"pause",
-		"resume",
-		"resume",
-		"clear",
-		"buffer 4K",
-		"buffer 64K",
-		"buffer 8K --keep oldest",
-	};
-
-	COMMAND(PICK(settings));
-}
-
-static void toggle_log(void)
-{
-	static _Alignas(8) char memory[LOG_SIZE];
-
-	CHECK_EQUAL(random_below(2) ? cw_text_log_start(memory, LOG_SIZE) : cw_text_log_stop(), 0);
-}
-
-static int do_something(void)
-{
-	switch (random_below(12)) {
-	case 0:
-	case 1:
-		return cw_trace_function(random_patterns());
-	case 2:
-	case 3:
-	case 4:
-		return cw_trace_graph(random_patterns());
-	case 5:
-		return cw_trace_off();
-	case 6:
-		return cw_hook_attach(&PICK(hooks), random_patterns());
-	case 7:
-		return cw_hook_detach(&PICK(hooks));
-	case 8:
-		return cw_key_set(&soak_key, random_below(2));
-	case 9:
-		return cw_static_call_set(doubled, random_below(2) ? soak_twice : soak_sum);
-	case 10:
-		change_setting();
-		return 0;
-	default:
-		toggle_log();
-		return 0;
+		if (step->line) {
+			take(step);
+			left--;
+		}
 	}
 }
 
@@ -166,50 +60,67 @@ static uint64_t batches(void)
 	       status.batches[CW_PROTOCOL_RENDEZVOUS];
 }
 
-static void soak(uint64_t wanted_batches, uint64_t seconds)
+static int take_every_step(void *seed)
 {
-	uint64_t end = k_time_ns() + seconds * 1000000000;
+	random_state = (uintptr_t)seed;
+	run_on(0);
+	divert_stdout();
+	CHECK(step_count <= MAX_STEPS);
+	for (size_t i = 0; i < step_count; i++)
+		take(&steps[i]);
+	return 0;
+}
 
-	while ((!wanted_batches || batches() < wanted_batches) && (!seconds || k_time_ns() < end)) {
-		long before;
+static int take_random_steps(void *seed)
+{
+	random_state = (uintptr_t)seed;
+	k_thread_name("commander");
+	divert_stdout();
+	while ((!wanted_batches || batches() < wanted_batches) && k_time_ns() < end_ns)
+		take(&steps[random_below(step_count)]);
+	return 0;
+}
 
-		/* No single operation can fill half the log. */
-		if (patch_status().log_used > LOG_SIZE / 2)
-			CHECK_EQUAL(cw_text_log_stop(), 0);
-		CHECK_EQUAL(do_something(), 0);
-		before = rounds;
-		SPIN_UNTIL(rounds > before);
-	}
+static void soak(uintptr_t seed, uint64_t seconds)
+{
+	thrd_t commanders[COMMANDERS];
+
+	finish(start(take_every_step, (void *)seed));
+	check_all_were_used();
+
+	alone = false;
+	end_ns = seconds ? k_time_ns() + seconds * 1000000000 : UINT64_MAX;
+	for (size_t i = 0; i < COMMANDERS; i++)
+		commanders[i] = start(take_random_steps, (void *)(seed * COMMANDERS + i));
+	for (size_t i = 0; i < COMMANDERS; i++)
+		finish(commanders[i]);
 }
 
 int main(void)
 {
 	char *after_boot = copy_text();
-	uint64_t wanted_batches;
+	uintptr_t seed;
 	uint64_t seconds;
-	thrd_t callers[CALLERS];
+	long lines;
 
-	CHECK_EQUAL(scanf("%lu %lu %lu", &random_state, &wanted_batches, &seconds), 3);
-	printf("seed: %lu\n", random_state);
-	run_on(0);
+	CHECK_EQUAL(scanf("%lu %lu %lu", &seed, &wanted_batches, &seconds), 3);
+	printf("seed: %lu\n", seed);
 	k_set_time_slice(5 * FAST_SLICE_NS);
-	k_on_timer(pester);
-	k_on_nmi(in_nmi);
-	COMMAND("patch timeout 30000");
-	for (size_t i = 0; i < CALLERS; i++)
-		callers[i] = start(keep_calling, NULL);
+	COMMAND("patch timeout 60000; buffer 4K");
+	divert_output();
 
-	soak(wanted_batches, seconds);
+	start_workers();
+	soak(seed, seconds);
+	stop_workers();
 
-	stop = true;
-	for (size_t i = 0; i < CALLERS; i++)
-		finish(callers[i]);
-	CHECK(!cw_text_log_stop() && !cw_hook_detach(&hooks[0]) && !cw_hook_detach(&hooks[1]));
-	CHECK(!cw_key_set(&soak_key, false) && !cw_static_call_set(doubled, soak_twice));
-	COMMAND("off; patch arming boot; patch");
+	COMMAND("off; clear; patch log off; patch arming boot");
 	CHECK(text_equals(after_boot));
 	free(after_boot);
-	printf("batches made: %lu, rounds of calls: %ld, NMIs: %ld, hook calls: %ld\n", batches(),
-	       (long)rounds, (long)nmis, (long)hook_calls);
+	lines = restore_output();
+	COMMAND("patch");
+	printf("batches made: %lu, steps: %ld, lines of dumps: %ld\n", batches(), (long)steps_taken,
+	       lines);
+	printf("rounds of calls: %ld, NMIs: %ld, hook calls: %ld, module calls: %ld\n",
+	       (long)rounds, (long)nmis, (long)hook_calls, (long)guest_calls);
 	return 0;
 }
