@@ -40,22 +40,19 @@ static void clean_trace(void)
 	cw_threads_any(clean_thread, NULL);
 }
 
-static bool freeze_now(void)
+void cw_write_back_frozen_trace(void)
 {
-	if (cw_stops_add(CW_STOP_FROZEN) & CW_STOP_FROZEN)
-		return false;
 	/* [freeze-enters] While the gate is closed, the trace is being emptied anyway. */
 	if (cw_gate_enter(&cw_lockless_readers)) {
 		clean_trace();
 		cw_gate_leave(&cw_lockless_readers);
 	}
-	return true;
 }
 
 void cw_freeze(void)
 {
-	if (cw_system.port)
-		freeze_now();
+	if (cw_system.port && cw_freeze_after(0))
+		cw_write_back_frozen_trace();
 }
 
 static void freeze_saving_fp(void)
@@ -66,13 +63,14 @@ static void freeze_saving_fp(void)
 bool cw_freeze_after(uint64_t ticks)
 {
 	if (!ticks)
-		return freeze_now();
-	if (cw_load(&cw_stops) & (CW_STOP_SOON | CW_STOP_FROZEN))
-		return false;
-	/* Of two CPUs that come here at once, either's time will do. */
-	cw_store(&cw_recording.freeze, freeze_saving_fp);
-	cw_store(&cw_recording.freeze_at, cw_clock() + ticks);
-	return !(cw_stops_add(CW_STOP_SOON) & CW_STOP_SOON);
+		return !(cw_stops_add(CW_STOP_FROZEN) & CW_STOP_FROZEN);
+	if (!(cw_load(&cw_stops) & (CW_STOP_SOON | CW_STOP_FROZEN))) {
+		/* Of two CPUs that come here at once, either's time will do. */
+		cw_store(&cw_recording.freeze, freeze_saving_fp);
+		cw_store(&cw_recording.freeze_at, cw_clock() + ticks);
+		cw_stops_add(CW_STOP_SOON);
+	}
+	return false;
 }
 
 bool cw_is_frozen(void)
@@ -83,6 +81,6 @@ bool cw_is_frozen(void)
 	/* Or a `clear` could come between the look and the freeze. */
 	cw_assert_locked();
 	if (stops & CW_STOP_SOON && !cw_is_before(cw_clock(), cw_load(&cw_recording.freeze_at)))
-		freeze_now();
+		cw_freeze();
 	return cw_load(&cw_stops) & CW_STOP_FROZEN;
 }

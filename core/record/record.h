@@ -112,8 +112,9 @@ static inline const struct cw_stream *cw_current_stream(void)
 	return cw_load_acquire(&cw_recording.stream);
 }
 
-/* freeze.c: any context. The first says whether this call was the one that froze. */
+/* freeze.c: any context. The first says whether it froze just now; then call the second. */
 bool cw_freeze_after(uint64_t ticks);
+void cw_write_back_frozen_trace(void);
 bool cw_is_frozen(void); /* this one under the command lock */
 
 /* recorder.c */

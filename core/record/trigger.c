@@ -89,7 +89,6 @@ static bool take_turn(struct trigger *trigger)
 
 static void note_hit(const struct trigger *trigger, const struct hit *hit)
 {
-	uintptr_t irq = cw_irq_save();
 	struct cw_cpu *cpu = cw_this_cpu();
 	struct cw_stack stack;
 
@@ -106,7 +105,6 @@ static void note_hit(const struct trigger *trigger, const struct hit *hit)
 			cw_ring_add_stack(cpu, &stack);
 		}
 	}
-	cw_irq_restore(irq);
 }
 
 /* Unless `clear` came first. */
@@ -122,15 +120,23 @@ static void dump_if_frozen(void)
 static void act(const struct trigger *trigger, const struct hit *hit)
 {
 	enum cw_action action = trigger->is.action;
+	/* Or another thread could run between the hit and the stop, and overwrite what led to it.
+	 */
+	uintptr_t irq = cw_irq_save();
+	bool froze = false;
 
 	if (action == CW_ACTION_RESUME)
 		cw_stops_remove(CW_STOP_PAUSED);
 	note_hit(trigger, hit);
 	if (action == CW_ACTION_PAUSE)
 		cw_stops_add(CW_STOP_PAUSED);
-	else if (action == CW_ACTION_FREEZE)
-		cw_freeze_after(trigger->after_ticks);
-	else if (action == CW_ACTION_DUMP && cw_freeze_after(0))
+	else if (action == CW_ACTION_FREEZE || action == CW_ACTION_DUMP)
+		froze = cw_freeze_after(trigger->after_ticks);
+	cw_irq_restore(irq);
+
+	if (froze)
+		cw_write_back_frozen_trace();
+	if (froze && action == CW_ACTION_DUMP)
 		cw_lock_or_defer(dump_if_frozen);
 }
 

@@ -187,7 +187,7 @@ def test_draining_from_a_main_loop_is_not_traced(board):
 
 
 def test_stream_counts_what_a_plain_port_calls_while_draining(board):
-    run = lab(board, "function leaf feed_watchdog", ".leaf 0 50", ".watch_dumps 0", ".hide_traps 1",
+    run = lab(board, "function leaf lab.c:feed*", ".leaf 0 50", ".watch_dumps 0", ".hide_traps 1",
               "stream on", ".drain 0", "pause", "status", ".hide_traps 0", cpus=1, icount=True)
     assert run.text.count("during cw_stream_drain() counts as lost") == 1
     feeds_while_recording = run.console.split("result: ")[2].count("~")
