@@ -186,7 +186,7 @@ def test_make_glue_in_an_awkward_folder_after_kills(board, firmware, tmp_path):
     assert done.returncode and "included by a path with a space" in done.stderr
 
     build = ["make", "-j2", "-C", firmware, "GLUE=vendor/glue/callwake.mk",
-             f"AR={board.gcc_prefix}ar", "CALLWAKE_LIB_CFLAGS=$(CPU) -O0"]
+             f"AR={board.gcc_prefix}ar", "CALLWAKE_LIB_CFLAGS=$(CPU)"]
     library = [*build, "callwake-build/libcallwake.a"]
     kill_in(f"{board.gcc_prefix}gcc", "*core/base/lock.c*", "$after_o", tmp_path, *library)
     kill_in(f"{board.gcc_prefix}ar", "*", "$2", tmp_path, *library)
