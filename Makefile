@@ -25,7 +25,7 @@ make debug                     attach GDB, to QEMU or OpenOCD
 make debug-server              serve GDB on loopback, for callwake pull
 make test [ONLY=EXPR]          test every board, or BOARD; EXPR selects tests by name
 make test-full                 the same, with compiler matrices and long sweeps
-make soak [BATCHES=N SEED=N]   random patching under load, for a minute or DURATION seconds
+make soak [BATCHES=N SEED=N]   every command at random under load, for a minute or DURATION s
 make fuzz [DURATION=SECONDS]   fuzz the dump decoder, command parser and module loader
 make lint, format, clean
 
@@ -47,8 +47,8 @@ run shell:
 	@+$(BUILD_MK) $@ APP=firmware/$(if $(filter run,$@),demo,shell)
 
 soak:
-	@tools/need-packages $(IMAGE_PACKAGES) $(QEMU_PACKAGES)
-	@+$(BUILD_MK) $@ APP=tests/target/soak
+	@tools/need-packages $(IMAGE_PACKAGES) $(QEMU_PACKAGES) $(LLVM_PACKAGES)
+	@+$(BUILD_MK) $@ APP=tests/target/soak CHECKED=yes
 
 image:
 	@tools/need-packages $(IMAGE_PACKAGES)

@@ -47,7 +47,9 @@ function(callwake_define_targets)
     PRIVATE "${root}/core" "${arch}/patch")
   target_compile_options(callwake PRIVATE
     "$<$<CONFIG:>:-O2>" -g "@${root}/glue/library.flags" "@${isa_flags}")
-  target_link_options(callwake INTERFACE "-L${root}/linker" "LINKER:--build-id")
+  # --undefined takes a port's own trampolines even from an archive that comes before the library.
+  target_link_options(callwake INTERFACE
+    "-L${root}/linker" "LINKER:--build-id" "LINKER:--undefined=cw_trampolines")
 
   file(STRINGS "${arch}/arch.mk" nops REGEX "^SITE_NOPS")
   string(REGEX REPLACE ".*= *" "" nops "${nops}")

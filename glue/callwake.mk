@@ -44,7 +44,8 @@ CALLWAKE_CFLAGS := $(callwake_includes) \
 	-fpatchable-function-entry=$(shell sed -n 's/^SITE_NOPS *:= *//p' $(callwake_arch)/arch.mk) \
 	-ffunction-sections -falign-functions=8 -fno-omit-frame-pointer \
 	$(if $(filter __clang__,$(callwake_macros)),,-fno-ipa-ra -fno-ipa-icf)
-CALLWAKE_LDFLAGS := -L$(CALLWAKE_ROOT)/linker -Wl,--build-id
+# --undefined takes a port's own trampolines even from an archive, if that comes before the library.
+CALLWAKE_LDFLAGS := -L$(CALLWAKE_ROOT)/linker -Wl,--build-id -Wl,--undefined=cw_trampolines
 
 ifneq ($(wildcard $(CALLWAKE_ROOT)/tools/callwake),)
 CALLWAKE := $(CALLWAKE_ROOT)/build/host/callwake
