@@ -153,7 +153,9 @@ void image_open(struct image *image, const char *path)
 
 	*image = (struct image){ .path = path, .file = read_file(path) };
 	elf_version(EV_CURRENT);
-	image->elf = elf_memory((char *)image->file.data, image->file.size);
+	/* libelf gets a copy, since it rewrites the headers of sections that it decompresses. */
+	image->elf =
+		elf_memory(copy_text((char *)image->file.data, image->file.size), image->file.size);
 	find_isa(image);
 	if (!image_symbol(image, "cw_text_start", &image->text_start) ||
 	    !image_symbol(image, "cw_text_end", &image->text_end))
