@@ -58,7 +58,7 @@ uint32_t cw_types_at(uintptr_t address, uint64_t time)
 	struct cw_table table = cw_table_at(address, time);
 	const struct cw_name *name = cw_name_in(&table, address);
 
-	return name ? name->types : 0;
+	return name ? name->types & CW_NAME_TYPES_MASK : 0;
 }
 
 /* Orders a name against those that begin with `prefix`. */
@@ -99,15 +99,17 @@ uintptr_t cw_lookup(const char *wanted)
 {
 	struct cw_table table = cw_table_at((uintptr_t)cw_image.text_start, CW_NOW);
 	struct cw_span span = cw_span_of(wanted);
-	const struct cw_name *name;
 	size_t first;
 	size_t end;
 
 	/* With its terminator, only the whole name matches. */
 	span.end++;
 	end = cw_names_starting(table.names, span, &first);
-	if (end != first + 1)
-		return 0;
-	name = &table.names->names[table.names->names[first].sorted];
-	return table.start + name->offset;
+	for (; first < end; first++) {
+		const struct cw_name *name = &table.names->names[table.names->names[first].sorted];
+
+		if (!(name->types & CW_NAME_IS_PRIVATE))
+			return table.start + name->offset;
+	}
+	return 0;
 }

@@ -10,6 +10,11 @@ struct matches {
 	bool sites;
 	uintptr_t function;
 	size_t functions;
+	uintptr_t folded; /* one whose site serves a different function too */
+
+	/* Counted apart: static ones without a site, such as the library's own. */
+	uintptr_t private_function;
+	size_t private_functions;
 };
 
 bool cw_patterns_name_modules(struct cw_span patterns)
@@ -50,13 +55,20 @@ static void apply_by_name(const struct cw_pattern *pattern, const struct cw_tabl
 		    !cw_pattern_matches(pattern, cw_names_string(names, name->name),
 					cw_names_string(names, name->file), matches->exact))
 			continue;
+		site = cw_site_of(function);
+		if (!site && name->types & CW_NAME_IS_PRIVATE) {
+			matches->private_functions += function != matches->private_function;
+			matches->private_function = function;
+			continue;
+		}
 		matches->functions += function != matches->function;
 		matches->function = function;
-		site = cw_site_of(function);
-		if (site) {
-			mark(site, pattern->removes);
-			matches->sites = true;
-		}
+		if (!site)
+			continue;
+		mark(site, pattern->removes);
+		matches->sites = true;
+		if (name->types & CW_NAME_IS_FOLDED)
+			matches->folded = function;
 	}
 }
 
@@ -115,6 +127,14 @@ static int fail_to_match(struct cw_span word, const struct matches *matches)
 	return cw_fail(CW_ENOMATCH, "no function matches '%.*s'", CW_SPAN(word));
 }
 
+static void warn_of_folding(struct cw_span word, uintptr_t function)
+{
+	size_t offset;
+
+	cw_print_line("warning: '%.*s' applies to all of %s, which were folded into one function",
+		      CW_SPAN(word), cw_symbol(function, &offset) ?: "?");
+}
+
 static int apply(struct cw_span word, struct matches *matches)
 {
 	struct cw_pattern pattern;
@@ -135,6 +155,13 @@ static int apply(struct cw_span word, struct matches *matches)
 		if (range->size && (!matches->only || matches->only == range))
 			apply_in(&pattern, range, matches);
 	}
+	/* Those yield to any other match, as the firmware cannot rename the library's. */
+	if (!matches->functions) {
+		matches->functions = matches->private_functions;
+		matches->function = matches->private_function;
+	}
+	if (matches->folded && !matches->exact)
+		warn_of_folding(word, matches->folded);
 	/* A pattern for a module that is not there waits for it. */
 	if (matches->sites || matches->only || !matches->modules ||
 	    (matches->functions && pattern.removes))

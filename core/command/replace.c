@@ -21,7 +21,8 @@ static int check_clones(uintptr_t function)
 	cw_for_each_name(table.names, name) {
 		const char *other = cw_names_string(table.names, name->name);
 
-		if (own && is_clone_of(other, cw_names_string(table.names, own->name)) &&
+		if (own && name->file != CW_NAME_IS_DATA &&
+		    is_clone_of(other, cw_names_string(table.names, own->name)) &&
 		    cw_span_is(cw_span_of(cw_names_string(table.names, name->file)),
 			       cw_names_string(table.names, own->file)))
 			return cw_fail(CW_EUNSUPPORTED,
@@ -29,6 +30,38 @@ static int check_clones(uintptr_t function)
 				       other);
 	}
 	return 0;
+}
+
+static int check_folding(uintptr_t function)
+{
+	struct cw_table table = cw_table_at(function, CW_NOW);
+	const struct cw_name *own = cw_name_in(&table, function);
+
+	if (!own || !(own->types & CW_NAME_IS_FOLDED))
+		return 0;
+	return cw_fail(CW_EUNSUPPORTED, "%s were folded into one function; link without --icf",
+		       cw_names_string(table.names, own->name));
+}
+
+/* Neither is a reason to refuse: the caller may want only the real calls, or know the alias. */
+static void print_remarks(uintptr_t function)
+{
+	struct cw_table table = cw_table_at(function, CW_NOW);
+	const struct cw_name *own = cw_name_in(&table, function);
+
+	cw_for_each_name(table.names, remark) {
+		const char *text = cw_names_string(table.names, remark->name);
+
+		if (!own || remark->offset != own->offset)
+			continue;
+		if (remark->types & CW_NAME_LISTS_HOSTS)
+			cw_print_line("warning: %s is inlined into %s, where it is not replaced; "
+				      "mark it CW_REPLACEABLE",
+				      cw_names_string(table.names, own->name), text);
+		if (remark->types & CW_NAME_MAY_BE_FOLDED)
+			cw_print_line("warning: %s and %s are one function, and both are replaced",
+				      cw_names_string(table.names, own->name), text);
+	}
 }
 
 static int fail_for_site(uintptr_t function)
@@ -44,10 +77,15 @@ static int fail_for_site(uintptr_t function)
 static int replace(uintptr_t function, uintptr_t replacement, intptr_t result, uint64_t nth)
 {
 	struct cw_site *site = cw_site_of(function);
+	int error;
 
 	if (!site)
 		return fail_for_site(function);
-	return check_clones(function) ?: cw_redirect_site(site, replacement, result, nth);
+	error = check_folding(function) ?: check_clones(function);
+	error = error ?: cw_redirect_site(site, replacement, result, nth);
+	if (!error)
+		print_remarks(function);
+	return error;
 }
 
 static int restore(uintptr_t function)
@@ -92,7 +130,8 @@ static int take_function(struct cw_span *rest, uintptr_t *function)
 		struct cw_span other = cw_span_of(cw_names_string(cw_image.names, name->name));
 		struct cw_span stem = { other.start, cw_span_find(other, '.') };
 
-		if (stem.end < other.end && cw_spans_equal(stem, word))
+		if (name->file != CW_NAME_IS_DATA && stem.end < other.end &&
+		    cw_spans_equal(stem, word))
 			return cw_fail(error, "there is only the clone %s; mark it CW_REPLACEABLE",
 				       other.start);
 	}

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 
 #include "calls.h"
+#include "definitions.h"
 #include "escape.h"
 #include "merge.h"
 #include "thread.h"
@@ -196,6 +197,17 @@ static void track_gaps(struct replay *replay, const struct record *record)
 		replay->gaps++;
 }
 
+/* Folded functions share a site, but the call may tell which of them was meant. */
+static void unfold(const struct dump *dump, struct event *event)
+{
+	const struct function *all = dump->image->functions;
+
+	if (event->function < dump->image->function_count && all[event->function].is_folded)
+		event->function = (size_t)(function_called(dump->image, &all[event->function],
+							   event->caller_address) -
+					   all);
+}
+
 static void name_functions(struct replay *replay, const struct thread *thread,
 			   const struct cw_slot *slot, struct event *event)
 {
@@ -222,6 +234,7 @@ static void name_functions(struct replay *replay, const struct thread *thread,
 		event->caller = is_known ? top_of(thread)->function : dump_nameless(dump);
 		event->caller_address = 0;
 	}
+	unfold(dump, event);
 }
 
 /* Returns the thread that runs after it. */

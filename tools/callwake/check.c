@@ -9,7 +9,8 @@
 #include "sites.h"
 #include "table.h"
 
-#define LISTED 8
+#define LISTED	       8
+#define FOLDING_REMEDY "link without --icf, and give GCC -fno-ipa-icf"
 
 /* The functions of one source file. */
 struct unit {
@@ -67,6 +68,38 @@ static void report_verdict(struct check *check, enum verdict verdict)
 		       site->is_withdrawn ? "; it is left alone" : "");
 	}
 	end_list(check, count, verdict_remedy(&check->image, verdict));
+}
+
+static void print_folded(const struct image *image, const struct function *function)
+{
+	const struct function *joint = image_function_at(image, function->address);
+	const char *separator = "";
+
+	fputs("warning: ", stdout);
+	for (const struct function *name = joint; (name = image_lesser_name(image, name));) {
+		if (!name->is_folded)
+			continue;
+		fputs(separator, stdout);
+		print_function(name);
+		separator = ", ";
+	}
+	puts(" were folded into one function, so they are traced together and cannot be replaced");
+}
+
+static void report_folding(struct check *check)
+{
+	size_t count = 0;
+
+	for (const struct site *site = check->sites.all;
+	     site < check->sites.all + check->sites.count; site++) {
+		if (site->verdict != TRACEABLE || !site->function->is_folded)
+			continue;
+		check->failed |= check->strict;
+		fputs(count ? "" : "\n", stdout);
+		if (is_listed(check, &count))
+			print_folded(&check->image, site->function);
+	}
+	end_list(check, count, FOLDING_REMEDY);
 }
 
 static bool is_assembly(const char *file)
@@ -142,11 +175,8 @@ static void report_units(struct check *check)
 
 static void report_preparation(struct check *check)
 {
-	struct bytes names = need_section(&check->image, ".cw_names");
-	uint32_t magic = 0;
-
-	memcpy(&magic, names.data, names.size < sizeof(magic) ? 0 : sizeof(magic));
-	if (magic != CW_NAMES_MAGIC) {
+	need_section(&check->image, ".cw_names");
+	if (!is_prepared(&check->image)) {
 		puts("\nerror: the image is not prepared.\n"
 		     "  To mend: run `callwake prepare` on it.");
 		check->failed = true;
@@ -155,7 +185,8 @@ static void report_preparation(struct check *check)
 		puts("\nwarning: the image has no build id, so a wrong ELF file goes unnoticed.\n"
 		     "  To mend: link with --build-id.");
 	if (!check->image.dwarf)
-		puts("\nwarning: the image has no debug information, so arguments have no names.\n"
+		puts("\nwarning: the image has no debug information, so arguments have no names,\n"
+		     "and inlining, folding and some calling conventions go unnoticed.\n"
 		     "  To mend: compile with -g.");
 }
 
@@ -191,6 +222,7 @@ static void check_image(struct check *check)
 	check->failed = !check->sites.traceable;
 	for (enum verdict verdict = DROPPED; verdict < VERDICTS; verdict++)
 		report_verdict(check, verdict);
+	report_folding(check);
 	report_preparation(check);
 	report_units(check);
 	report_cost(check);
@@ -270,6 +302,11 @@ static void check_function(struct check *check, const char *text)
 		if (verdict != TRACEABLE)
 			printf("  To mend: %s%s.\n", verdict_remedy(image, verdict),
 			       verdict == NO_SITE ? ", and without CW_NOTRACE" : "");
+		if (verdict == TRACEABLE &&
+		    image_function_at(image, function->address)->is_folded) {
+			print_folded(image, function);
+			puts("  To mend: " FOLDING_REMEDY ".");
+		}
 	}
 
 	for (Dwarf_CU *cu = NULL;

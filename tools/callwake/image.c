@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "definitions.h"
 #include "escape.h"
 #include "image.h"
 
@@ -76,27 +77,34 @@ static int compare_functions(const void *left, const void *right)
 	return a->rank - b->rank ?: strcmp(b->symbol, a->symbol);
 }
 
-/* The library has private aliases, which would make the firmware's own two look ambiguous. */
-static bool is_library_alias(const struct image *image, const char *name, uint64_t address)
+/* GNU ld lists the hidden symbols that it has made local last, under a file without a name. */
+static size_t find_first_global(const struct symbols *symbols)
 {
-	uint64_t ours = 0;
+	size_t first = symbols->count;
 
-	if (!strcmp(name, "memset"))
-		image_symbol(image, "cw_memset", &ours);
-	else if (!strcmp(name, "memcpy"))
-		image_symbol(image, "cw_memcpy", &ours);
-	return ours && ours == address;
+	for (size_t i = 0; i < symbols->count; i++) {
+		GElf_Sym symbol;
+		const char *name = read_symbol(symbols, i, &symbol);
+
+		if (GELF_ST_TYPE(symbol.st_info) == STT_FILE)
+			first = *name ? symbols->count : i;
+	}
+	return first;
 }
 
 static void read_functions(struct image *image)
 {
 	struct symbols symbols = symbols_of(image);
+	size_t first_global = find_first_global(&symbols);
 	const char *file = "";
 
 	for (size_t i = 0; i < symbols.count; i++) {
 		GElf_Sym symbol;
 		const char *name = read_symbol(&symbols, i, &symbol);
 		int binding = GELF_ST_BIND(symbol.st_info);
+		/* Other linkers leave those hidden. */
+		bool global = binding != STB_LOCAL || i > first_global ||
+			      GELF_ST_VISIBILITY(symbol.st_other) != STV_DEFAULT;
 
 		if (GELF_ST_TYPE(symbol.st_info) == STT_FILE)
 			file = mend_utf8(format_text("%s", base_name(name)));
@@ -105,19 +113,21 @@ static void read_functions(struct image *image)
 				.address = symbol.st_value,
 				.size = symbol.st_size,
 				.symbol = name,
-				.rank = binding != STB_LOCAL,
+				.is_global = global,
+				.rank = global,
 			};
 		if (GELF_ST_TYPE(symbol.st_info) != STT_FUNC || !symbol.st_size ||
-		    symbol.st_value < image->text_start || symbol.st_value >= image->text_end ||
-		    is_library_alias(image, name, symbol.st_value))
+		    symbol.st_value < image->text_start || symbol.st_value >= image->text_end)
 			continue;
 
 		*APPEND(image->functions, image->function_count) = (struct function){
 			.address = symbol.st_value,
 			.size = symbol.st_size,
 			.symbol = name,
-			.file = binding == STB_LOCAL ? file : "",
-			.rank = 2 * (binding == STB_GLOBAL) + (*name != '_'),
+			.file = global ? "" : file,
+			.is_global = global,
+			.has_variant_convention = symbol.st_other & image->inspector->variant_mark,
+			.rank = 2 * (global && binding != STB_WEAK) + (*name != '_'),
 		};
 	}
 	if (!image->function_count)
@@ -277,6 +287,11 @@ const struct function *image_function_at(const struct image *image, uint64_t add
 	return find_at(image->functions, image->function_count, address);
 }
 
+const struct function *image_lesser_name(const struct image *image, const struct function *name)
+{
+	return name > image->functions && name[-1].address == name->address ? name - 1 : NULL;
+}
+
 const struct function *image_variable_at(const struct image *image, uint64_t address)
 {
 	return find_at(image->variables, image->variable_count, address);
@@ -300,10 +315,16 @@ static const char *last_two_components(const char *path)
 	return start + (*start == '/');
 }
 
-static void name_unit(struct image *image, Dwarf_Die *unit)
+const char *unit_file(Dwarf_Die *unit)
 {
 	const char *path = dwarf_diename(unit);
-	const char *file = path ? mend_utf8(format_text("%s", last_two_components(path))) : NULL;
+
+	return path ? mend_utf8(format_text("%s", last_two_components(path))) : NULL;
+}
+
+static void name_unit(struct image *image, Dwarf_Die *unit)
+{
+	const char *file = unit_file(unit);
 	Dwarf_Addr base;
 	Dwarf_Addr start;
 	Dwarf_Addr end;
@@ -318,8 +339,10 @@ static void name_unit(struct image *image, Dwarf_Die *unit)
 			continue;
 		for (size_t i = first_above(image->functions, image->function_count,
 					    (first ? first->address : start) - 1);
-		     i < image->function_count && image->functions[i].address < end; i++)
-			image->functions[i].file = file;
+		     i < image->function_count && image->functions[i].address < end; i++) {
+			if (!image->functions[i].is_folded)
+				image->functions[i].file = file;
+		}
 	}
 }
 
@@ -329,6 +352,10 @@ void image_find_files(struct image *image)
 	Dwarf_Die unit;
 
 	image->dwarf = dwarf_begin_elf(image->elf, DWARF_C_READ, NULL);
+	if (!image->dwarf && image_section(image, ".debug_info").size)
+		warn("cannot read the debug information of %s; if it is compressed, use zlib",
+		     image->path);
+	find_definitions(image);
 	for (Dwarf_CU *cu = NULL;
 	     image->dwarf && !dwarf_get_units(image->dwarf, cu, &cu, NULL, NULL, &unit, NULL);)
 		name_unit(image, &unit);

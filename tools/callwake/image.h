@@ -15,11 +15,15 @@ struct function {
 	const char *name;      /* demangled, without parameters */
 	const char *full_name; /* with them, in C++ */
 	const char *symbol;
-	const char *file;     /* "directory/file.c" at most, or "" */
-	const char *module;   /* NULL in the image */
-	bool shares_its_name; /* with one at another address */
-	bool needs_directory; /* that one's file has the same base name */
-	int rank;	      /* among the names of one address; the highest is shown */
+	const char *file;	     /* "directory/file.c" at most, or "" */
+	const char *module;	     /* NULL in the image */
+	bool shares_its_name;	     /* with one at another address */
+	bool needs_directory;	     /* that one's file has the same base name */
+	bool is_global;		     /* when it was compiled */
+	bool is_folded;		     /* with a different function that had the same code */
+	bool has_variant_convention; /* says its symbol */
+	Dwarf_Die definition;	     /* `addr` is NULL if unknown, as it may be for an alias */
+	int rank;		     /* among the names of one address; the highest is shown */
 };
 
 struct image {
@@ -35,7 +39,7 @@ struct image {
 	struct function *functions; /* by address, then by rank */
 	size_t function_count;
 	uint64_t return_trampoline;
-	struct function *variables; /* by address; the global ones have a rank */
+	struct function *variables; /* by address */
 	size_t variable_count;
 };
 
@@ -58,7 +62,10 @@ bool image_is_relocatable(const struct image *image);
 /* Of several names for one address, these give the best. */
 const struct function *image_function_at(const struct image *image, uint64_t address);
 const struct function *image_variable_at(const struct image *image, uint64_t address);
+/* The next best name for the same address, or NULL. */
+const struct function *image_lesser_name(const struct image *image, const struct function *name);
 const char *base_name(const char *path);
+const char *unit_file(Dwarf_Die *unit); /* as in a function; NULL if it has no name */
 
 /* names.c */
 void find_shared_names(struct image *image);

@@ -11,6 +11,7 @@ enum trait {
 	RETURNS_FROM_TRAP = 1,
 	LOADS_SP = 2, /* from memory, or from a register other than the frame pointer */
 	SETS_FP = 4,
+	SAVES_SCRATCH = 8, /* keeps for its caller a register that ordinary C may change */
 };
 
 struct inspector {
@@ -18,7 +19,15 @@ struct inspector {
 	unsigned argument_registers;
 	bool large_result_takes_one; /* its address goes in the first of them */
 	uint32_t hard_float_flags;   /* in e_flags; 0 if floats never go in integer registers */
+	bool keeps_vectors;	     /* the library saves vector registers around callbacks */
+	uint8_t variant_mark; /* in st_other, for a convention that the library does not keep */
 	unsigned (*traits)(const uint8_t *code, size_t size);
+	/*
+	 * For code that must keep all registers. Finds the calls and tail calls around which it
+	 * does not save them, and returns their number. `callees` has room for `size` offsets from
+	 * `code`. May be NULL.
+	 */
+	size_t (*unguarded_calls)(const uint8_t *code, size_t size, int64_t *callees);
 	bool qemu_sees_only_tlb; /* its GDB server walks no page tables */
 };
 

@@ -116,6 +116,9 @@ bool *dump_choose(const struct dump *dump, char *const *patterns, size_t count)
 			chosen[function->module ? index
 						: dump_function_at(dump, function->address, 0)] =
 				!pattern.removes;
+			/* Or by a folded function's own, where the call tells. */
+			if (function->is_folded)
+				chosen[index] = !pattern.removes;
 		}
 		if (!matched)
 			die("no function matches '%s'", patterns[i]);

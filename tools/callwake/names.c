@@ -72,11 +72,15 @@ void find_shared_names(struct image *image)
 
 	for (size_t i = 0; i < image->function_count; i++) {
 		struct function *function = &image->functions[i];
-		struct function *first =
-			first_with(&keys, firsts, 0, function->full_name, function);
-		struct function *namesake = first_with(&keys, firsts, first - image->functions + 1,
-						       base_name(function->file), function);
+		struct function *first;
+		struct function *namesake;
 
+		/* A lesser alias is never shown. */
+		if (!function->is_folded && image_function_at(image, function->address) != function)
+			continue;
+		first = first_with(&keys, firsts, 0, function->full_name, function);
+		namesake = first_with(&keys, firsts, first - image->functions + 1,
+				      base_name(function->file), function);
 		if (first->address != function->address)
 			first->shares_its_name = function->shares_its_name = true;
 		if (strcmp(namesake->file, function->file) != 0)

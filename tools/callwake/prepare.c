@@ -4,6 +4,7 @@
 
 #include <callwake/format.h>
 
+#include "definitions.h"
 #include "signature.h"
 #include "sites.h"
 
@@ -27,6 +28,18 @@ static bool check_sites(const struct image *image, const struct sites *sites)
 }
 
 /* The library passes over a site whose pointer is 0. */
+static void withdraw_site(const struct image *image, uint64_t function)
+{
+	const struct cw_isa_ops *isa = image->isa;
+	uint8_t *code = image_bytes(image, function, isa->saver_size + isa->insn_size);
+	uint8_t *saver = code + isa->landing_pad(code);
+
+	memset(code - CW_POINTER_SIZE, 0, CW_POINTER_SIZE);
+	/* An older tool may have armed it. */
+	if (isa->saver_size && !isa->is_padding(saver, isa->saver_size))
+		memcpy(saver, &isa->nop, isa->saver_size);
+}
+
 static void withdraw_sites(const struct image *image, const struct sites *sites)
 {
 	for (size_t i = 0; i < sites->stray_count; i++) {
@@ -38,9 +51,7 @@ static void withdraw_sites(const struct image *image, const struct sites *sites)
 	}
 	for (const struct site *site = sites->all; site < sites->all + sites->count; site++) {
 		if (site->verdict >= TRAP_HANDLER)
-			memset(image_bytes(image, site->function->address - CW_POINTER_SIZE,
-					   CW_POINTER_SIZE),
-			       0, CW_POINTER_SIZE);
+			withdraw_site(image, site->function->address);
 	}
 }
 
@@ -84,23 +95,81 @@ static uint32_t put_string(struct builder *builder, const char *string)
 	return (uint32_t)offset + 1;
 }
 
-static void gather_names(struct builder *builder, const struct image *image, bool with_types)
+static char *describe_inlining(const struct hosts *hosts)
 {
+	char *list = format_text("%s", hosts->first[0]->name);
+
+	for (size_t i = 1; i < hosts->count && i < MAX_HOSTS; i++)
+		list = format_text("%s, %s", list, hosts->first[i]->name);
+	if (hosts->count > MAX_HOSTS)
+		list = format_text("%s and %zu more", list, hosts->count - MAX_HOSTS);
+	return list;
+}
+
+/* What `redirect` and `fail` have to say of a function. It comes before the function's names. */
+static void put_remark(struct builder *builder, uint32_t offset, uint32_t flag, const char *text)
+{
+	*APPEND(builder->names, builder->count) = (struct cw_name){
+		.offset = offset,
+		.name = put_string(builder, text),
+		.file = CW_NAME_IS_DATA,
+		.types = CW_NAME_IS_PRIVATE | flag,
+	};
+}
+
+/* `first` is the first of the site's names. */
+static void put_remarks(struct builder *builder, const struct image *image, const struct site *site,
+			const struct function *first, const struct hosts *hosts)
+{
+	const struct function *best = site->function;
+	uint32_t offset = (uint32_t)(best->address - image->text_start);
+
+	/* Other verdicts depend on addresses, and the table's size must not change with the link.
+	 */
+	if (site->verdict == NO_SITE || best->is_folded)
+		return;
+	if (hosts[best - image->functions].count)
+		put_remark(builder, offset, CW_NAME_LISTS_HOSTS,
+			   describe_inlining(&hosts[best - image->functions]));
+	if (!best->definition.addr && first != best)
+		put_remark(builder, offset, CW_NAME_MAY_BE_FOLDED, first->name);
+}
+
+static uint32_t flags_of(const struct function *function)
+{
+	/* The table holds C++ names demangled, and no linker would bind those. */
+	bool is_linkable = function->is_global && !strcmp(function->name, function->symbol);
+
+	return (is_linkable ? 0 : CW_NAME_IS_PRIVATE) |
+	       (function->is_folded ? CW_NAME_IS_FOLDED : 0);
+}
+
+static void gather_names(struct builder *builder, const struct image *image,
+			 const struct sites *sites)
+{
+	struct hosts *hosts = find_hosts(image);
+	uint32_t file = 0;
+
 	for (size_t i = 0; i < image->function_count; i++) {
 		const struct function *function = &image->functions[i];
-		bool same_file = i && !strcmp(function->file, function[-1].file);
-		struct cw_name *name = APPEND(builder->names, builder->count);
+		struct cw_name *name;
 
+		if (!i || function[-1].address != function->address)
+			put_remarks(builder, image, site_of(sites, function), function, hosts);
+		name = APPEND(builder->names, builder->count);
 		name->offset = (uint32_t)(function->address - image->text_start);
 		name->size = (uint32_t)function->size;
 		name->name = put_string(builder, function->name);
-		name->file = same_file ? name[-1].file : put_string(builder, function->file);
-		name->types = with_types ? signature_types(signature_of(image, function)) : 0;
+		if (!i || strcmp(function->file, function[-1].file) != 0)
+			file = put_string(builder, function->file);
+		name->file = file;
+		name->types = signature_types(signature_of(image, function)) | flags_of(function);
 	}
+	free(hosts);
 	for (size_t i = 0; i < image->variable_count; i++) {
 		const struct function *variable = &image->variables[i];
 
-		if (variable->rank && variable->address >= image->text_end &&
+		if (variable->is_global && variable->address >= image->text_end &&
 		    variable->address - image->text_start <= UINT32_MAX)
 			*APPEND(builder->names, builder->count) = (struct cw_name){
 				.offset = (uint32_t)(variable->address - image->text_start),
@@ -121,7 +190,8 @@ static int compare_names(const void *left, const void *right, void *context)
 		       ?: compare_numbers(a, b);
 }
 
-static struct bytes make_names(const struct image *image, bool with_names, bool with_types)
+static struct bytes make_names(const struct image *image, const struct sites *sites,
+			       bool with_names)
 {
 	struct builder builder = { 0 };
 	struct cw_names *table;
@@ -130,7 +200,7 @@ static struct bytes make_names(const struct image *image, bool with_names, bool 
 
 	builder.string_file = open_memstream((char **)&builder.strings.data, &builder.strings.size);
 	if (builder.string_file && with_names)
-		gather_names(&builder, image, with_types);
+		gather_names(&builder, image, sites);
 	if (!builder.string_file || fclose(builder.string_file))
 		die("out of memory");
 
@@ -156,12 +226,12 @@ static struct bytes make_names(const struct image *image, bool with_names, bool 
 	return (struct bytes){ (uint8_t *)table, head_size + builder.strings.size };
 }
 
-static void write_names(const struct image *image, bool with_names)
+static void write_names(const struct image *image, const struct sites *sites, bool with_names)
 {
 	struct bytes room = need_section(image, ".cw_names");
 	/* Whoever left no room at all wants none. */
 	struct bytes names =
-		make_names(image, with_names && room.size > sizeof(struct cw_names), true);
+		make_names(image, sites, with_names && room.size > sizeof(struct cw_names));
 
 	if (names.size > room.size)
 		die("the names need %zu bytes and %s has %zu; link with --defsym=cw_names_size=%zu",
@@ -196,18 +266,18 @@ int verb_prepare(int argc, char **argv)
 	}
 	image_open(&image, operands(argc, argv, 1)[0]);
 	image_find_files(&image);
+	survey_sites(&image, &sites);
 	if (size_only) {
-		struct bytes names = make_names(&image, with_names, false);
+		struct bytes names = make_names(&image, &sites, with_names);
 
 		printf("%zu\n", names.size);
 		free(names.data);
 		return STATUS_OK;
 	}
 
-	survey_sites(&image, &sites);
 	if (!check_sites(&image, &sites))
 		return STATUS_CHECK_FAILED;
-	write_names(&image, with_names);
+	write_names(&image, &sites, with_names);
 	withdraw_sites(&image, &sites);
 	if (arm)
 		arm_sites(&image, &sites);

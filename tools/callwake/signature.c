@@ -8,41 +8,13 @@
 
 #define REGISTER_SIZE 8
 
+/* Values of DW_AT_calling_convention that clang adds. */
+#define CC_MS_ABI     0xc1
+#define CC_SYSV_ABI   0xc2
+#define CC_VECTOR_PCS 0xc3 /* aarch64_vector_pcs and aarch64_sve_pcs */
+
 /* By function. */
-static struct known {
-	bool has_die;
-	Dwarf_Die die;
-	struct signature *signature;
-} *known;
-
-static int note_function(Dwarf_Die *die, void *context)
-{
-	const struct image *image = context;
-	Dwarf_Addr base;
-	Dwarf_Addr start;
-	Dwarf_Addr end;
-
-	for (ptrdiff_t next = 0; (next = dwarf_ranges(die, next, &base, &start, &end)) > 0;) {
-		const struct function *function =
-			start > 1 ? image_function_at(image, start) : NULL;
-
-		if (function)
-			known[function - image->functions] = (struct known){ true, *die, NULL };
-	}
-	return DWARF_CB_OK;
-}
-
-static void index_functions(const struct image *image)
-{
-	Dwarf_Die unit;
-
-	known = allocate(image->function_count, sizeof(*known));
-	for (Dwarf_CU *cu = NULL;
-	     image->dwarf && !dwarf_get_units(image->dwarf, cu, &cu, NULL, NULL, &unit, NULL);) {
-		if (dwarf_srclang(&unit) != DW_LANG_Mips_Assembler)
-			dwarf_getfuncs(&unit, note_function, (void *)image, 0);
-	}
-}
+static struct signature **known;
 
 static bool follow(Dwarf_Die *die, unsigned name, Dwarf_Die *to)
 {
@@ -113,6 +85,7 @@ static void describe(struct parameter *parameter, Dwarf_Die *die)
 		break;
 	default:
 		parameter->shape = SHAPE_OTHER;
+		parameter->is_vector = dwarf_hasattr(type, DW_AT_GNU_vector);
 	}
 }
 
@@ -170,17 +143,28 @@ static bool is_clone_with_new_arguments(const char *name)
 	       strncmp(suffix, ".lto_priv", strlen(".lto_priv")) != 0;
 }
 
+/* Whether the trampolines keep every register that the convention gives a meaning to. */
+static bool is_kept(Dwarf_Word convention)
+{
+	return convention <= DW_CC_nocall || convention == CC_MS_ABI || convention == CC_SYSV_ABI ||
+	       convention == CC_VECTOR_PCS;
+}
+
 static struct signature *read_signature(const struct image *image, const struct function *function,
 					Dwarf_Die *concrete)
 {
 	struct signature *signature = allocate(1, sizeof(*signature));
+	Dwarf_Word convention = number_of(concrete, DW_AT_calling_convention);
 	Dwarf_Die declared = *concrete;
 	Dwarf_Die die;
 
 	follow(concrete, DW_AT_abstract_origin, &declared);
-	signature->is_changed = is_clone_with_new_arguments(function->symbol) ||
-				number_of(concrete, DW_AT_calling_convention) == DW_CC_nocall;
+	signature->is_changed =
+		is_clone_with_new_arguments(function->symbol) || convention == DW_CC_nocall;
+	signature->has_other_convention = !is_kept(convention);
+	signature->never_returns = dwarf_hasattr_integrate(concrete, DW_AT_noreturn);
 	describe(&signature->result, concrete);
+	signature->has_vectors = signature->result.is_vector;
 	for (int ended = dwarf_child(&declared, &die); !ended;
 	     ended = dwarf_siblingof(&die, &die)) {
 		struct parameter *parameter;
@@ -191,26 +175,31 @@ static struct signature *read_signature(const struct image *image, const struct 
 		parameter = APPEND(signature->parameters, signature->count);
 		describe(parameter, &die);
 		parameter->is_unused = is_unused(concrete, &die);
+		signature->has_vectors |= parameter->is_vector;
 	}
 	assign_registers(image, signature);
+	/* The recorders take the registers of the usual convention. */
+	for (size_t i = 0; convention == CC_MS_ABI && i < signature->count; i++)
+		signature->parameters[i].place = NO_REGISTER;
 	return signature;
 }
 
 const struct signature *signature_of(const struct image *image, const struct function *function)
 {
-	const struct function *best = function->module || !function->size
-					      ? NULL
-					      : image_function_at(image, function->address);
-	struct known *entry;
+	struct signature **entry;
+	Dwarf_Die die;
 
-	if (!best)
+	if (function->module || !function->size)
+		return NULL;
+	if (!function->is_folded)
+		function = image_function_at(image, function->address);
+	if (!function || !function->definition.addr)
 		return NULL;
 	if (!known)
-		index_functions(image);
-	entry = &known[best - image->functions];
-	if (entry->has_die && !entry->signature)
-		entry->signature = read_signature(image, best, &entry->die);
-	return entry->signature;
+		known = allocate(image->function_count, sizeof(struct signature *));
+	entry = &known[function - image->functions];
+	die = function->definition;
+	return *entry = *entry ?: read_signature(image, function, &die);
 }
 
 static uint32_t type_bits(const struct parameter *parameter, int place)

@@ -24,6 +24,7 @@ struct parameter {
 	enum shape shape;
 	unsigned size;
 	bool is_signed;
+	bool is_vector;
 	bool is_unused; /* its callers may pass anything */
 	int place;	/* among the integer registers */
 	Dwarf_Die type;
@@ -32,6 +33,9 @@ struct parameter {
 struct signature {
 	bool is_changed; /* by the optimiser, so the parameters say nothing of the registers */
 	bool is_variadic;
+	bool has_other_convention; /* one whose registers the trampolines do not keep */
+	bool has_vectors;	   /* among its parameters, or as its result */
+	bool never_returns;
 	struct parameter result;
 	struct parameter *parameters;
 	size_t count;

@@ -2,6 +2,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include <callwake/format.h>
+
+#include "signature.h"
 #include "sites.h"
 
 struct survey {
@@ -84,6 +87,20 @@ static bool is_in_reach(const struct survey *survey, uint64_t saver)
 	return true;
 }
 
+/* `function` is the last of its address's names, each of which may have something to tell. */
+static enum verdict judge_convention(const struct image *image, const struct function *function)
+{
+	for (const struct function *name = function; name; name = image_lesser_name(image, name)) {
+		const struct signature *signature = signature_of(image, name);
+
+		if (signature && signature->has_vectors && !image->inspector->keeps_vectors)
+			return PASSES_VECTORS;
+		if (name->has_variant_convention || (signature && signature->has_other_convention))
+			return OTHER_CONVENTION;
+	}
+	return TRACEABLE;
+}
+
 static enum verdict judge_safety(const struct image *image, const struct function *function)
 {
 	static const char *const returning_twice[] = { "setjmp",     "sigsetjmp",   "vfork",
@@ -98,7 +115,9 @@ static enum verdict judge_safety(const struct image *image, const struct functio
 	if (traits & RETURNS_FROM_TRAP)
 		return TRAP_HANDLER;
 	/* A compiler sets up a frame pointer before it does that, as for alloca(). */
-	return traits & LOADS_SP && !(traits & SETS_FP) ? SWITCHES_STACKS : TRACEABLE;
+	if (traits & LOADS_SP && !(traits & SETS_FP))
+		return SWITCHES_STACKS;
+	return traits & SAVES_SCRATCH ? OTHER_CONVENTION : judge_convention(image, function);
 }
 
 /* `next` is the first entry that lies above the previous function. */
@@ -139,6 +158,81 @@ static void judge(struct survey *survey, struct site *site, size_t next)
 								      : OUT_OF_REACH;
 }
 
+/*
+ * A trap handler need not save registers for a function that promises to keep them all. Such a
+ * function may use none, and then only the call gives it away.
+ */
+static void judge_callees(const struct image *image, struct sites *sites,
+			  const struct function *caller, bool *is_judged)
+{
+	const uint8_t *code = image_bytes(image, caller->address, caller->size);
+	int64_t *callees = allocate(code ? caller->size : 0, sizeof(*callees));
+	size_t count = code ? image->inspector->unguarded_calls(code, caller->size, callees) : 0;
+
+	for (size_t i = 0; i < count; i++) {
+		uint64_t address = caller->address + (uint64_t)callees[i];
+		const struct function *callee = image_function_at(image, address);
+		const struct signature *signature = callee ? signature_of(image, callee) : NULL;
+		size_t index;
+
+		/* Nothing is saved for a call that does not come back. */
+		if (!callee || callee->address != address ||
+		    (signature && signature->never_returns))
+			continue;
+		index = (size_t)(site_of(sites, callee) - sites->all);
+		if (is_judged[index])
+			continue;
+		is_judged[index] = true;
+		if (sites->all[index].verdict == TRACEABLE)
+			sites->all[index].verdict = OTHER_CONVENTION;
+		judge_callees(image, sites, callee, is_judged);
+	}
+	free(callees);
+}
+
+/* Handlers without sites count too, since what they call may have one. */
+static void judge_callees_of_handlers(const struct image *image, struct sites *sites)
+{
+	bool *is_judged = allocate(sites->count, sizeof(bool));
+
+	for (size_t i = 0; image->inspector->unguarded_calls && i < sites->count; i++) {
+		const struct function *function = sites->all[i].function;
+
+		/* Assembly has no definition, and makes its own arrangements. */
+		if (sites->all[i].verdict == TRAP_HANDLER ||
+		    (sites->all[i].verdict == NO_SITE && function->definition.addr &&
+		     judge_safety(image, function) == TRAP_HANDLER))
+			judge_callees(image, sites, function, is_judged);
+	}
+	free(is_judged);
+}
+
+bool is_prepared(const struct image *image)
+{
+	struct bytes names = image_section(image, ".cw_names");
+	uint32_t magic = 0;
+
+	if (names.size >= sizeof(magic))
+		memcpy(&magic, names.data, sizeof(magic));
+	return magic == CW_NAMES_MAGIC;
+}
+
+/* An earlier `prepare` may have known more than this one, or less. The library follows that one. */
+static void number_sites(const struct image *image, struct sites *sites)
+{
+	bool was_prepared = is_prepared(image);
+
+	for (struct site *site = sites->all; site < sites->all + sites->count; site++) {
+		bool was_missed =
+			was_prepared && site->verdict >= TRAP_HANDLER && !site->is_withdrawn;
+
+		if (site->verdict == TRACEABLE && site->is_withdrawn)
+			site->verdict = WITHDRAWN;
+		if (site->verdict == TRACEABLE || was_missed)
+			site->number = ++sites->traceable;
+	}
+}
+
 void survey_sites(const struct image *image, struct sites *sites)
 {
 	struct survey survey = { .image = image };
@@ -160,10 +254,10 @@ void survey_sites(const struct image *image, struct sites *sites)
 		site = APPEND(sites->all, sites->count);
 		site->function = function;
 		judge(&survey, site, next);
-		if (site->verdict == TRACEABLE)
-			site->number = ++sites->traceable;
 		previous_end = function->address + function->size;
 	}
+	judge_callees_of_handlers(image, sites);
+	number_sites(image, sites);
 
 	for (size_t i = 0; i < survey.count; i++) {
 		if (!survey.is_owned[i] && survey.pointers[i] >= image->text_start &&
@@ -198,6 +292,11 @@ const char *verdict_text(enum verdict verdict)
 		[TRAP_HANDLER] = "is unsafe to hook: it returns from a trap",
 		[SWITCHES_STACKS] = "is unsafe to hook: it switches stacks",
 		[RETURNS_TWICE] = "is unsafe to hook: it returns twice",
+		[OTHER_CONVENTION] = "is unsafe to hook: its calling convention needs registers "
+				     "that a site changes",
+		[PASSES_VECTORS] =
+			"is unsafe to hook: it passes vectors, whose registers are not saved",
+		[WITHDRAWN] = "was found unsafe to hook by an earlier `callwake prepare`",
 	};
 
 	return texts[verdict];

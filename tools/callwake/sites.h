@@ -11,9 +11,12 @@ enum verdict {
 	WRONG_NOPS,
 	MISALIGNED,
 	OUT_OF_REACH,
-	TRAP_HANDLER, /* these three are unsafe, and `prepare` withdraws their sites */
+	TRAP_HANDLER, /* from here on they are unsafe, and `prepare` withdraws their sites */
 	SWITCHES_STACKS,
 	RETURNS_TWICE,
+	OTHER_CONVENTION,
+	PASSES_VECTORS,
+	WITHDRAWN, /* for a reason that went with the debug information */
 	VERDICTS
 };
 
@@ -21,7 +24,7 @@ struct site {
 	const struct function *function;
 	enum verdict verdict;
 	bool is_withdrawn;
-	size_t number; /* as the library counts, from 1; 0 unless it is traceable */
+	size_t number; /* as the library counts, from 1; 0 if it passes over the site */
 };
 
 struct sites {
@@ -33,6 +36,7 @@ struct sites {
 	size_t stray_count;
 };
 
+bool is_prepared(const struct image *image);
 void survey_sites(const struct image *image, struct sites *sites);
 const struct site *site_of(const struct sites *sites, const struct function *function);
 

@@ -5,12 +5,43 @@
 #define ERETAA	      0xd69f0bff /* and ERETAB, by bit 10 */
 #define ADD_IMMEDIATE 0x91000000
 #define ADD_MASK      0xff800000
+#define SUB_SP	      0xd10003ff
+#define SUB_SP_MASK   0xff8003ff
+#define HINT	      0xd503201f /* NOP, BTI and PACIASP among them */
+#define HINT_MASK     0xfffff01f
+#define STORE_PAIR    0x28000000 /* in any addressing mode, like the next */
+#define STORE_ONE     0x38000000
+#define STORE_MASK    0x3a400000
+#define IS_SIMD	      (1u << 26)
 #define FP	      29
 #define SP	      31
 
+static bool is_scratch(unsigned reg)
+{
+	return reg >= 9 && reg <= 15;
+}
+
+/* At the entry of an ordinary function, x9 to x15 hold nothing that is worth a store. */
+static bool saves_scratch(const uint8_t *code, size_t size)
+{
+	for (size_t at = 0; at + 4 <= size; at += 4) {
+		cw_insn insn = cw_insn_read(code + at, 4);
+		bool is_pair = (insn & STORE_MASK) == STORE_PAIR;
+
+		if ((insn & HINT_MASK) == HINT || (insn & SUB_SP_MASK) == SUB_SP)
+			continue;
+		if ((!is_pair && (insn & STORE_MASK) != STORE_ONE) || (insn >> 5 & 31) != SP)
+			break;
+		if (!(insn & IS_SIMD) &&
+		    (is_scratch(insn & 31) || (is_pair && is_scratch(insn >> 10 & 31))))
+			return true;
+	}
+	return false;
+}
+
 static unsigned traits(const uint8_t *code, size_t size)
 {
-	unsigned found = 0;
+	unsigned found = saves_scratch(code, size) ? SAVES_SCRATCH : 0;
 
 	for (size_t at = 0; at + 4 <= size; at += 4) {
 		cw_insn insn = cw_insn_read(code + at, 4);
@@ -30,5 +61,6 @@ static unsigned traits(const uint8_t *code, size_t size)
 const struct inspector INSPECTOR = {
 	.site_nops = "4,2",
 	.argument_registers = 8,
+	.keeps_vectors = true,
 	.traits = traits,
 };

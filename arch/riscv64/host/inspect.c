@@ -16,6 +16,7 @@
 #define SP		   2
 #define FP		   8
 #define EF_HARD_FLOAT	   6
+#define STO_VARIANT_CC	   0x80
 
 static unsigned traits_of_compressed(unsigned insn)
 {
@@ -61,5 +62,6 @@ const struct inspector INSPECTOR = {
 	.argument_registers = 8,
 	.large_result_takes_one = true,
 	.hard_float_flags = EF_HARD_FLOAT,
+	.variant_mark = STO_VARIANT_CC,
 	.traits = traits,
 };

@@ -119,7 +119,14 @@ static inline uint64_t cw_widen(uint32_t low, unsigned shift, uint64_t base)
 /* The names table: this header, `count` names by ascending offset, then their strings. */
 #define CW_NAMES_MAGIC 0x326e7763 /* "cwn2" */
 
-#define CW_NAME_IS_DATA 0 /* in `file`: a global variable, for modules to link against */
+#define CW_NAME_IS_DATA 0 /* in `file`: no function, but a global variable or a remark */
+
+/* Flags in `types`. The last two make a remark, on the function whose names come next. */
+#define CW_NAME_IS_PRIVATE    (1u << 27) /* modules cannot link against it */
+#define CW_NAME_IS_FOLDED     (1u << 28) /* it shares its code with a different function */
+#define CW_NAME_LISTS_HOSTS   (1u << 29) /* `name` lists functions that hold inlined copies */
+#define CW_NAME_MAY_BE_FOLDED (1u << 30) /* `name` is an alias, or else was folded with it */
+#define CW_NAME_TYPES_MASK    (CW_NAME_IS_PRIVATE - 1)
 
 struct cw_name {
 	uint32_t offset; /* from the start of the text */

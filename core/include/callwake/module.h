@@ -43,8 +43,7 @@ int cw_module_add(const struct cw_module *module);
  */
 int cw_module_remove(const char *name, int (*await_threads)(uintptr_t start, size_t size));
 
-/* The address of a function or a global variable of the image; 0 if none or several have the name.
- */
+/* The address of a global function or variable of the image, or 0. Nothing static is found. */
 uintptr_t cw_lookup(const char *name);
 
 /* Leaves a message for cw_last_error() and returns `error`. Knows %s, %u, %x, %lu and %lx. */

@@ -1,0 +1,1 @@
+APP_SOURCES += $(APP_DIR)/module/subjects.c

@@ -1,0 +1,1 @@
+APP_FLAGS += -Itests/target
