@@ -20,7 +20,6 @@
 
 /* The slots of modules lie just above k_machine.ram_end. */
 #define K_MODULE_SLOTS (CW_PRODUCTION ? 0 : 4)
-#define K_VACATE_S     2
 
 enum k_thread_state {
 	K_THREAD_RUNNING,
@@ -49,6 +48,8 @@ struct k_thread {
 	struct cw_thread *trace;
 	struct _reent *reent;
 	void *tls;
+	uintptr_t entry;     /* its function */
+	uintptr_t stack_top; /* 0 in an idle thread, which calls no module */
 };
 
 struct k_cpu {
@@ -97,9 +98,10 @@ void k_wake(const uint32_t *word, unsigned at_most);
 
 bool k_all_threads_have_vacated(void);
 
-/* vacate.c. Looking at a thread needs the scheduler's lock, and the thread waiting or calling. */
+/* vacate.c. Looking at a thread needs the scheduler's lock, and the thread calling or not running.
+ */
 bool k_thread_has_vacated(struct k_thread *thread, bool can_look);
-int k_await_threads_outside(uintptr_t start, size_t size);
+int k_remove_when_vacated(const char *module); /* under the lock of the modules */
 
 /* thread.c */
 int k_thread_create(thrd_t *thread, const char *name, thrd_start_t function, void *argument);

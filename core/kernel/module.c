@@ -22,7 +22,7 @@ static struct k_slot slot_of(const struct module *module)
 
 static int release_module(struct module *module)
 {
-	int error = cw_module_remove(module->header.name, k_await_threads_outside);
+	int error = k_remove_when_vacated(module->header.name);
 
 	module->in_use = error != 0;
 	return error;

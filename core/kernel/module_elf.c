@@ -125,7 +125,7 @@ static int resolve(const struct load *load, uint64_t index, uintptr_t *address)
 	*address = cw_lookup(strings + symbol->st_name);
 	if (*address || ELF64_ST_BIND(symbol->st_info) == STB_WEAK)
 		return 0;
-	return cw_fail(CW_ENOMATCH, "the module needs %s, which the image lacks or has twice",
+	return cw_fail(CW_ENOMATCH, "the module needs %s, which is no global symbol of the image",
 		       strings + symbol->st_name);
 }
 

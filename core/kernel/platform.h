@@ -94,6 +94,9 @@ uintptr_t k_arch_new_stack(uintptr_t top);
 void k_arch_switch(uintptr_t *old_sp, uintptr_t new_sp); /* no site */
 void k_arch_print_registers(const struct k_frame *frame);
 
+/* Whether the first `size` bytes of a function make its frame record. When in doubt, false. */
+bool k_arch_makes_frame_record(const void *function, size_t size);
+
 /* Drivers. They also define k_clock() (no site), k_clock_hz(), k_send_ipi() and k_send_nmi(). */
 
 struct k_machine {

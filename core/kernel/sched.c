@@ -250,7 +250,7 @@ bool k_all_threads_have_vacated(void)
 	for (struct k_thread *thread = waiting_threads; thread; thread = thread->next)
 		all &= k_thread_has_vacated(thread, true);
 	for (struct k_thread *thread = ready_threads; thread; thread = thread->next)
-		all &= k_thread_has_vacated(thread, false);
+		all &= k_thread_has_vacated(thread, true);
 	for (struct k_cpu *cpu = k_cpus; cpu < k_cpus + k_machine.cpu_count; cpu++) {
 		if (cpu->current && !k_thread_has_vacated(cpu->current, false)) {
 			all = false;

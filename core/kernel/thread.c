@@ -88,6 +88,8 @@ int k_thread_create(thrd_t *created, const char *name, thrd_start_t function, vo
 	thread->scheduled.trace = &thread->trace;
 	thread->scheduled.reent = &thread->reent;
 	thread->scheduled.tls = fill_tls(tls);
+	thread->scheduled.entry = (uintptr_t)function;
+	thread->scheduled.stack_top = (uintptr_t)tls;
 	thread->scheduled.sp = k_arch_new_stack((uintptr_t)tls);
 
 	*created = &thread->scheduled;

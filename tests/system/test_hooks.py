@@ -93,6 +93,17 @@ def test_modules_nearby_and_armed_on_demand(board):
     check_modules(run)
 
 
+@pytest.mark.parametrize("commands", [None, "graph leaf frameless_* use_libgcc --ret"],
+                         ids=["untraced", "traced"])
+def test_rmmod_is_refused_only_while_a_thread_is_inside(board, commands):
+    run = board.run("vacate", cpus=1, icount=True, commands=commands)
+    verdicts = re.findall(r"^(\w+), (.*): (.*)$", run.text, re.M)
+    assert len(verdicts) == 10
+    for place, doing, verdict in verdicts:
+        refusal = "a thread is still inside the module|a hooked return still leads into lodger"
+        assert re.fullmatch(refusal if place == "inside" else "unloaded", verdict), (place, doing)
+
+
 def as_sent(file):
     """What `callwake send` prints, for any file."""
     lines = [file[start:start + 38].hex() for start in range(0, len(file), 38)]

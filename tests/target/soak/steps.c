@@ -13,7 +13,7 @@
 
 #define HEX_BYTES_PER_LINE 38
 
-extern const uint8_t guest_start[], guest_end[];
+extern const uint8_t module_start[], module_end[];
 
 atomic_long hook_calls;
 
@@ -304,15 +304,16 @@ static void send_guest(bool damaged)
 {
 	static char *text;
 	static size_t length;
-	size_t size = (size_t)(guest_end - guest_start);
+	size_t size = (size_t)(module_end - module_start);
 	FILE *console = stdin;
 
 	if (!text) {
 		FILE *file = open_memstream(&text, &length);
 
 		for (size_t i = 0; i < size; i++)
-			fprintf(file, "%s%02x", i % HEX_BYTES_PER_LINE ? "" : "\n", guest_start[i]);
-		fprintf(file, "\n.%08x\n", (unsigned)cw_crc32(guest_start, size));
+			fprintf(file, "%s%02x", i % HEX_BYTES_PER_LINE ? "" : "\n",
+				module_start[i]);
+		fprintf(file, "\n.%08x\n", (unsigned)cw_crc32(module_start, size));
 		CHECK_EQUAL(fclose(file), 0);
 	}
 
@@ -335,7 +336,7 @@ static void load_guest(void)
 	if (alone || random_below(8) == 0)
 		send_guest(false);
 	else
-		CHECK_EQUAL(k_module_load(guest_start, (size_t)(guest_end - guest_start)), 0);
+		CHECK_EQUAL(k_module_load(module_start, (size_t)(module_end - module_start)), 0);
 }
 
 static void await_guest_call(void)
