@@ -35,7 +35,7 @@ const char *random_patterns(void)
 /* Steps count the calls of these two, so the workers leave them alone. */
 SUBJECT static long counted_by_fail(void)
 {
-	return 0;
+	return OPAQUE(0);
 }
 
 SUBJECT static long counted_by_trigger(long n)

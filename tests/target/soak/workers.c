@@ -38,7 +38,7 @@ SUBJECT long soak_fib(long n)
 
 SUBJECT long soak_same(long n)
 {
-	return n;
+	return OPAQUE(n);
 }
 
 SUBJECT long soak_next(long n)
@@ -48,7 +48,7 @@ SUBJECT long soak_next(long n)
 
 SUBJECT long soak_status(void)
 {
-	return 0;
+	return OPAQUE(0);
 }
 
 SUBJECT static double soak_mean(double a, long weight, double b)
