@@ -21,9 +21,10 @@ callwake_plain = $(if $(strip $(word 2,$1) \
 callwake_as_included := $(dir $(lastword $(MAKEFILE_LIST)))..
 CALLWAKE_ROOT := $(or $(call callwake_plain,$(abspath $(callwake_as_included))), \
 	$(call callwake_plain,$(callwake_as_included)))
-$(if $(wildcard $(CALLWAKE_ROOT)/glue/callwake.mk),,$(error callwake.mk is included by a path with \
-	a space or punctuation in it; use a relative path or a symbolic link that has none))
-CALLWAKE_PREFIX := $(or $(call callwake_plain,$(abspath $(CALLWAKE_ROOT)/../..)),$(CALLWAKE_ROOT)/../..)
+$(if $(wildcard $(CALLWAKE_ROOT)/glue/callwake.mk),,$(error callwake.mk is included by a path \
+	with a space or punctuation in it; use a relative path or a symbolic link that has none))
+CALLWAKE_PREFIX := $(or $(call callwake_plain,$(abspath $(CALLWAKE_ROOT)/../..)), \
+	$(CALLWAKE_ROOT)/../..)
 CALLWAKE_BUILD ?= callwake-build
 $(if $(call callwake_plain,$(CALLWAKE_BUILD)),,$(error CALLWAKE_BUILD=$(CALLWAKE_BUILD) has a space \
 	or punctuation in it, which make cannot take))

@@ -1,6 +1,7 @@
 GCC_PREFIX   := loongarch64-linux-gnu-
 # Debian has this GCC from release 13. A derivative's version names no release, but ends in /sid.
-GCC_PACKAGES := $(if $(filter-out 11.% 12.% %/sid,$(file </etc/debian_version)),gcc-loongarch64-linux-gnu)
+DEBIAN_HAS_GCC := $(filter-out 11.% 12.% %/sid,$(file </etc/debian_version))
+GCC_PACKAGES := $(if $(DEBIAN_HAS_GCC),gcc-loongarch64-linux-gnu)
 CLANG_TARGET := loongarch64-unknown-elf
 NEWLIB_HOST  := loongarch64-unknown-elf
 

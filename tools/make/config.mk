@@ -35,9 +35,9 @@ include boards/$(BOARD)/board.mk
 include arch/$(ARCH)/arch.mk
 
 # GCC's prefix: the user's, one on PATH, or one that Debian can install. Empty if there is no GCC.
-CROSS := $(or $(CROSS_COMPILE),$(firstword \
-	$(foreach prefix,$(PREFERRED_GCC_PREFIX) $(GCC_PREFIX),$(if $(call on_path,$(prefix)gcc),$(prefix))) \
-	$(if $(GCC_PACKAGES),$(GCC_PREFIX))))
+PREFIXES_ON_PATH := $(foreach prefix,$(PREFERRED_GCC_PREFIX) $(GCC_PREFIX), \
+	$(if $(call on_path,$(prefix)gcc),$(prefix)))
+CROSS := $(or $(CROSS_COMPILE),$(firstword $(PREFIXES_ON_PATH)),$(if $(GCC_PACKAGES),$(GCC_PREFIX)))
 TOOLCHAIN ?= $(if $(CROSS),gcc,clang)
 
 $(call one_of,TOOLCHAIN,$(if $(CROSS),gcc) clang)
@@ -74,5 +74,6 @@ COMPILER_PACKAGES = $(if $(CROSS_COMPILE),,$(call package_for,$(CROSS)gcc,$(GCC_
 HOST_CC ?= gcc
 HOST_PACKAGES = $(call package_for,$(firstword $(HOST_CC)),gcc) libc6-dev libelf-dev libdw-dev \
 	zlib1g-dev libstdc++6
-IMAGE_PACKAGES = $(HOST_PACKAGES) $(COMPILER_PACKAGES) $(if $(NEWLIB_TARBALL),,newlib-source) xz-utils
+IMAGE_PACKAGES = $(HOST_PACKAGES) $(COMPILER_PACKAGES) xz-utils \
+	$(if $(NEWLIB_TARBALL),,newlib-source)
 DUKTAPE_PACKAGES = $(if $(DUKTAPE_DIR),,duktape-dev)

@@ -21,7 +21,7 @@
 #define K_FRAME_F(n)   (288 + (n) * 8)
 #define K_FRAME_FCC(n) (544 + (n))
 #define K_FRAME_RECORD 560
-#define K_FRAME_SIZE   576
+#define K_FRAME_SIZE   592
 
 /* What a callee keeps, in a jmp_buf and on the stack of a thread that is switched out. */
 #define K_KEPT_RA     0
@@ -56,6 +56,7 @@ struct k_frame {
 	uint64_t f[32];
 	uint8_t fcc[8];
 	_Alignas(16) uint64_t record[2]; /* lets a backtrace cross the trap */
+	uintptr_t leaf_record[2];	 /* for a function that stored no return address */
 };
 
 K_INLINE struct k_cpu *k_this_cpu(void)
@@ -113,7 +114,7 @@ K_INLINE void k_arch_set_tls(void *pointer)
 
 K_INLINE uintptr_t k_arch_frame_pointer(const struct k_frame *frame)
 {
-	return frame->r[22];
+	return frame->record[0];
 }
 
 /* For the driver that starts CPUs: the way in, and the CPU's number, which it clears on arrival. */

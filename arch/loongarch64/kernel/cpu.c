@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "internal.h"
+#include "leaf_frame.h"
 
 #define PTE_VALID    (1u << 0)
 #define PTE_WRITABLE (1u << 1)
@@ -114,6 +115,7 @@ CW_NOTRACE void k_arch_trap(struct k_frame *frame)
 	uint64_t status = read_csr(CSR_ESTAT);
 	unsigned code = status >> ESTAT_CODE_SHIFT & ((1u << ESTAT_CODE_BITS) - 1);
 
+	frame->record[0] = k_mend_leaf_frame(frame->record[0], frame->ra, frame->leaf_record);
 	if (code == CODE_BREAK) {
 		allow_nmi_as_before(frame);
 		k_breakpoint(frame, &frame->ra);

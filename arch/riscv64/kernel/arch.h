@@ -78,7 +78,7 @@ struct k_frame {
 	uint64_t f[32];
 	uint64_t cause;
 	struct k_frame_record trap_record; /* lets a backtrace cross the trap */
-	struct k_frame_record leaf_record; /* for a function that stored no return address */
+	uintptr_t leaf_record[2];	   /* for a function that stored no return address */
 };
 
 K_INLINE struct k_cpu *k_this_cpu(void)

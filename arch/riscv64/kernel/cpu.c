@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "internal.h"
+#include "leaf_frame.h"
 
 #define PTE_VALID      (1u << 0)
 #define PTE_READ       (1u << 1)
@@ -76,27 +77,11 @@ uintptr_t k_arch_new_stack(uintptr_t top)
 	return (uintptr_t)saved;
 }
 
-K_INLINE bool is_readable(const uintptr_t *word)
-{
-	return (uintptr_t)word % sizeof(*word) == 0 && k_is_ram((uintptr_t)word);
-}
-
-/*
- * GCC's leaf functions store only the caller's frame pointer, where the return address belongs,
- * and keep that in ra. Such a function can only be the one that trapped, so mend its record here.
- */
 K_INLINE void link_frame_records(struct k_frame *frame)
 {
-	uintptr_t fp = frame->x[REGISTER_FP];
-	const uintptr_t *return_slot = (const uintptr_t *)fp - 1;
-
-	frame->trap_record.fp = fp;
+	frame->trap_record.fp =
+		k_mend_leaf_frame(frame->x[REGISTER_FP], frame->x[REGISTER_RA], frame->leaf_record);
 	frame->trap_record.ra = frame->pc;
-	if (!is_readable(return_slot) || !k_is_ram(*return_slot))
-		return;
-	frame->leaf_record.fp = *return_slot;
-	frame->leaf_record.ra = frame->x[REGISTER_RA];
-	frame->trap_record.fp = (uintptr_t)(&frame->leaf_record + 1);
 }
 
 /* The start of the function that holds the address, or 0. */
@@ -121,7 +106,7 @@ CW_NOTRACE uintptr_t k_arch_frame_pointer(const struct k_frame *frame)
 
 	if (!caller || caller == function_at(frame->pc) || fp != frame->x[REGISTER_FP])
 		return fp;
-	if (is_readable(stored) && cw_real_return(*stored, (uintptr_t)stored) == ra)
+	if (k_is_readable(stored) && cw_real_return(*stored, (uintptr_t)stored) == ra)
 		return fp;
 	missing.fp = fp;
 	missing.ra = ra;
