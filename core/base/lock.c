@@ -121,9 +121,9 @@ int cw_lock(void)
 	if (self->trap_depth)
 		return cw_fail(CW_ECONTEXT, "commands cannot run in an interrupt");
 	/* Hidden threads share `self`, and another may have been preempted in the slow path. */
-	if (cw_system.port->hides_threads ? self->in_callback : self->hook_depth)
+	if (cw_system.port->hides_threads ? cw_peek(&self->in_callback) : self->hook_depth)
 		return cw_fail(CW_ECONTEXT, "commands cannot run in a hook");
-	if (cw_lock_is_held())
+	if (cw_load(&lock_owner) == self)
 		return cw_fail(CW_ECONTEXT, "commands cannot run inside another command");
 	if (try_lock(self))
 		return 0;
@@ -134,9 +134,12 @@ int cw_lock(void)
 	return error;
 }
 
+/* A hidden thread has no identity that follows it to another CPU. */
 bool cw_lock_is_held(void)
 {
-	return cw_load(&lock_owner) == cw_this_thread();
+	const struct cw_thread *owner = cw_load(&lock_owner);
+
+	return owner && (owner == cw_this_thread() || cw_system.port->hides_threads);
 }
 
 bool cw_lock_is_wanted(void)

@@ -147,7 +147,7 @@ static void check_clock_follows(struct cw_cpu *cpu)
 	uint64_t earlier = cw_load(&latest_clock);
 	uint64_t now;
 
-	/* That load before the clock; pairs with the store below, on another CPU. */
+	/* [clock-read-in-order] That load first; pairs with the store below, on another CPU. */
 	cw_isa_resync();
 	now = cw_clock();
 	if (cw_is_before(earlier, round_began))

@@ -110,7 +110,7 @@ struct cw_thread *cw_hook_claim_callback(void)
 {
 	uintptr_t irq = cw_irq_save();
 	struct cw_thread *thread = cw_this_thread();
-	/* Pairs with the release in cw_hook_release_callback(). */
+	/* [callback-claimed] Pairs with the release in cw_hook_release_callback(). */
 	bool was_claimed = cw_load_acquire(&thread->in_callback);
 
 	if (!was_claimed)
@@ -121,9 +121,10 @@ struct cw_thread *cw_hook_claim_callback(void)
 
 void cw_hook_release_callback(struct cw_thread *claimed)
 {
-	/* Pairs with the acquire in cw_hook_claim_callback(). */
-	if (claimed)
+	if (claimed) {
+		/* [callback-released] Pairs with the acquire in cw_hook_claim_callback(). */
 		cw_store_release(&claimed->in_callback, false);
+	}
 }
 
 /*

@@ -3,7 +3,7 @@
 
 #define NOT_YET UINT64_MAX
 
-/* Under the command lock, except that an NMI may commit on the patcher's behalf. */
+/* Under the command lock, except that an NMI may commit, and a late CPU ask if it is on. */
 static struct {
 	struct cw_text_record *records; /* NULL while the log is off */
 	size_t capacity;
@@ -14,7 +14,7 @@ static struct {
 
 bool cw_text_log_is_on(void)
 {
-	return text_log.records != NULL;
+	return cw_load(&text_log.records) != NULL;
 }
 
 int cw_text_log_open(void *memory, size_t size)
@@ -23,7 +23,7 @@ int cw_text_log_open(void *memory, size_t size)
 		return cw_fail(CW_EINVAL, "the text log needs memory that is aligned to 8");
 	cw_assert_locked();
 	cw_text_log_close();
-	text_log.records = memory;
+	cw_store(&text_log.records, memory);
 	cw_system.text_log.records = memory;
 	text_log.capacity = size / sizeof(struct cw_text_record);
 	return 0;
@@ -31,7 +31,7 @@ int cw_text_log_open(void *memory, size_t size)
 
 void cw_text_log_close(void)
 {
-	text_log.records = NULL;
+	cw_store(&text_log.records, NULL);
 	text_log.capacity = 0;
 	cw_system.text_log.count = 0;
 }

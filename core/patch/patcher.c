@@ -28,8 +28,9 @@ static struct {
 	uintptr_t unwritten; /* where it did, or 0 */
 } pending;
 
-/* The batch whose traps some CPU may still meet. */
+/* The batch whose traps some CPU may still meet, and the handlers that are searching it. */
 static const struct cw_batch *trapping;
+static struct cw_gate handlers;
 
 static uint64_t batches[CW_PROTOCOLS];
 
@@ -192,26 +193,41 @@ static int advance(void)
 	return 0;
 }
 
+/* The last IPI round outlasted our own traps, but the firmware's breakpoints come at any time. */
+static int stop_trapping(void)
+{
+	struct cw_wait wait = cw_wait_begin();
+
+	cw_store(&trapping, NULL);
+	/* [handlers-awaited] */
+	while (!cw_gate_is_empty(&handlers)) {
+		if (!cw_wait_more(&wait))
+			return cw_fail(CW_ETIMEDOUT,
+				       "a CPU was still in cw_breakpoint() after %u ms",
+				       cw_timeout_ms());
+	}
+	return 0;
+}
+
 static void retire(void)
 {
-	/* Handlers run with interrupts masked, so the last IPI round outlasted them all. */
-	cw_store(&trapping, NULL);
 	pending.batch = NULL;
 	pending.undoing = false;
 }
 
 int cw_patch_finish(void)
 {
+	int error = 0;
+
 	cw_assert_locked();
 	if (!pending.batch)
 		return 0;
 
-	while (pending.step != STEP_DONE) {
-		int error = advance();
-
-		if (error)
-			return error;
-	}
+	while (!error && pending.step != STEP_DONE)
+		error = advance();
+	error = error ?: stop_trapping();
+	if (error)
+		return error;
 	if (!pending.undoing)
 		pending.batch->done();
 	retire();
@@ -319,9 +335,9 @@ int cw_patch_surveyed(const struct cw_batch *batch, struct cw_survey survey)
 	/* [first-step] */
 	pending.step = first_step[survey.protocol];
 	if (survey.protocol == CW_PROTOCOL_TRAP) {
-		/* [traps-announced] Pairs with the acquire in cw_breakpoint(). */
+		/* [traps-announced] Pairs with the acquire in find_trap(). */
 		cw_store_release(&trapping, batch);
-		/* [table-before-traps] Pairs with the fence in cw_breakpoint(). */
+		/* [table-before-traps] Pairs with the fence in find_trap(). */
 		cw_fence();
 	}
 
@@ -360,18 +376,29 @@ static bool find_edit(const struct cw_batch *batch, uintptr_t at, struct cw_edit
 	return false;
 }
 
+static bool find_trap(uintptr_t at, struct cw_edit *edit)
+{
+	const struct cw_batch *batch;
+	bool found;
+
+	/* [trap-before-table] Pairs with the fence in cw_patch_surveyed(). */
+	cw_fence();
+	/* Nobody closes this gate: it only counts. */
+	cw_gate_enter(&handlers);
+	/* [traps-known] Pairs with the release in cw_patch_surveyed(). */
+	batch = cw_load_acquire(&trapping);
+	found = batch && find_edit(batch, at, edit);
+	cw_gate_leave(&handlers);
+	return found;
+}
+
 bool cw_breakpoint(struct cw_breakpoint *registers)
 {
 	struct cw_emulation emulation = { registers->pc, registers->sp, registers->link };
-	const struct cw_batch *batch;
 	struct cw_edit edit;
 
 	cw_assert_masked();
-	/* [trap-before-table] Pairs with the fence in cw_patch_surveyed(). */
-	cw_fence();
-	/* [traps-known] Pairs with the release in cw_patch_surveyed(). */
-	batch = cw_load_acquire(&trapping);
-	if (!batch || !find_edit(batch, registers->pc, &edit))
+	if (!find_trap(registers->pc, &edit))
 		return false;
 
 	cw_isa.emulate(edit.after, &emulation);

@@ -22,11 +22,14 @@ enum cw_site_state {
 struct cw_site {
 	uint32_t offset; /* of the function, from the start of the image's text */
 	uint8_t landing_pad : 4;
+	uint8_t range : 4; /* its index in cw_ranges */
+	uint8_t state;	   /* what the text holds */
+	uint8_t wanted;	   /* what the next batches make it hold */
+
+	/* Commands change these even while a batch is pending, so they have a byte to themselves.
+	 */
 	uint8_t is_root : 1;	   /* of `graph --root` */
 	uint8_t will_be_root : 1;  /* if the current command succeeds */
-	uint8_t state;		   /* what the text holds */
-	uint8_t wanted;		   /* what the next batches make it hold */
-	uint8_t range : 4;	   /* its index in cw_ranges */
 	uint8_t chosen : 1;	   /* by the patterns of the current command */
 	uint8_t was_held : 1;	   /* by the subscriber that is leaving */
 	uint8_t was_displaced : 1; /* by the one that the current command displaces */

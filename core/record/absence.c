@@ -4,7 +4,7 @@
 /* A rare stack is kept for hours only if no interrupts and switches are written over it. */
 static bool wants_only_stacks(void)
 {
-	return (cw_load(&cw_recording.sources) & ~CW_SOURCE_PROFILE) == CW_SOURCE_STACKS;
+	return (cw_peek(&cw_recording.sources) & ~CW_SOURCE_PROFILE) == CW_SOURCE_STACKS;
 }
 
 /* Calls that were open at `off` still record their returns. */
@@ -20,7 +20,7 @@ static bool will_record_returns(const struct cw_thread *thread)
 
 void cw_ring_catch_up(struct cw_cpu *cpu)
 {
-	if (cpu->ring->thread != cpu->thread->id)
+	if (cw_load(&cpu->ring->thread) != cpu->thread->id)
 		cw_ring_note_switch(cpu, cpu->thread);
 }
 

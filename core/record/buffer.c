@@ -144,6 +144,11 @@ int cw_buffers_join(struct cw_cpu *cpu, unsigned id)
 		return cw_fail(CW_EINVAL, "CPU %u is one more than port.cpus allows", id);
 	cpu->lanes = &cw_system.header->rings[place * CW_LANES];
 	cpu->ring = cpu->lanes;
+	for (struct cw_ring *ring = cpu->lanes; ring < cpu->lanes + CW_LANES; ring++) {
+		ring->cpu = id;
+		/* [ring-claimed] A dump may be under way; pairs with the acquire in is_in_use(). */
+		cw_store_release(&ring->in_use, true);
+	}
 	return 0;
 }
 
@@ -154,8 +159,6 @@ void cw_buffers_follow(struct cw_cpu *cpu)
 	unsigned stops = cw_load_acquire(&cw_stops);
 
 	for (struct cw_ring *ring = cpu->lanes; ring < cpu->lanes + CW_LANES; ring++) {
-		ring->cpu = cpu->id;
-		ring->in_use = true;
 		if (ring->is_open && stops & CW_STOP_HELD)
 			cw_ring_follow(cpu, ring, false);
 	}

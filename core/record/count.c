@@ -12,8 +12,7 @@ static uint64_t count_made(const struct cw_ring *ring)
 		/* [counts-read] Pairs with the last add in append(). */
 		changes = cw_load_acquire(&ring->changes);
 		made = cw_ring_events_made(ring);
-		/* [counts-checked] The counts before the second look; pairs with the adds of the
-		 * counts. */
+		/* [counts-checked] The counts before the second look; pairs with append(). */
 		cw_fence();
 	} while ((changes % 2 || changes != cw_load(&ring->changes)) && cw_wait_more(&wait));
 	return made;

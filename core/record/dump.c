@@ -29,6 +29,12 @@ static void send_header(const struct cw_dump *dump)
 	cw_chunk_send(dump->chunk);
 }
 
+static bool is_in_use(const struct cw_ring *ring)
+{
+	/* [ring-found-claimed] Pairs with the release in cw_buffers_join(). */
+	return cw_load_acquire(&ring->in_use);
+}
+
 static void send_ring_counts(const struct cw_dump *dump, const struct cw_ring *ring)
 {
 	const struct cw_tallies *tallies = dump->system ? cw_ring_tallies(ring) : NULL;
@@ -36,7 +42,7 @@ static void send_ring_counts(const struct cw_dump *dump, const struct cw_ring *r
 	uint64_t dropped = cw_load(&ring->dropped);
 	uint64_t end = cw_ring_newest_end(ring);
 
-	if (!ring->in_use || (ring->lane != CW_LANE_MAIN && !end && !dropped && !untallied))
+	if (!is_in_use(ring) || (ring->lane != CW_LANE_MAIN && !end && !dropped && !untallied))
 		return;
 	cw_chunk_begin(dump->chunk, CW_CHUNK_RING);
 	CW_CHUNK_NUMBERS(dump->chunk, ring->cpu, ring->lane,

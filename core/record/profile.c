@@ -212,8 +212,9 @@ static void empty_tables(char *tables, size_t functions)
 {
 	size_t words = size_of_tables(functions) / sizeof(uint64_t);
 
+	/* Volatile, or this would become a call of our memset(), which goes byte by byte. */
 	for (size_t i = 0; i < words; i++)
-		cw_store(&((uint64_t *)tables)[i], 0);
+		((volatile uint64_t *)tables)[i] = 0;
 	cw_for_each_ring(cw_system.header, ring) {
 		struct cw_tallies *table = (struct cw_tallies *)tables;
 
@@ -249,7 +250,7 @@ static int clear(void)
 	cw_for_each_ring(cw_system.header, ring)
 		cw_store(&ring->tallies, NULL);
 	/* [tallies-left] */
-	error = cw_cpus_fence();
+	error = cw_cpus_fence() ?: cw_await_lockless_readers();
 	if (!error) {
 		empty_tables(current, current_functions);
 		cw_store(&cw_system.profile_began, cw_clock());

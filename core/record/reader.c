@@ -3,8 +3,11 @@
 
 uint64_t cw_ring_newest_end(const struct cw_ring *ring)
 {
-	return cw_load(&ring->laps) * cw_ring_capacity(ring) +
-	       (uint64_t)(cw_load(&ring->next) - ring->start);
+	/* [record-found] Pairs with the release in append(). The trampolines make no such promise.
+	 */
+	const struct cw_slot *next = cw_load_acquire(&ring->next);
+
+	return cw_load(&ring->laps) * cw_ring_capacity(ring) + (uint64_t)(next - ring->start);
 }
 
 /* The slot after the newest record is scratch: a restarted trampoline may have written to it. */

@@ -40,8 +40,8 @@ static bool is_recording(void)
 }
 
 /*
- * Word by word, and only these. While a ring is held its CPU still reads `next`, `limit` and
- * `is_open`, profiles through `tallies`, and may come online.
+ * Word by word, and only these. While a ring is held its CPU still reads `next`, `limit`, `thread`
+ * and `is_open`, profiles through `tallies`, and may come online.
  */
 void cw_ring_reset(struct cw_ring *ring, struct cw_slot *start, size_t slots)
 {
@@ -52,7 +52,7 @@ void cw_ring_reset(struct cw_ring *ring, struct cw_slot *start, size_t slots)
 	ring->events_dropped = 0;
 	ring->notes = 0;
 	ring->unhooked = 0;
-	ring->thread = 0;
+	cw_store(&ring->thread, 0);
 	/* [ring-emptied] */
 	cw_store(&ring->next, start);
 }
@@ -89,7 +89,7 @@ static bool append(struct cw_ring *ring, uint32_t what, uint32_t detail, bool ha
 	struct cw_slot record = { cw_clock(), what, detail };
 	struct cw_slot *slot = ring->next;
 
-	/* The adds that follow release this one. */
+	/* Each count that follows is changed with a release, so none is seen before this. */
 	cw_add(&ring->changes, 1);
 	if (!cw_slot_is_event(&record))
 		cw_add(&ring->notes, 1);
@@ -99,15 +99,15 @@ static bool append(struct cw_ring *ring, uint32_t what, uint32_t detail, bool ha
 	if (slot == ring->end && has_room) {
 		has_room = slot != ring->start &&
 			   (cw_recording.keep == CW_KEEP_NEWEST || cw_load(&cw_recording.stream));
-		cw_store(&ring->laps, ring->laps + has_room);
+		cw_add(&ring->laps, has_room);
 		slot = ring->start;
 	}
 	if (has_room) {
 		slot->time = record.time;
 		slot->what = what;
 		slot->detail = detail;
-		/* As in the trampolines, whoever reads the record sees to the order. */
-		cw_store(&ring->next, slot + 1);
+		/* [record-committed] Pairs with the acquire in cw_ring_newest_end(). */
+		cw_store_release(&ring->next, slot + 1);
 	} else {
 		cw_add(&ring->dropped, 1);
 		cw_add(&ring->events_dropped, cw_slot_is_event(&record));

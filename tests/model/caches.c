@@ -69,10 +69,9 @@ static uint8_t *aliased(uintptr_t alias)
 	return &text[alias - ALIAS];
 }
 
-void model_store_data(uintptr_t alias, uint64_t word)
+void *writable_text(uintptr_t alias)
 {
-	if ((uintptr_t)aliased(alias) < read_only_from)
-		memcpy(aliased(alias), &word, sizeof(word));
+	return (uintptr_t)aliased(alias) < read_only_from ? aliased(alias) : NULL;
 }
 
 void model_store(uintptr_t alias, uint32_t bytes, size_t size)

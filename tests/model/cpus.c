@@ -4,6 +4,7 @@
 
 #define LONGER_THAN_ANY_WAIT (UINT64_C(1) << 32)
 #define MAX_NESTED_NMIS	     2
+#define TICKS_TO_SETTLE	     16
 #define NO_CPU		     MAX_CPUS
 
 enum action {
@@ -27,9 +28,10 @@ static struct cpu {
 static struct thread {
 	void (*function)(void); /* NULL once it has finished */
 	unsigned cpu;
+	struct view view; /* the scheduler's lock hands this from CPU to CPU */
 	struct cw_thread *trace;
 	struct cw_thread own_trace;
-	struct cw_frame frames[2];
+	struct cw_frame frames[8];
 } threads[MAX_THREADS];
 
 static unsigned cpu_count;
@@ -43,9 +45,29 @@ static uint64_t now;
 const struct cw_window cw_restart_windows[1];
 const char cw_return_trampoline[1];
 
+void __wrap_cw_assert_failed(const char *function, const char *complaint);
+
+void __wrap_cw_assert_failed(const char *function, const char *complaint)
+{
+	violation("%s() %s", function, complaint);
+}
+
+/* Without the steps that the library's way of asking would add. */
+bool __wrap_cw_irqs_are_masked(void);
+
+bool __wrap_cw_irqs_are_masked(void)
+{
+	return cpu->masked || !going;
+}
+
 unsigned current_cpu(void)
 {
 	return (unsigned)(cpu - cpus);
+}
+
+unsigned current_thread(void)
+{
+	return cpu->thread;
 }
 
 struct cw_cpu *cw_this_cpu(void)
@@ -83,6 +105,12 @@ void cw_irq_restore(uintptr_t state)
 	cpu->masked = state;
 }
 
+void cw_isa_clean_data(const void *start, size_t size)
+{
+	(void)start;
+	(void)size;
+}
+
 bool cw_isa_has_shadow_stack(void)
 {
 	return false;
@@ -101,6 +129,7 @@ void model_send_ipi(unsigned target)
 
 	if (going) {
 		step();
+		memory_send_ipi(target);
 		cpus[target].ipi_pending = true;
 	} else {
 		cpu = &cpus[target];
@@ -130,11 +159,14 @@ static void switch_thread(bool for_work)
 
 	while (!is_waiting(&threads[next], for_work) || skip--)
 		next++;
+	memory_release(&threads[cpu->thread].view);
+	memory_acquire(&threads[next].view);
 	threads[cpu->thread].cpu = NO_CPU;
 	threads[next].cpu = current_cpu();
 	cpu->thread = next;
-	/* Not cw_thread_switch(): nothing records here, and its count would only add states. */
-	cpu->trace.thread = threads[next].trace;
+	/* Not cw_thread_switch(), whose count would only add states. */
+	if (!model_port.hides_threads)
+		cpu->trace.thread = threads[next].trace;
 	fiber_switch(next);
 }
 
@@ -143,14 +175,16 @@ static void interrupt(enum action action, uintptr_t pc, bool idle)
 	struct cw_trap trap;
 
 	cpu->masked = true;
-	cw_trap_enter(&trap, pc);
+	if (model_port.reports_traps)
+		cw_trap_enter(&trap, pc);
 	if (action == TAKE_IPI) {
 		cpu->ipi_pending = false;
 		cw_ipi();
 	} else if (count_waiting(idle)) {
 		switch_thread(idle);
 	}
-	cw_trap_exit(&trap);
+	if (model_port.reports_traps)
+		cw_trap_exit(&trap);
 	cpu->masked = false;
 }
 
@@ -163,7 +197,7 @@ static void take_nmi(void)
 	cpu->masked = true;
 	cpu->nmi_depth++;
 	cw_nmi_enter(&nmi);
-	scenario_interrupt();
+	scenario->nmi();
 	cw_nmi_exit(&nmi);
 	cpu->nmi_depth--;
 	cpu->masked = was_masked;
@@ -203,6 +237,7 @@ static void take_turns(enum pace pace, uintptr_t pc)
 	for (unsigned interrupts = 0; going;) {
 		enum action action = choose_action(pace, interrupts);
 
+		races_finish_writes();
 		just_switched = action >= SWITCH_CPU;
 		if (action == GO_ON)
 			return;
@@ -235,7 +270,9 @@ void step_at(uintptr_t pc)
 void spin(void)
 {
 	/* Where time-outs are expected, any wait may end by one. Elsewhere none may need to. */
-	now += now && !exploring_all();
+	now += budget.ticking || (now && !exploring_all());
+	if (budget.ticking && now % TICKS_TO_SETTLE == 0)
+		memory_settle();
 	take_turns(SPINNING, 0);
 }
 
@@ -260,7 +297,10 @@ static void run_thread(void)
 		all_finished &= !threads[i].function;
 	if (all_finished) {
 		going = false;
-		scenario_check_end();
+		memory_settle();
+		memory_settle();
+		if (scenario->check_end)
+			scenario->check_end();
 		run_ends();
 	}
 	take_turns(IDLE, 0);
@@ -281,11 +321,11 @@ void cpu_go_offline(void)
 	cw_cpu_offline();
 }
 
-void cpus_boot(const struct cw_port *port, unsigned count, unsigned late, struct budget allowed)
+void cpus_boot(unsigned count, unsigned late, struct budget allowed)
 {
 	cpu_count = count;
 	budget = allowed;
-	if (cw_start(port))
+	if (cw_start(&model_port))
 		violation("%s", cw_last_error());
 	cpu->online = true;
 	for (cpu = cpus + 1; cpu < cpus + count - late; cpu++)
@@ -313,6 +353,8 @@ void thread_spawn(void (*function)(void))
 void cpus_go(void)
 {
 	going = true;
+	if (!exploring_all())
+		memory_weaken();
 	fiber_switch(0);
 	__builtin_unreachable();
 }

@@ -2,7 +2,9 @@
  * explore.c: runs a scenario under many schedules.
  *
  *   model SCENARIO all          every schedule: a depth-first search that skips known states
- *   model SCENARIO SEED RUNS    random schedules
+ *   model SCENARIO SEED RUNS    random schedules, over weak memory
+ *
+ * RELAX=FILE:FIRST:LAST in the environment takes the order from the atomics on those lines.
  *
  * A state is all static data and every thread's stack, so this file keeps its own on the heap.
  */
@@ -36,6 +38,13 @@ static struct explorer {
 	uint64_t random;
 	uint64_t runs;
 	uint64_t finished;
+	void *kept[KEPT_COUNT];
+
+	struct {
+		char file[64];
+		int first;
+		int last;
+	} relaxed;
 
 	struct {
 		uint8_t taken;
@@ -75,6 +84,35 @@ static void report_crash(int signal)
 bool exploring_all(void)
 {
 	return explorer->all;
+}
+
+uint64_t current_run(void)
+{
+	return explorer->runs;
+}
+
+static void *must_allocate(size_t size)
+{
+	void *memory = calloc(1, size);
+
+	if (!memory)
+		abort();
+	return memory;
+}
+
+void *kept_across_runs(enum kept which, size_t size)
+{
+	if (!explorer->kept[which])
+		explorer->kept[which] = must_allocate(size);
+	return explorer->kept[which];
+}
+
+int model_order(int order, const char *file, int line)
+{
+	bool is_relaxed = line >= explorer->relaxed.first && line <= explorer->relaxed.last &&
+			  !strcmp(file, explorer->relaxed.file);
+
+	return is_relaxed ? __ATOMIC_RELAXED : order;
 }
 
 static uint64_t mix(uint64_t hash, uint64_t word)
@@ -255,15 +293,6 @@ static bool backtrack(void)
 	return false;
 }
 
-static void *must_allocate(size_t size)
-{
-	void *memory = calloc(1, size);
-
-	if (!memory)
-		abort();
-	return memory;
-}
-
 int main(int argc, char **argv)
 {
 	size_t size = (size_t)(_end - __data_start);
@@ -280,6 +309,9 @@ int main(int argc, char **argv)
 	explorer->scenario = argv[1];
 	explorer->all = argc == 3;
 	explorer->seed = strtoull(argv[2], NULL, 10);
+	if (getenv("RELAX"))
+		sscanf(getenv("RELAX"), "%63[^:]:%d:%d", explorer->relaxed.file,
+		       &explorer->relaxed.first, &explorer->relaxed.last);
 	sigaction(SIGSEGV, &(struct sigaction){ .sa_handler = report_crash }, NULL);
 	pristine = memcpy(must_allocate(size), __data_start, size);
 

@@ -3,17 +3,19 @@
 
 OUT ?= build/tests/model/$(ARCH)
 
-LIBRARY := $(filter-out core/base/image.c core/base/only_cpu.c core/base/bytes.c,$(wildcard core/base/*.c)) \
-	$(filter-out core/hook/stack.c,$(wildcard core/hook/*.c)) \
-	$(wildcard core/patch/*.c core/port/*.c arch/$(ARCH)/patch/*.c) \
-	$(addprefix core/record/,buffer.c reader.c ring.c sound.c wire.c)
-MODEL := $(wildcard tests/model/*.c) tests/model/$(ARCH)/rules.c
+LIBRARY := $(filter-out $(addprefix core/base/,image.c only_cpu.c bytes.c), \
+	$(wildcard $(patsubst %,core/%/*.c,base patch hook record port) arch/$(ARCH)/patch/*.c)) \
+	core/command/glob.c tests/model/inlined.c
+MODEL := $(filter-out $(LIBRARY),$(wildcard tests/model/*.c)) tests/model/$(ARCH)/rules.c
+WRAPPED := cw_isa_relax cw_text_log_commit cw_assert_failed cw_irqs_are_masked cw_chunk_record \
+	cw_chunks_start
 
 FLAGS := -std=gnu11 -O2 -g -Wall -Wextra -Werror -D_GNU_SOURCE -fno-pie -fno-stack-protector \
 	-Icore -Icore/include -Iarch/$(ARCH)/include -Itests/model -Itests/model/$(ARCH)
-INSTRUMENTED := $(FLAGS) -fsanitize=thread -Wno-tsan --param=tsan-instrument-func-entry-exit=0
+INSTRUMENTED := $(FLAGS) -fsanitize=thread -Wno-tsan --param=tsan-instrument-func-entry-exit=0 \
+	--param=tsan-distinguish-volatile=1 -include orders.h -DCW_CHECKED=1
 OBJECTS := $(LIBRARY:%=$(OUT)/%.o) $(MODEL:%=$(OUT)/%.o)
-LINK = gcc -no-pie -Wl,-z,now -Wl,--wrap=cw_isa_relax,--wrap=cw_text_log_commit $^ -o $@
+LINK = gcc -no-pie -Wl,-z,now $(WRAPPED:%=-Wl,--wrap=%) $^ -o $@
 
 $(OUT)/model: $(OBJECTS)
 	$(LINK)

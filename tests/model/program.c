@@ -20,7 +20,7 @@ const uintptr_t cw_trampolines[CW_TRAMPOLINES] = { JUMP_TABLE, JUMP_TABLE + ENTR
 
 const struct cw_image cw_image = {
 	.text_start = (const char *)text,
-	.text_end = (const char *)text + TEXT_SIZE,
+	.text_end = (const char *)text + IMAGE_SIZE,
 	.sites_start = sites,
 	.sites_end = sites + FUNCTIONS,
 	.jumps_start = jumps,
@@ -44,9 +44,8 @@ void program_load(void)
 /* What a decoder of hardware trace would expect at this instant. */
 static void check_against_log(uintptr_t at, cw_insn insn)
 {
-	size_t count;
-	size_t capacity;
-	const struct cw_text_record *records = cw_text_log_records(&count, &capacity);
+	const struct cw_text_record *records = cw_system.text_log.records;
+	size_t count = cw_system.text_log.count;
 
 	while (count--) {
 		uintptr_t offset = at - records[count].address;
@@ -100,7 +99,20 @@ static struct decoded execute(uintptr_t at, uintptr_t link)
 	return decoded;
 }
 
-void call_function(unsigned function)
+/* The function's body is empty, so a return that was hooked follows at once. */
+static void enter_trampoline(enum cw_trampoline trampoline, struct cw_regs *regs)
+{
+	uintptr_t result = 0;
+
+	if (trampoline == CW_TRAMPOLINE_GRAPH ||
+	    (trampoline == CW_TRAMPOLINE_FUNCTION && record_quickly(regs)))
+		return;
+	cw_hook_dispatch(regs);
+	if (regs->caller == (uintptr_t)cw_return_trampoline)
+		cw_return_slow(regs->sp, &result, 0, cw_this_thread());
+}
+
+void call_function(unsigned function, uintptr_t caller)
 {
 	uintptr_t at = function_address(function);
 	struct decoded saver = { OP_SAVER, 0 };
@@ -120,11 +132,9 @@ void call_function(unsigned function)
 	if (call.operation != OP_CALL || call.target % ENTRY_SIZE || entry >= 2 * CW_TRAMPOLINES)
 		violation("CPU %u left a site for 0x%lx", current_cpu(), call.target);
 
-	if (entry % CW_TRAMPOLINES == CW_TRAMPOLINE_COMMON) {
-		struct cw_regs regs = { .pc = at + cw_isa.insn_size };
-
-		cw_hook_dispatch(&regs);
-	}
+	enter_trampoline(entry % CW_TRAMPOLINES, &(struct cw_regs){ .pc = at + cw_isa.insn_size,
+								    .sp = (uintptr_t)&entry,
+								    .caller = caller });
 }
 
 bool test_key(void)

@@ -1,4 +1,4 @@
-/* scenarios.c: who patches what while who runs it, and what must hold throughout. */
+/* patching.c: who patches what while who runs it, and what must hold throughout. */
 #include <string.h>
 
 #include "model.h"
@@ -7,21 +7,6 @@
 #define LOG_RECORDS   48
 #define RANDOM_STEPS  6
 
-struct scenario {
-	const char *name;
-	void (*threads[MAX_THREADS])(void);
-	unsigned thread_count; /* those without a function are idle */
-	unsigned cpus;
-	unsigned late_cpus;
-	struct budget budget;
-	struct cw_patch_options options;
-	bool logged;
-	bool varied; /* the options and the port are chosen at random */
-};
-
-static const struct scenario *scenario;
-static struct cw_port port;
-static _Alignas(16) char trace_buffer[MAX_CPUS * 2048 + 1024];
 static struct cw_text_record log_memory[LOG_RECORDS];
 static unsigned patchers;
 
@@ -39,19 +24,11 @@ struct call {
 	struct call *outer;
 };
 
-static struct {
-	struct cw_thread *thread;
-	struct call *innermost;
-} callers[MAX_THREADS];
+static struct call *innermost[MAX_THREADS];
 
 static struct call **innermost_call(void)
 {
-	size_t i = 0;
-
-	while (callers[i].thread && callers[i].thread != cw_this_thread())
-		i++;
-	callers[i].thread = cw_this_thread();
-	return &callers[i].innermost;
+	return &innermost[current_thread()];
 }
 
 static void on_entry(struct cw_hook *hook, struct cw_regs *regs)
@@ -61,6 +38,10 @@ static void on_entry(struct cw_hook *hook, struct cw_regs *regs)
 	(void)regs;
 	(*innermost_call())->seen[subscriber - subscribers]++;
 	step();
+	/* Long enough, now and then, for a grace period to begin. */
+	while (scenario->slow_callbacks && choose(16))
+		spin();
+	TOUCH(&subscriber->alive, 1, PLAIN_READ);
 	if (!subscriber->alive)
 		violation("a callback ran after its subscriber was freed");
 }
@@ -73,26 +54,16 @@ static void checked_call(unsigned function)
 	for (size_t i = 0; i < CW_COUNT(subscribers); i++)
 		changes[i] = subscribers[i].changes;
 	*innermost_call() = &call;
-	call_function(function);
+	call_function(function, 0);
 	*innermost_call() = call.outer;
 
 	for (size_t i = 0; i < CW_COUNT(subscribers); i++) {
 		bool steady = changes[i] == subscribers[i].changes && changes[i] % 2 == 0;
 
-		if (call.seen[i] > 1 ||
-		    (steady && call.seen[i] != (subscribers[i].watches >> function & 1)))
+		if (call.seen[i] > 1 || (steady && !model_port.hides_threads &&
+					 call.seen[i] != (subscribers[i].watches >> function & 1)))
 			violation("a subscriber saw one call %u times", call.seen[i]);
 	}
-}
-
-static void flip_key(void);
-
-void scenario_interrupt(void)
-{
-	if (scenario->threads[0] == flip_key)
-		test_key();
-	else
-		checked_call(0);
 }
 
 /* Only what the scenario itself brought about may go wrong. */
@@ -100,8 +71,10 @@ static bool succeeded(int error)
 {
 	bool late = (error == CW_ETIMEDOUT || error == CW_EBUSY) && scenario->budget.time_outs;
 	bool refused = error == CW_EUNWRITABLE && read_only_from != UINTPTR_MAX;
+	/* A hidden thread that is preempted in a callback cannot be told from the caller. */
+	bool mistaken = error == CW_ECONTEXT && scenario->hides_threads;
 
-	if (error && !late && !refused && error != CW_ELOGFULL)
+	if (error && !late && !refused && !mistaken && error != CW_ELOGFULL)
 		violation("%s", cw_last_error());
 	if (error == CW_ELOGFULL)
 		cw_text_log_stop();
@@ -113,15 +86,6 @@ static int finish_locked(int error)
 	if (!error)
 		caches_settle();
 	return cw_unlock(error);
-}
-
-static void choose_functions(unsigned functions)
-{
-	cw_sites_choose_none();
-	for (unsigned i = 0; i < FUNCTIONS; i++) {
-		if (functions >> i & 1)
-			cw_site_choose(cw_site_at(i));
-	}
 }
 
 static int choose_and_attach(struct cw_hook *hook, unsigned functions)
@@ -139,6 +103,8 @@ static void attach(struct subscriber *subscriber, unsigned functions)
 {
 	subscriber->hook.entry = on_entry;
 	subscriber->hook.flags = CW_HOOK_NO_FP;
+	if (!subscriber->alive)
+		TOUCH(&subscriber->alive, 1, PLAIN_WRITE);
 	subscriber->alive = true;
 	subscriber->changes++;
 	while (!succeeded(choose_and_attach(&subscriber->hook, functions)))
@@ -147,12 +113,23 @@ static void attach(struct subscriber *subscriber, unsigned functions)
 	subscriber->changes++;
 }
 
+/* Frees it under the lock, as the library does with its own. */
+static int remove_and_free(struct subscriber *subscriber)
+{
+	int error = cw_hook_remove(&subscriber->hook);
+
+	if (!error) {
+		TOUCH(&subscriber->alive, 1, PLAIN_WRITE);
+		subscriber->alive = false;
+	}
+	return error;
+}
+
 static void detach(struct subscriber *subscriber)
 {
 	subscriber->changes++;
-	while (!succeeded(cw_lock() ?: cw_unlock(cw_hook_remove(&subscriber->hook))))
+	while (!succeeded(cw_lock() ?: cw_unlock(remove_and_free(subscriber))))
 		continue;
-	subscriber->alive = false;
 	subscriber->watches = 0;
 	subscriber->changes++;
 }
@@ -174,14 +151,6 @@ static void set_recorder(unsigned functions)
 		return;
 	choose_functions(functions);
 	succeeded(finish_locked(cw_hook_change(&change)));
-}
-
-static void choose_options(struct cw_patch_options *options)
-{
-	options->protocol = choose(CW_PROTOCOLS);
-	if (options->protocol == CW_PROTOCOL_TRAP && !port.reports_breakpoints)
-		options->protocol = CW_PROTOCOL_SWAP;
-	options->arming = choose(2);
 }
 
 static void do_random_thing(struct subscriber *subscriber)
@@ -308,44 +277,50 @@ static void write_to_rom(void)
 	subscribers[0].hook.data = subscribers;
 }
 
-#define TWO(first, second) .threads = { first, second }, .thread_count = 2, .cpus = 2
-#define TRAP		   .options.protocol = CW_PROTOCOL_TRAP
-#define RENDEZVOUS	   .options.protocol = CW_PROTOCOL_RENDEZVOUS
+static void attach_first(void)
+{
+	attach(&subscribers[0], 1);
+}
 
-static const struct scenario scenarios[] = {
-	{ "enable", TWO(enable, call_once) },
-	{ "disable", TWO(disable, call_once) },
-	{ "trap", TWO(toggle_key, test_key_once), TRAP, .logged = true },
-	{ "trap-nmi", TWO(flip_key, NULL), TRAP, .budget.nmis = 1 },
-	{ "trap-late", TWO(flip_key, test_key_once), TRAP, .budget.time_outs = 1 },
-	{ "rendezvous", TWO(toggle_key, test_key_once), RENDEZVOUS, .logged = true },
-	{ "rendezvous-nmi", TWO(flip_key, NULL), RENDEZVOUS, .budget.nmis = 1, .logged = true },
-	{ "rendezvous-nmis", TWO(flip_key, NULL), RENDEZVOUS, .budget.nmis = 2 },
-	{ "rendezvous-late", TWO(flip_key, test_key_once), RENDEZVOUS, .budget.time_outs = 2 },
-	{ "join", TWO(flip_key, join_and_test_key), RENDEZVOUS, .late_cpus = 1 },
-	{ "demand", .threads = { enable, call_once }, .thread_count = 3, .cpus = 2,
-	  .options.arming = CW_ARM_ON_DEMAND, .budget.preemptions = 1 },
-	{ "rom", TWO(write_to_rom, call_throughout), .budget.nmis = 2, .varied = true },
-	{ "mixed",
-	  .threads = { patch_at_random, call_throughout, come_and_go, patch_at_random,
-		       call_throughout },
-	  .thread_count = 5, .cpus = 3, .late_cpus = 1, .budget = { 40, UINT32_MAX, 0 },
-	  .varied = true },
-	{ "mixed-late",
-	  .threads = { patch_at_random, call_throughout, call_throughout, patch_at_random },
-	  .thread_count = 4, .cpus = 3, .budget = { 20, UINT32_MAX, 8 }, .varied = true },
-};
+/* A thread can be preempted through one whole grace period, and be inside during the next. */
+static void attach_and_detach(void)
+{
+	for (int i = 0; i < 3; i++) {
+		attach(&subscribers[0], 1);
+		detach(&subscribers[0]);
+	}
+	subscribers[0].hook.data = subscribers;
+}
+
+/* A breakpoint of the firmware's own reads the patcher's table without having met a trap. */
+static void meet_own_breakpoints(void)
+{
+	while (patching_goes_on()) {
+		uintptr_t irq = cw_irq_save();
+
+		if (cw_breakpoint(&(struct cw_breakpoint){ .pc = 1 }))
+			violation("the patcher took a breakpoint that is not its own");
+		cw_irq_restore(irq);
+	}
+}
+
+static void attach_second(void)
+{
+	attach(&subscribers[1], 1);
+}
+
+static void call_first_throughout(void)
+{
+	while (patching_goes_on())
+		checked_call(0);
+}
 
 /* How long the log was when each CPU last drained its hardware trace. */
 static size_t drained_at[MAX_CPUS];
 
 static size_t log_length(void)
 {
-	size_t count;
-	size_t capacity;
-
-	cw_text_log_records(&count, &capacity);
-	return count;
+	return cw_system.text_log.count;
 }
 
 static void drain_hardware_trace(void)
@@ -361,62 +336,20 @@ void __wrap_cw_text_log_commit(void)
 	size_t before = log_length();
 
 	__real_cw_text_log_commit();
-	for (unsigned cpu = 0; scenario->logged && cpu < scenario->cpus; cpu++) {
+	for (unsigned cpu = 0; model_port.drain_hardware_trace && cpu < scenario->cpus; cpu++) {
 		if (before != log_length() && drained_at[cpu] != before)
 			violation("a change was logged before CPU %u had drained its trace", cpu);
 	}
 }
 
-static void write_nothing(const char *line, size_t length)
+static void start_log(void)
 {
-	(void)line;
-	(void)length;
-}
-
-static void boot(void)
-{
-	port = (struct cw_port){
-		.write = write_nothing,
-		.clock_hz = 1000,
-		.buffer = trace_buffer,
-		.buffer_size = sizeof(trace_buffer),
-		.text_alias = ALIAS,
-		.cpus = scenario->cpus,
-		.send_ipi = model_send_ipi,
-		.drain_hardware_trace = drain_hardware_trace,
-		.reports_traps = true,
-		.reports_nmis = true,
-		.reports_breakpoints = !scenario->varied || choose(4),
-		.patch = scenario->options,
-	};
-	if (scenario->varied)
-		choose_options(&port.patch);
-	program_load();
-	cpus_boot(&port, scenario->cpus, scenario->late_cpus, scenario->budget);
-}
-
-void scenario_run(const char *name)
-{
-	for (scenario = scenarios; strcmp(scenario->name, name) != 0; scenario++) {
-		if (scenario == &scenarios[CW_COUNT(scenarios) - 1])
-			violation("there is no such scenario");
-	}
-	if (scenario->varied && exploring_all())
-		violation("this scenario needs a seed");
-
-	boot();
-	if (scenario->threads[0] == disable)
-		attach(&subscribers[0], 1);
-	if (scenario->logged)
-		cw_text_log_start(log_memory, sizeof(log_memory));
-	caches_reset();
-	for (unsigned i = 0; i < scenario->thread_count; i++)
-		thread_spawn(scenario->threads[i]);
-	cpus_go();
+	model_port.drain_hardware_trace = drain_hardware_trace;
+	must(cw_text_log_start(log_memory, sizeof(log_memory)));
 }
 
 /* The text, the table and the pointers tell one story. */
-void scenario_check_end(void)
+static void check_text(void)
 {
 	if (cw_patch_is_pending())
 		return;
@@ -430,3 +363,41 @@ void scenario_check_end(void)
 			violation("the text and the bookkeeping of function %u disagree", i);
 	}
 }
+
+#define CALLS	   .nmi = call_once, .check_end = check_text
+#define KEY	   .nmi = test_key_once, .check_end = check_text
+#define LOGGED	   .set_up = start_log
+#define TRAP	   .options.protocol = CW_PROTOCOL_TRAP
+#define RENDEZVOUS .options.protocol = CW_PROTOCOL_RENDEZVOUS
+
+const struct scenario patching_scenarios[] = {
+	{ "enable", TWO(enable, call_once), CALLS },
+	{ "disable", TWO(disable, call_once), CALLS, .set_up = attach_first },
+	{ "trap", TWO(toggle_key, test_key_once), KEY, TRAP, LOGGED },
+	{ "trap-nmi", TWO(flip_key, NULL), KEY, TRAP, .budget.nmis = 1 },
+	{ "trap-late", TWO(flip_key, test_key_once), KEY, TRAP, .budget.time_outs = 1 },
+	{ "trap-foreign", TWO(attach_and_detach, meet_own_breakpoints), CALLS, TRAP },
+	{ "rendezvous", TWO(toggle_key, test_key_once), KEY, RENDEZVOUS, LOGGED },
+	{ "rendezvous-nmi", TWO(flip_key, NULL), KEY, RENDEZVOUS, LOGGED, .budget.nmis = 1 },
+	{ "rendezvous-nmis", TWO(flip_key, NULL), KEY, RENDEZVOUS, .budget.nmis = 2 },
+	{ "rendezvous-late", TWO(flip_key, test_key_once), KEY, RENDEZVOUS, .budget.time_outs = 2 },
+	{ "join", TWO(flip_key, join_and_test_key), KEY, RENDEZVOUS, .late_cpus = 1 },
+	{ "demand", .threads = { enable, call_once }, .thread_count = 3, .cpus = 2, CALLS,
+	  .options.arming = CW_ARM_ON_DEMAND, .budget.preemptions = 1 },
+	{ "grace", TWO(attach_and_detach, call_first_throughout), CALLS, .slow_callbacks = true },
+	/* The site stays live, so only its pointer changes and no batch orders anything. */
+	{ "shared", TWO(attach_and_detach, call_first_throughout), CALLS, .set_up = attach_second },
+	{ "hidden", .threads = { attach_and_detach, call_first_throughout, call_first_throughout },
+	  .thread_count = 3, .cpus = 2, CALLS, .hides_threads = true, .slow_callbacks = true,
+	  .budget.preemptions = UINT32_MAX },
+	{ "rom", TWO(write_to_rom, call_throughout), CALLS, .budget.nmis = 2, .varied = true },
+	{ "mixed",
+	  .threads = { patch_at_random, call_throughout, come_and_go, patch_at_random,
+		       call_throughout },
+	  .thread_count = 5, .cpus = 3, .late_cpus = 1, CALLS, .budget = { 40, UINT32_MAX, 0 },
+	  .varied = true },
+	{ "mixed-late",
+	  .threads = { patch_at_random, call_throughout, call_throughout, patch_at_random },
+	  .thread_count = 4, .cpus = 3, CALLS, .budget = { 20, UINT32_MAX, 8 }, .varied = true },
+	{ NULL },
+};
