@@ -99,6 +99,7 @@ uintptr_t cw_lookup(const char *wanted)
 {
 	struct cw_table table = cw_table_at((uintptr_t)cw_image.text_start, CW_NOW);
 	struct cw_span span = cw_span_of(wanted);
+	uintptr_t found = 0;
 	size_t first;
 	size_t end;
 
@@ -108,8 +109,12 @@ uintptr_t cw_lookup(const char *wanted)
 	for (; first < end; first++) {
 		const struct cw_name *name = &table.names->names[table.names->names[first].sorted];
 
-		if (!(name->types & CW_NAME_IS_PRIVATE))
-			return table.start + name->offset;
+		if (name->types & CW_NAME_IS_PRIVATE)
+			continue;
+		/* Only in a table from an older tool, which marks nothing as private. */
+		if (found)
+			return 0;
+		found = table.start + name->offset;
 	}
-	return 0;
+	return found;
 }

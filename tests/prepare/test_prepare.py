@@ -155,6 +155,8 @@ def check_conventions(board, folder, *flags):
         run = image.run(cpus=1, qemu=["-cpu", cpu] if cpu else [])
         assert run.calls == {f"subject_{name}": 1 for name in traceable.split()}
         assert withdrawn_from(image) == set(WITHDRAWN[board.arch, compiler].split())
+        if (board.arch, compiler) == ("x86_64", "clang"):
+            assert not re.search(r"subject_ms\(a=-?\d", run.decode("show").stdout)
 
 
 def test_other_calling_conventions(board, tmp_path):
@@ -262,3 +264,35 @@ def test_modules_link_against_globals_only(board, tmp_path):
     errors = re.findall(r"^error: (.*)", run.text, re.M)
     assert len(errors) == 2
     assert "the module needs private_function" in errors[0] and "2 functions" in errors[1]
+
+
+PRIVATE = 1 << 27
+
+
+def linkable_names(path):
+    """Reads the table as docs/formats.md describes it."""
+    span = sections_of(path)[".cw_names"][1]
+    table = path.read_bytes()[span.start:span.stop]
+    _, count = struct.unpack_from("<2I", table)
+    return {table[name:table.index(0, name)].decode()
+            for _, _, name, _, _, types in struct.iter_unpack("<6I", table[8:8 + 24 * count])
+            if not types & PRIVATE}
+
+
+@pytest.mark.arch("aarch64")
+@pytest.mark.parametrize("linker", ["aarch64-linux-gnu-ld", "ld.lld-19"])
+def test_hidden_symbols_that_a_linker_made_local_stay_linkable(board, linker, tmp_path):
+    execute(f"{board.gcc_prefix}gcc", "-c", "-fpic", "-fvisibility=hidden", "-xc", "-", "-o",
+            tmp_path / "a.o", input="int hidden_variable; static void private(void) {}"
+            "void hidden_function(void) { private(); }")
+    (tmp_path / "a.ld").write_text("""SECTIONS {
+        .text 0x1000 : { cw_text_start = .; *(.text) cw_text_end = .; }
+        INCLUDE callwake.ld
+        .bss : { *(.bss) }
+    }""")
+    image = tmp_path / "a.elf"
+    execute(linker, "-shared", "-Llinker", "-T", tmp_path / "a.ld", tmp_path / "a.o", "-o", image)
+    assert re.search(r" t hidden_function", execute("llvm-nm-19", image).stdout)
+    tool("prepare", image)
+    names = linkable_names(image)
+    assert {"hidden_function", "hidden_variable"} <= names and "private" not in names

@@ -34,7 +34,7 @@ int main(void)
 	CHECK_EQUAL(cw_hook_attach(&hook, "subject_*"), 0);
 	call_subjects();
 	CHECK_EQUAL(cw_hook_detach(&hook), 0);
-	COMMAND("clear; graph subject_*");
+	COMMAND("clear; graph subject_* --args 2");
 	call_subjects();
 	COMMAND("off; dump");
 	return 0;
