@@ -6,7 +6,10 @@
 
 CW_BEGIN_DECLS
 
-/* Keeps the optimiser from inlining or cloning a function, and from assuming what it does. */
+/*
+ * Keeps the optimiser from inlining or cloning a function, and from assuming what it does. Clang
+ * still hands a constant result to callers in the same file, unless the function is also weak.
+ */
 #ifdef __clang__
 #define CW_REPLACEABLE __attribute__((noinline, optnone, used))
 #else
