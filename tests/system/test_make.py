@@ -9,6 +9,7 @@ import pytest
 from harness import ALL_ARCHES, ROOT, Image, execute, gcc_version, tool
 
 VARIES_WITH_LAYOUT = {"enable-all", "enable-one", "wire", "table", "text"}
+IN_ASSEMBLY = {"off", "function", "graph", "function-masked", "graph-masked", "buffer"}
 HELLO = """
 #include <stdio.h>
 void uart_init(void) { puts(GREETING); }
@@ -45,9 +46,14 @@ def test_bench_gives_the_documented_figures(board):
                                                (ROOT / "docs/cost.md").read_text(), re.M)}
     assert "graph, entry and return" in text
     assert {figures.pop(f"callback-{count}") for count in (1, 10, 200)} == {figures["callback"]}
+
+    # The table is for GCC 12, and for clang where there is no GCC. Other compilers differ in C.
+    same_compiler = gcc_version(board) < (13, 0)
     for key, figure in figures.items():
         leeway = 0.05 if key in VARIES_WITH_LAYOUT else 0
-        assert figure == pytest.approx(float(documented[key]), rel=leeway), key
+        expected = float(documented[key])
+        assert figure == pytest.approx(expected, rel=leeway if same_compiler else 0.3), key
+        assert key not in IN_ASSEMBLY or figure <= expected, key
 
 
 def test_library_needs_no_libc_and_has_no_sites(board):
