@@ -123,6 +123,8 @@ static void write_line(const char *characters, size_t length)
 	TOUCH(characters, length, PLAIN_READ);
 	crash_has_written |= line == crashing;
 	step();
+	while (scenario->slow_callbacks && line != crashing && choose(32))
+		spin();
 	if (crash_has_written && line != crashing)
 		violation("another CPU's line ran into the crash dump");
 

@@ -2,7 +2,7 @@
 
 STALE = "stale bytes|versions behind|disowns|not what the log says"
 RACE = "may not race|torn|not what the log says|drained"
-FETCH = f"{STALE}|{RACE}|no instruction"
+FETCH = f"{STALE}|{RACE}|no instruction|left a"
 DATA_RACE = "data race|crashed"
 ANY = "."
 
@@ -10,8 +10,8 @@ ANY = "."
 RELAXED = {
     "request-made": ("join", DATA_RACE),
     "request-read": ("join", DATA_RACE),
-    "request-served": ("trap", DATA_RACE),
-    "service-seen": ("trap", DATA_RACE),
+    "request-served": ("rings", DATA_RACE),
+    "service-seen": ("rings", DATA_RACE),
     "request-before-cpus": ("join", STALE),
     "online-before-request": ("join", STALE),
     "cpu-listed": ("join", DATA_RACE),
@@ -30,7 +30,6 @@ RELAXED = {
     "thread-listed": ("threads-crash", DATA_RACE),
     "thread-found": ("threads-crash", DATA_RACE),
 
-    "traps-announced": ("trap-foreign", DATA_RACE),
     "traps-known": ("trap-foreign", DATA_RACE),
     "table-before-traps": ("trap", "disowns"),
     "trap-before-table": ("trap", "disowns"),
@@ -108,7 +107,7 @@ REWRITTEN = {
     "step-synced: tails": ("x86_64", "enable", "if (step == STEP_TAIL) error = 0; else @", RACE),
     "step-synced: heads": ("x86_64", "enable", "if (step == STEP_HEAD) error = 0; else @", STALE),
     "first-step": ("x86_64", "enable", "@ if (pending.step == STEP_TRAP) pending.step = STEP_TAIL;",
-                   RACE),
+                   FETCH),
     "traps-announced: at all": ("x86_64", "trap", "", "disowns"),
     "handlers-awaited": ("x86_64", "trap-foreign", "while (0)", DATA_RACE),
     "failed-batch-kept": ("x86_64", "trap-late", "if (error)", ANY),

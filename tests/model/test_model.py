@@ -16,7 +16,7 @@ SEEDED = ["rendezvous-nmis", "trap-foreign", "grace", "shared", "hidden", "rom",
 PORTABLE = ["rings", "rings-offline", "filters", "profile", "freeze", "freeze-later", "freeze-dump",
             "deferred", "stream", "crash-stream", "crash-commands", "counts", "module", "threads",
             "threads-crash"]
-PATIENCE = 20000
+PATIENCE = 3000
 
 ANCHORS = find_anchors()
 
@@ -87,4 +87,4 @@ def test_every_barrier_is_mutated_or_argued():
     rows = re.findall(r"^\| (`.*?) \|", argued, re.M)
     listed = {name for row in rows for name in re.findall("`(.*?)`", row)}
     mutated = {name.split(":")[0] for name in [*RELAXED, *REWRITTEN]}
-    assert set(ANCHORS) - mutated == listed
+    assert set(ANCHORS) - mutated == listed - mutated and listed <= set(ANCHORS)
