@@ -46,7 +46,7 @@ static void decode(const char *digits, uint8_t *file, size_t room, size_t *size)
 
 static int receive(uint8_t *file, size_t room, size_t *size)
 {
-	char line[LINE_SIZE];
+	char line[LINE_SIZE] = "";
 	bool has_line;
 
 	while ((has_line = read_line(line)) && !is_last_line(line))

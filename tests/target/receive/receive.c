@@ -16,8 +16,11 @@ static void receive_into_little_room(void)
 
 static void use_up_memory(void)
 {
-	while (OPAQUE((long)malloc(K_MODULE_SIZE)))
-		continue;
+	static void *volatile block;
+
+	do
+		block = malloc(K_MODULE_SIZE);
+	while (block);
 }
 
 int main(void)
