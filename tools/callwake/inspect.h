@@ -19,7 +19,7 @@ struct inspector {
 	unsigned argument_registers;
 	bool large_result_takes_one; /* its address goes in the first of them */
 	uint32_t hard_float_flags;   /* in e_flags; 0 if floats never go in integer registers */
-	bool keeps_vectors;	     /* the library saves vector registers around callbacks */
+	bool keeps_vectors;	     /* every build of the library can save vector registers */
 	uint8_t variant_mark; /* in st_other, for a convention that the library does not keep */
 	unsigned (*traits)(const uint8_t *code, size_t size);
 	/*

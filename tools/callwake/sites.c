@@ -295,7 +295,7 @@ const char *verdict_text(enum verdict verdict)
 		[OTHER_CONVENTION] = "is unsafe to hook: its calling convention needs registers "
 				     "that a site changes",
 		[PASSES_VECTORS] =
-			"is unsafe to hook: it passes vectors, whose registers are not saved",
+			"is unsafe to hook: it passes vectors, whose registers a callback may change",
 		[WITHDRAWN] = "was found unsafe to hook by an earlier `callwake prepare`",
 	};
 
