@@ -16,11 +16,10 @@ static void receive_into_little_room(void)
 
 static void use_up_memory(void)
 {
-	static void *volatile block;
+	static void *blocks;
 
-	do
-		block = malloc(K_MODULE_SIZE);
-	while (block);
+	for (void **block; (block = malloc(K_MODULE_SIZE)); blocks = block)
+		*(void *volatile *)block = blocks;
 }
 
 int main(void)
