@@ -62,6 +62,27 @@ def test_port_at_each_exception_level(board, level, machine):
     assert run_bare(board, ["-machine", machine]).number("level") == level
 
 
+def run_with_fiqs(board, commands, **options):
+    machine = ["-semihosting", "-machine", "secure=on,gic-version=3"]
+    return board.build("tests/ports/fiq", **options).run(cpus=1, commands=commands, icount=True,
+                                                         qemu=machine, timeout=30)
+
+
+@pytest.mark.arch("aarch64")
+@pytest.mark.parametrize("commands", ["function step tick", "graph step tick",
+                                      "function step tick --cpu 0"])
+def test_fiqs_at_el3_are_masked_like_any_interrupt(board, commands):
+    run = run_with_fiqs(board, commands)
+    assert run.calls == {"step": run.number("steps"), "tick": run.number("ticks")}
+    assert run.number("masks FIQ") == 1
+
+
+@pytest.mark.arch("aarch64")
+def test_a_port_may_keep_fiq_as_its_nmi(board):
+    run = run_with_fiqs(board, "function step", APP_CFLAGS="-DCW_FIQ_IS_NMI=1")
+    assert run.calls == {"step": run.number("steps")} and run.number("masks FIQ") == 0
+
+
 @pytest.mark.arch("riscv64")
 def test_port_in_machine_and_supervisor_mode(board):
     assert run_bare(board).number("level") == 1

@@ -5,6 +5,7 @@
  * this file in one assembly file of your own, after defining any of:
  *
  *   CW_RESTARTABLE        1: mask nothing, and rely on cw_trap_enter() to rewind
+ *   CW_FIQ_IS_NMI         1: leave FIQs unmasked, and bracket them with cw_nmi_enter()
  *   CW_LOAD_CPU(reg)      reg = this CPU's struct cw_cpu
  *   CW_READ_CLOCK(reg)    reg = a count at port.clock_hz, the same on every CPU; must not trap
  *   CW_IRQ_SAVE(reg)      mask interrupts, keeping the old state in reg
@@ -17,6 +18,13 @@
 #include <callwake/isa.h>
 #include <callwake/layout.h>
 
+/* A GICv3 sends every interrupt to EL3 as an FIQ, so FIQs count as ordinary ones. */
+#if defined(CW_FIQ_IS_NMI) && CW_FIQ_IS_NMI
+#define CW_DAIF_MASKED 2 /* I */
+#else
+#define CW_DAIF_MASKED 3 /* I and F */
+#endif
+
 #ifndef CW_RESTARTABLE
 #define CW_RESTARTABLE 0
 #endif
@@ -27,7 +35,7 @@
 #define CW_READ_CLOCK(reg) mrs reg, cntvct_el0
 #endif
 #ifndef CW_IRQ_SAVE
-#define CW_IRQ_SAVE(reg)    mrs reg, daif; msr daifset, #2
+#define CW_IRQ_SAVE(reg)    mrs reg, daif; msr daifset, #CW_DAIF_MASKED
 #define CW_IRQ_RESTORE(reg) msr daif, reg
 #endif
 
