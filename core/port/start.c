@@ -96,6 +96,7 @@ int cw_cpu_online(unsigned id)
 	struct cw_cpu *cpu = cw_this_cpu();
 	int error;
 
+	cw_assert_masked();
 	if (!cw_system.port)
 		return cw_fail(CW_ECONTEXT, "cw_start() has not run");
 	error = introduce(cpu, id);
@@ -103,7 +104,7 @@ int cw_cpu_online(unsigned id)
 		return error;
 
 	cw_cpu_join(cpu);
-	/* Batches that ended before it joined did not wait for this CPU. */
+	/* [new-cpu-resyncs] Batches that ended before it joined did not wait for this CPU. */
 	cw_isa_resync();
 	cw_buffers_follow(cpu);
 	return 0;
@@ -113,10 +114,11 @@ void cw_cpu_offline(void)
 {
 	struct cw_cpu *cpu = cw_this_cpu();
 
+	cw_assert_masked();
 	for (struct cw_ring *ring = cpu->lanes; ring < cpu->lanes + CW_LANES; ring++) {
 		cw_ring_follow(cpu, ring, false);
 		cw_ring_set_limit(cpu, ring);
 	}
-	/* Pairs with the acquire in cw_cpus_await(). */
+	/* [cpu-offline] Pairs with the acquire in cw_cpus_await(). */
 	cw_store_release(&cpu->online, false);
 }

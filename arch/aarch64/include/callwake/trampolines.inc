@@ -210,7 +210,8 @@ cw_function cw_common_trampoline
 	blr	x11
 	ldr	x14, [sp, #THREAD]
 	add	x14, x14, #CW_THREAD_HOOK_DEPTH
-	stlr	xzr, [x14]				/* pairs with is_in_old_hook() */
+	/* [aarch64-depth-cleared] Done with the subscriber; pairs with is_in_old_hook(). */
+	stlr	xzr, [x14]
 	restore_arguments
 	ret	x10
 

@@ -221,7 +221,8 @@ cw_function cw_common_trampoline
 	move	$a1, $sp
 	jirl	$ra, $t2, 0
 	ld.d	$t4, $sp, THREAD
-	dbar	0					/* pairs with is_in_old_hook() */
+	/* [loongarch64-depth-cleared] Done with the subscriber; pairs with is_in_old_hook(). */
+	dbar	0
 	st.d	$zero, $t4, CW_THREAD_HOOK_DEPTH
 	restore_arguments
 	jr	$t1

@@ -187,7 +187,8 @@ cw_function cw_common_trampoline
 	mv	a1, sp
 	jalr	a4
 	ld	a2, THREAD(sp)
-	fence	rw, w					/* pairs with is_in_old_hook() */
+	/* [riscv64-depth-cleared] Done with the subscriber; pairs with is_in_old_hook(). */
+	fence	rw, w
 	sd	zero, CW_THREAD_HOOK_DEPTH(a2)
 	arguments ld
 	addi	sp, sp, FRAME

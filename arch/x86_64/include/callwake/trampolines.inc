@@ -273,7 +273,8 @@ cw_function cw_common_trampoline
 	movb	$1, CW_THREAD_IN_CALLBACK(%r11)
 	call	*%rax
 	load_thread %r11
-	movq	$0, CW_THREAD_HOOK_DEPTH(%r11)		/* pairs with is_in_old_hook() */
+	/* [x86_64-depth-cleared] Done with the subscriber; pairs with is_in_old_hook(). */
+	movq	$0, CW_THREAD_HOOK_DEPTH(%r11)
 	restore_arguments
 	ret
 
