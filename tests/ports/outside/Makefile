@@ -8,8 +8,9 @@ include $(GLUE)
 CFLAGS += $(CALLWAKE_CFLAGS)
 
 firmware.elf: solo.o riscv64/machine.o riscv64/start.o $(CALLWAKE_LIB)
-	$(CC) $(CALLWAKE_LDFLAGS) $(LDFLAGS) $^ -o $@
-	$(CALLWAKE) prepare $@
+	$(CC) $(CALLWAKE_LDFLAGS) $(LDFLAGS) $^ -o $@.part
+	$(CALLWAKE) prepare $@.part
+	mv $@.part $@
 
 %.o: %.S
 	$(CC) $(CFLAGS) -c $< -o $@
