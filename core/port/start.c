@@ -1,7 +1,44 @@
 /* start.c: brings the library and each CPU up. */
+#include <callwake/traits.h>
+
 #include "base/print.h"
 #include "patch/hidden.h"
 #include "record/record.h"
+
+/* <callwake/trampolines.inc> has the real one. Trampolines made without it tell nothing. */
+unsigned cw_trampoline_traits(void);
+
+__attribute__((weak)) unsigned cw_trampoline_traits(void)
+{
+	return 0;
+}
+
+/* A linker takes the library's trampolines rather than look for the port's in an archive. */
+static int refuse_trampolines(unsigned traits, const char *fault, const char *macro)
+{
+	if (traits & CW_TRAIT_STOCK)
+		return cw_fail(CW_EINVAL,
+			       "the library's trampolines were linked, and %s: link your own, "
+			       "with %s, as an object file and not from an archive",
+			       fault, macro);
+	return cw_fail(CW_EINVAL, "the port's trampolines %s: define %s for them", fault, macro);
+}
+
+static int check_trampolines(const struct cw_port *port)
+{
+	bool has_interrupts = port->cpus > 1 || port->reports_traps;
+	unsigned traits = cw_trampoline_traits();
+
+	if (port->cpus > 1 && traits & CW_TRAIT_ONE_CPU)
+		return refuse_trampolines(traits, "serve only one CPU", "CW_LOAD_CPU");
+	if (has_interrupts && traits & CW_TRAIT_MASKS_NOTHING)
+		return refuse_trampolines(traits, "mask no interrupt in this mode",
+					  "CW_MACHINE_MODE");
+	if (cw_restart_windows[0].start && !port->reports_traps)
+		return cw_fail(CW_EINVAL,
+			       "the restartable recorders need calls to cw_trap_enter()");
+	return 0;
+}
 
 static int check_port(const struct cw_port *port)
 {
@@ -12,10 +49,11 @@ static int check_port(const struct cw_port *port)
 	if (!CW_ATOMICS && (port->cpus > 1 || port->reports_nmis))
 		return cw_fail(CW_EINVAL,
 			       "a library built without atomics serves one CPU, and no NMIs");
-	if (cw_restart_windows[0].start && !port->reports_traps)
-		return cw_fail(CW_EINVAL,
-			       "the restartable recorders need calls to cw_trap_enter()");
-	return cw_patch_options_check(port, &port->patch);
+	if (port->fp > CW_WIDEST_FP)
+		return cw_fail(CW_EUNSUPPORTED,
+			       "port.fp names registers that this library cannot save: "
+			       "build it with the firmware's flags for its CPU");
+	return check_trampolines(port) ?: cw_patch_options_check(port, &port->patch);
 }
 
 static int prepare_text(void)

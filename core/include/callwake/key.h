@@ -13,8 +13,16 @@ struct cw_key {
 	uintptr_t patched; /* the value that the text reflects */
 };
 
+/* Or a linker may list the key by a relocation that a firmware's loader does not apply. */
+#ifdef __PIE__
+#define CW_BIND_LOCALLY(key) ".hidden " #key "\n"
+#else
+#define CW_BIND_LOCALLY(key)
+#endif
+
 /* Lists the instruction at local label 1 in the table of jumps. */
 #define CW_LIST_JUMP(label, key)           \
+	CW_BIND_LOCALLY(key)               \
 	".pushsection cw_jumps, \"aw\"\n"  \
 	".balign 8\n"                      \
 	".8byte 1b, " label ", " #key "\n" \

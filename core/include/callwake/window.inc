@@ -1,7 +1,17 @@
 /* window.inc: assembler macros that every architecture's trampolines.inc uses. */
+#include <callwake/traits.h>
+
+#ifndef CW_IS_STOCK
+#define CW_IS_STOCK 0
+#endif
+#ifndef CW_IS_FOR_ONE_CPU
+#define CW_IS_FOR_ONE_CPU 0
+#endif
+#define CW_TRAITS (CW_IS_STOCK * CW_TRAIT_STOCK + CW_IS_FOR_ONE_CPU * CW_TRAIT_ONE_CPU)
 
 .macro cw_function name
 	.globl	\name
+	.hidden	\name
 	.type	\name, %function
 	.balign	4
 \name:
@@ -11,9 +21,18 @@
 	.size	\name, . - \name
 .endm
 
+/* The loader of a position-independent image writes to a table of addresses. */
+.macro cw_push_table name
+#ifdef __PIC__
+	.pushsection .data.rel.ro.\name, "aw"
+#else
+	.pushsection .rodata.\name, "a"
+#endif
+.endm
+
 /* Appends to the list that cw_trap_enter() reads: an interrupt in [start, end) resumes at start. */
 .macro cw_window_word value
-	.pushsection .rodata.cw_restart_windows, "a"
+	cw_push_table cw_restart_windows
 	.8byte	\value
 	.popsection
 .endm
@@ -28,7 +47,7 @@
 	cw_window_word .Lwindow_end\@
 .endm
 
-	.pushsection .rodata.cw_restart_windows, "a"
+	cw_push_table cw_restart_windows
 	.balign	8
 	.globl	cw_restart_windows
 cw_restart_windows:
@@ -39,7 +58,7 @@ cw_restart_windows:
 	cw_window_word 0
 	cw_window_word 0
 
-	.pushsection .rodata.cw_trampolines, "a"
+	cw_push_table cw_trampolines
 	.balign	8
 	.globl	cw_trampolines
 cw_trampolines:

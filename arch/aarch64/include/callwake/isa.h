@@ -9,6 +9,9 @@
 
 #define CW_SITE_SHIFT 0 /* cw_isa.site_shift, for the paths that run at each call */
 
+/* The widest enum cw_fp whose registers the library can save, as it is being compiled. */
+#define CW_WIDEST_FP CW_FP_WIDE
+
 #ifndef __ASSEMBLER__
 
 #include <stdint.h>

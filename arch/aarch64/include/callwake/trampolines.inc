@@ -29,6 +29,7 @@
 #define CW_RESTARTABLE 0
 #endif
 #ifndef CW_LOAD_CPU
+#define CW_IS_FOR_ONE_CPU 1
 #define CW_LOAD_CPU(reg) adrp reg, cw_only_cpu; add reg, reg, :lo12:cw_only_cpu
 #endif
 #ifndef CW_READ_CLOCK
@@ -330,5 +331,10 @@ cw_function cw_irq_restore
 	CW_IRQ_RESTORE(x0)
 	ret
 cw_end cw_irq_restore
+
+cw_function cw_trampoline_traits
+	mov	w0, #CW_TRAITS
+	ret
+cw_end cw_trampoline_traits
 
 cw_tables cw_common_trampoline, cw_function_trampoline, cw_graph_trampoline, cw_profile_trampoline

@@ -11,6 +11,13 @@
 
 #define CW_SITE_SHIFT 0 /* cw_isa.site_shift, for the paths that run at each call */
 
+/* The widest enum cw_fp whose registers the library can save, as it is being compiled. */
+#if defined(__loongarch_frlen) && __loongarch_frlen
+#define CW_WIDEST_FP CW_FP_WIDE
+#else
+#define CW_WIDEST_FP CW_FP_NONE
+#endif
+
 #ifndef __ASSEMBLER__
 
 #include <stdint.h>

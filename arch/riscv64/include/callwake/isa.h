@@ -11,6 +11,15 @@
 
 #define CW_SITE_SHIFT 0 /* cw_isa.site_shift, for the paths that run at each call */
 
+/* The widest enum cw_fp whose registers the library can save, as it is being compiled. */
+#if defined(__riscv_vector)
+#define CW_WIDEST_FP CW_FP_WIDE
+#elif defined(__riscv_flen) || defined(__riscv_zfinx)
+#define CW_WIDEST_FP CW_FP_BASIC
+#else
+#define CW_WIDEST_FP CW_FP_NONE
+#endif
+
 #ifndef __ASSEMBLER__
 
 #include <stdint.h>

@@ -18,7 +18,10 @@
 #include <callwake/isa.h>
 #include <callwake/layout.h>
 
-#if defined(CW_MACHINE_MODE) && CW_MACHINE_MODE
+#ifndef CW_MACHINE_MODE
+#define CW_MACHINE_MODE 0
+#endif
+#if CW_MACHINE_MODE
 #define CW_STATUS    mstatus
 #define CW_STATUS_IE 8
 #else
@@ -30,6 +33,7 @@
 #define CW_RESTARTABLE 0
 #endif
 #ifndef CW_LOAD_CPU
+#define CW_IS_FOR_ONE_CPU 1
 #define CW_LOAD_CPU(reg) lla reg, cw_only_cpu
 #endif
 #ifndef CW_READ_CLOCK
@@ -38,6 +42,9 @@
 #ifndef CW_IRQ_SAVE
 #define CW_IRQ_SAVE(reg)    csrrci reg, CW_STATUS, CW_STATUS_IE; andi reg, reg, CW_STATUS_IE
 #define CW_IRQ_RESTORE(reg) csrs CW_STATUS, reg
+#define CW_MASKS_SUPERVISOR (!CW_MACHINE_MODE)
+#else
+#define CW_MASKS_SUPERVISOR 0
 #endif
 
 #include <callwake/window.inc>
@@ -369,5 +376,24 @@ cw_function cw_irq_restore
 	CW_IRQ_RESTORE(a0)
 	ret
 cw_end cw_irq_restore
+
+cw_function cw_trampoline_traits
+	li	a0, CW_TRAITS
+#if CW_MASKS_SUPERVISOR
+	/*
+	 * Nothing tells the mode without a trap. But `sie` takes only the interrupts that machine
+	 * mode has delegated, and a firmware that stays in machine mode delegates none.
+	 */
+	CW_IRQ_SAVE(t1)
+	li	t0, -1
+	csrrw	t0, sie, t0
+	csrrw	t0, sie, t0
+	CW_IRQ_RESTORE(t1)
+	bnez	t0, 1f
+	ori	a0, a0, CW_TRAIT_MASKS_NOTHING
+1:
+#endif
+	ret
+cw_end cw_trampoline_traits
 
 cw_tables cw_jump_table, cw_jump_table+4, cw_jump_table+8, cw_jump_table+12

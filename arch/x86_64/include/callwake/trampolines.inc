@@ -23,6 +23,7 @@
 #define CW_RESTARTABLE 0
 #endif
 #ifndef CW_LOAD_CPU
+#define CW_IS_FOR_ONE_CPU 1
 #define CW_LOAD_CPU(reg)	      lea cw_only_cpu(%rip), reg
 #define CW_LOAD_FROM_CPU(offset, reg) mov cw_only_cpu + offset(%rip), reg
 #endif
@@ -406,5 +407,10 @@ cw_function cw_irq_restore
 	CW_IRQ_RESTORE
 	ret
 cw_end cw_irq_restore
+
+cw_function cw_trampoline_traits
+	mov	$(CW_TRAITS), %eax
+	ret
+cw_end cw_trampoline_traits
 
 cw_tables cw_common_trampoline, cw_function_trampoline, cw_graph_trampoline, cw_profile_trampoline
