@@ -64,7 +64,7 @@ class Project:
     def link(self, *inputs, script=SOLO / "solo.ld", name="firmware.elf", prepare=True):
         path = self.folder / name
         execute(self.ld, "--gc-sections", "--build-id", "-z", "noexecstack", "-z",
-                "max-page-size=4096", f"-L{ROOT}/linker",
+                "max-page-size=4096", f"-L{ROOT}/linker", "--defsym=cw_names_size=65536",
                 f"--defsym=LOAD_ADDRESS={self.load_address}", "-T", script, *inputs, "-o", path)
         if prepare:
             tool("prepare", path)

@@ -102,7 +102,7 @@ def test_port_without_an_fpu(board, tmp_path):
 
 def test_port_without_atomics(board):
     def has_atomics(variant):
-        archive = f"build/{board.name}/{variant}/libcallwake.a"
+        archive = f"build/{board.name}/{variant}/libcallwake-checked.a"
         return bool(re.search(ATOMIC[board.arch], execute("llvm-objdump-19", "-d", archive).stdout))
 
     options = {"TOOLCHAIN": "gcc", "OPT": "-O2"}
