@@ -3,7 +3,10 @@ import json
 
 import pytest
 
+from dumps import read_chunks
 from harness import SCRATCH, lab
+
+HEADER, END = 0, 5
 
 
 def test_commands_leave_running_paths_whole(board):
@@ -13,6 +16,9 @@ def test_commands_leave_running_paths_whole(board):
 @pytest.mark.parametrize("sender", ["stream", "dump"])
 def test_a_crash_dump_beside_another_sender(board, sender):
     run = board.run("two_senders", input=sender + "\n")
+    # Every line is whole, and from the crash dump's first on, none is another sender's.
+    kinds = [kind for kind, _ in read_chunks(run.console)]
+    assert len(kinds) == run.console.count("@cw:") and kinds[5] == HEADER and kinds[-1] == END
     report = json.loads(run.decode("report", "--json", check=False).stdout)
     calls = report["functions"][0]["calls"]
     assert report["made"] == 3000 == calls + report["lost"]

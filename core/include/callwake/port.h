@@ -18,7 +18,7 @@ CW_BEGIN_DECLS
 enum cw_fp {
 	CW_FP_NONE,  /* there is no FPU, or it is off */
 	CW_FP_BASIC, /* scalar, NEON or SSE */
-	CW_FP_WIDE,  /* SVE or AVX is on */
+	CW_FP_WIDE,  /* SVE, AVX, RISC-V's V, LSX or LASX is on */
 };
 
 struct cw_port {
@@ -79,7 +79,10 @@ struct cw_port {
 	bool reports_nmis;
 	bool reports_breakpoints;
 
-	/* It has threads, and no call to cw_thread_switch(): whatever hooks returns is refused. */
+	/*
+	 * It has threads, and no call to cw_thread_switch(). They share their CPU's struct
+	 * cw_thread, and whatever hooks returns is refused.
+	 */
 	bool hides_threads;
 
 	/* `buffer` outlives a warm reset. Boots take turns with its halves, for `dump --previous`.
