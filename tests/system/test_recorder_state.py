@@ -18,7 +18,8 @@ def test_a_crash_dump_beside_another_sender(board, sender):
     run = board.run("two_senders", input=sender + "\n")
     # Every line is whole, and from the crash dump's first on, none is another sender's.
     kinds = [kind for kind, _ in read_chunks(run.console)]
-    assert len(kinds) == run.console.count("@cw:") and kinds[5] == HEADER and kinds[-1] == END
+    assert len(kinds) == run.console.count("@cw:") == run.console.count("$")
+    assert kinds[5] == HEADER and kinds[-1] == END
     report = json.loads(run.decode("report", "--json", check=False).stdout)
     calls = report["functions"][0]["calls"]
     assert report["made"] == 3000 == calls + report["lost"]
