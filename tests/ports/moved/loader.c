@@ -3,6 +3,10 @@
 
 #include "print.h"
 
+#ifndef IMAGE
+#define IMAGE "moved.bin"
+#endif
+
 #define ROOM (512 * 1024)
 
 struct header {
