@@ -1,7 +1,7 @@
 """Builds firmware as another project would: with its own compiler flags and its own link."""
 import shlex
 
-from harness import ROOT, Image, execute, make_variable, tool
+from harness import ROOT, Image, execute, gcc_version, make_variable, tool
 
 SOLO = ROOT / "firmware/solo"
 PORTS = ROOT / "tests/ports"
@@ -11,25 +11,20 @@ CPU_FLAGS = {
     "riscv64": "-march=rv64gc -mabi=lp64d -mcmodel=medany",
     "x86_64": "-mgeneral-regs-only -mno-red-zone -fcf-protection=none",
 }
-GNU_PREFIXES = {
-    "aarch64": "aarch64-linux-gnu-",
-    "riscv64": "riscv64-unknown-elf-",
-    "x86_64": "x86_64-linux-gnu-",
-}
 
 
 class Project:
-    """A firmware's build, in `folder`. It uses GCC and GNU ld where Debian 12 has them."""
+    """A firmware's build, in `folder`. It uses GCC and GNU ld where there are any."""
 
     def __init__(self, board, folder, cpu=None, clang=False):
         self.board = board
         self.folder = folder
         self.cpu = CPU_FLAGS[board.arch] if cpu is None else cpu
-        self.uses_lld = clang or board.arch not in GNU_PREFIXES
+        self.uses_lld = clang or not gcc_version(board)
         if self.uses_lld:
             self.cc, self.ld = f"clang-19 --target={board.arch}-unknown-elf", "ld.lld-19"
         else:
-            self.cc, self.ld = (GNU_PREFIXES[board.arch] + name for name in ("gcc", "ld"))
+            self.cc, self.ld = (board.gcc_prefix + name for name in ("gcc", "ld"))
         self.cflags = self.glue_variable("CALLWAKE_CFLAGS")
         self.load_address = make_variable(f"boards/{board.name}/board.mk", "LOAD_ADDRESS")
         self.machine = SOLO / board.arch / "machine.c"
@@ -42,8 +37,8 @@ class Project:
         return shlex.split(self.glue(f"--eval=print:; @echo $({name})", "print"))
 
     def stock_library(self):
-        """The one that `make install` installs."""
-        self.board.make("lib")
+        """As `make install` installs it."""
+        self.board.make("lib", TOOLCHAIN="clang" if self.uses_lld else "gcc")
         return ROOT / "build" / self.board.name / "libcallwake.a"
 
     def own_library(self, flags=""):
