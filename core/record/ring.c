@@ -176,10 +176,10 @@ static bool admit(struct cw_cpu *cpu, struct cw_ring *ring)
 	return recording;
 }
 
-bool cw_ring_put(struct cw_cpu *cpu, uint32_t what, uint32_t detail)
+static bool put_at_limit(struct cw_cpu *cpu, uint32_t what, uint32_t detail)
 {
-	struct cw_ring *ring = cpu->ring;
 	bool may_be_silenced = cpu->thread->silent && !cpu->thread->trap_depth;
+	struct cw_ring *ring = cpu->ring;
 	bool kept;
 
 	if (!admit(cpu, ring) || cw_is_silenced(cpu->thread))
@@ -187,6 +187,17 @@ bool cw_ring_put(struct cw_cpu *cpu, uint32_t what, uint32_t detail)
 	kept = append(ring, what, detail, ring->is_open && !may_be_silenced);
 	cw_ring_set_limit(cpu, ring);
 	return kept;
+}
+
+/* Below the limit nothing stands in a record's way, as the trampolines also trust. */
+bool cw_ring_put(struct cw_cpu *cpu, uint32_t what, uint32_t detail)
+{
+	struct cw_ring *ring = cpu->ring;
+
+	cw_assert_masked();
+	if (cw_load(&ring->next) < cw_load(&ring->limit))
+		return append(ring, what, detail, true);
+	return put_at_limit(cpu, what, detail);
 }
 
 bool cw_ring_note(struct cw_cpu *cpu, enum cw_note type, uint32_t value, uint32_t detail)
