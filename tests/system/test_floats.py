@@ -44,8 +44,10 @@ def test_callbacks_keep_narrow_floating_point(board, tmp_path, cpu, qemu):
 
 @RISCV
 @FULL
-def test_callbacks_keep_risc_v_vectors(board, tmp_path):
-    run = run_floats(board, tmp_path, f"{RV64}gcv -mabi=lp64d", vectors=32, qemu=["-cpu", WITH_V])
+@pytest.mark.parametrize("library", ["gcv", "gc -DCW_SAVES_VECTORS=1"])
+def test_callbacks_keep_risc_v_vectors(board, tmp_path, library):
+    run = run_floats(board, tmp_path, f"{RV64}gcv -mabi=lp64d", f"{RV64}{library} -mabi=lp64d",
+                     vectors=32, qemu=["-cpu", WITH_V])
     check_floats(run)
     assert run.number("changed bytes") == 0
 

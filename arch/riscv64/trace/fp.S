@@ -1,4 +1,6 @@
 /* fp.S: cw_isa_call_saving_fp(hook, argument, callback, wide), for callbacks that may use FP. */
+#include <callwake/isa.h>
+
 #if !defined(__riscv_flen)
 #define FP_SIZE 0 /* Zfinx has a status register, and keeps its values in the integer ones */
 #elif __riscv_flen == 32
@@ -49,7 +51,10 @@
 	.globl	cw_isa_call_saving_fp
 	.type	cw_isa_call_saving_fp, %function
 cw_isa_call_saving_fp:
-#ifdef __riscv_vector
+#if CW_SAVES_VECTORS
+#ifndef __riscv_vector
+	.option	arch, +v
+#endif
 	beqz	a3, .Lscalar
 	open_frame VECTOR_FRAME
 	csrr	t0, vl

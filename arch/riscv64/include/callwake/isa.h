@@ -11,8 +11,20 @@
 
 #define CW_SITE_SHIFT 0 /* cw_isa.site_shift, for the paths that run at each call */
 
+/*
+ * 1 has the library save V's registers. Prefer it to a `v` in -march, with which GCC 14 uses them
+ * in the library's own code.
+ */
+#ifndef CW_SAVES_VECTORS
+#ifdef __riscv_vector
+#define CW_SAVES_VECTORS 1
+#else
+#define CW_SAVES_VECTORS 0
+#endif
+#endif
+
 /* The widest enum cw_fp whose registers the library can save, as it is being compiled. */
-#if defined(__riscv_vector)
+#if CW_SAVES_VECTORS
 #define CW_WIDEST_FP CW_FP_WIDE
 #elif defined(__riscv_flen) || defined(__riscv_zfinx)
 #define CW_WIDEST_FP CW_FP_BASIC
