@@ -206,6 +206,11 @@ static bool is_other_direct(const struct cw_hook *member, const void *hook)
 	return member->direct && member != hook;
 }
 
+static bool may_use_fp(const struct cw_hook *hook)
+{
+	return (hook->entry || hook->returned) && !(hook->flags & CW_HOOK_NO_FP);
+}
+
 int cw_hook_check(struct cw_hook *hook)
 {
 	static uint32_t serials;
@@ -214,6 +219,11 @@ int cw_hook_check(struct cw_hook *hook)
 		return cw_fail(CW_EINVAL, "a hook needs a callback or a trampoline");
 	if (hook->flags & ~CW_HOOK_NO_FP)
 		return cw_fail(CW_EINVAL, "a hook has unknown flags");
+	if (may_use_fp(hook) && cw_system.port->fp > CW_WIDEST_FP)
+		return cw_fail(
+			CW_EUNSUPPORTED,
+			"port.fp names registers that this library cannot save: build it with "
+			"the firmware's flags for its CPU, or set CW_HOOK_NO_FP");
 	if (hook->returned && cw_returns_check())
 		return CW_EUNSUPPORTED;
 

@@ -49,10 +49,6 @@ static int check_port(const struct cw_port *port)
 	if (!CW_ATOMICS && (port->cpus > 1 || port->reports_nmis))
 		return cw_fail(CW_EINVAL,
 			       "a library built without atomics serves one CPU, and no NMIs");
-	if (port->fp > CW_WIDEST_FP)
-		return cw_fail(CW_EUNSUPPORTED,
-			       "port.fp names registers that this library cannot save: "
-			       "build it with the firmware's flags for its CPU");
 	return check_trampolines(port) ?: cw_patch_options_check(port, &port->patch);
 }
 
