@@ -6,7 +6,7 @@
 #include <string.h>
 #include <zlib.h>
 
-#include "calls.h"
+#include "model/calls.h"
 #include "fuzz.h"
 
 #define LENGTH_SIZE 2

@@ -90,7 +90,7 @@ def test_dump_decoder(board, fuzz, form):
     # The tool's own build has made the objects that hold no decoding.
     shared = re.findall(r"\w+/\w+\.c", re.search(r"SHARED_SOURCES := ((.*\\\n)*.*)",
                                                  (ROOT / "tools/make/host.mk").read_text())[1])
-    program = link("dumps", sources("tools/callwake/*.c") + [f"core/{path}" for path in shared],
+    program = link("dumps", sources("tools/callwake/**/*.c") + [f"core/{path}" for path in shared],
                    *sources("build/host/isa/*.o", "build/host/inspect/*.o"),
                    "-ldw", "-lelf", "-lz", "-lm", "-lstdc++",
                    "-Wl,--wrap=calloc,--wrap=reallocarray,--wrap=free,--wrap=exit")

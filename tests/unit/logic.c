@@ -10,7 +10,7 @@
 
 #include "base/print.h"
 #include "command/command.h"
-#include "dump.h"
+#include "capture/dump.h"
 #include "record/chunk.h"
 
 #define RECORDS 20000

@@ -2,9 +2,9 @@
 from harness import execute
 
 SOURCES = ["tests/unit/logic.c", "core/base/format.c", "core/base/sort.c", "core/base/span.c",
-           "core/record/chunk.c", "core/record/wire.c", "tools/callwake/capture.c",
-           "tools/callwake/records.c", "tools/callwake/tool.c",
-           "tools/callwake/lines.c", "tools/callwake/files.c"]
+           "core/record/chunk.c", "core/record/wire.c", "tools/callwake/capture/capture.c",
+           "tools/callwake/capture/records.c", "tools/callwake/base/tool.c",
+           "tools/callwake/capture/lines.c", "tools/callwake/base/files.c"]
 
 
 def test_logic_under_sanitizers(tmp_path):

@@ -2,7 +2,7 @@
 #ifndef VERBS_H
 #define VERBS_H
 
-#include "tool.h"
+#include "base/tool.h"
 
 struct verb {
 	const char *name;

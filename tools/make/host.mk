@@ -9,7 +9,7 @@ HOST_LIBS := -ldw -lelf -lz -lm -l:libstdc++.so.6
 TOOL := build/host/callwake
 SHARED_SOURCES := $(addprefix core/,base/format.c base/span.c command/glob.c command/line.c \
 	record/chunk.c record/dump.c record/reader.c record/sound.c record/wire.c)
-TOOL_SOURCES := $(wildcard tools/callwake/*.c) $(SHARED_SOURCES)
+TOOL_SOURCES := $(wildcard tools/callwake/*.c tools/callwake/*/*.c) $(SHARED_SOURCES)
 ISA_OBJECTS := $(ISAS:%=build/host/isa/%.o) $(ISAS:%=build/host/inspect/%.o)
 TOOL_OBJECTS := $(TOOL_SOURCES:%=build/host/objects/%.o) $(ISA_OBJECTS)
 TOOL_TABLES := build/host/isas.inc build/host/boards.inc

@@ -1,5 +1,5 @@
 /* inspect.c: AArch64, as the host tool sees it. */
-#include "inspect.h"
+#include "image/inspect.h"
 
 #define ERET	      0xd69f03e0
 #define ERETAA	      0xd69f0bff /* and ERETAB, by bit 10 */

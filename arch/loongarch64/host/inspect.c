@@ -1,5 +1,5 @@
 /* inspect.c: LoongArch, as the host tool sees it. */
-#include "inspect.h"
+#include "image/inspect.h"
 
 #define ERTN	      0x06483800
 #define LD_D	      0x28c00000

@@ -1,5 +1,5 @@
 /* inspect.c: RISC-V, as the host tool sees it. */
-#include "inspect.h"
+#include "image/inspect.h"
 
 #define MRET		   0x30200073
 #define SRET		   0x10200073

@@ -4,7 +4,7 @@
  */
 #include <string.h>
 
-#include "inspect.h"
+#include "image/inspect.h"
 
 #define REX_W	   0x48
 #define IRET	   0xcf

@@ -1,0 +1,83 @@
+/* capture.c: picks one dump out of a log. */
+#include <elf.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "capture/capture.h"
+
+struct choice {
+	struct capture *capture;
+	unsigned wanted;
+	unsigned dumps;
+	struct chunk previous;
+};
+
+struct bytes read_bytes(struct reader *reader)
+{
+	uint64_t size = read_number(reader);
+	struct bytes bytes = { (uint8_t *)reader->next, size };
+
+	if (size > (size_t)(reader->end - reader->next)) {
+		reader->overrun = true;
+		bytes.size = 0;
+	}
+	reader->next += bytes.size;
+	return bytes;
+}
+
+static void take_chunk(const struct chunk *chunk, void *context)
+{
+	struct choice *choice = context;
+	struct capture *capture = choice->capture;
+	const struct chunk *previous = &choice->previous;
+
+	if (!choice->dumps || chunk->version != previous->version ||
+	    chunk->dump_id != previous->dump_id || chunk->sequence < previous->sequence) {
+		choice->dumps++;
+		if (!choice->wanted)
+			capture->count = 0;
+	} else if (chunk->sequence == previous->sequence) {
+		return;
+	}
+	choice->previous = *chunk;
+	if (!choice->wanted || choice->wanted == choice->dumps) {
+		*APPEND(capture->chunks, capture->count) = *chunk;
+		capture->missing = chunk->sequence + 1 - capture->count;
+	}
+}
+
+/* As CI services hand out their logs. Two bytes alone could be noise on the line. */
+static bool is_compressed(struct bytes text)
+{
+	return text.size > 4 &&
+	       (!memcmp(text.data, "\x1f\x8b\x08", 3) || !memcmp(text.data, "PK\3\4", 4));
+}
+
+void capture_read(struct capture *capture, struct bytes text, const char *path, unsigned which)
+{
+	struct choice choice = { .capture = capture, .wanted = which };
+	bool saw_lines;
+
+	if (!strncmp((char *)text.data, ELFMAG, SELFMAG))
+		die("%s is an ELF file; the image comes first, then the log", path);
+	if (is_compressed(text))
+		die("%s is compressed; unpack it, as with `zcat %s | callwake VERB IMAGE.elf -`",
+		    path, path);
+	*capture = (struct capture){ 0 };
+	saw_lines = find_chunks(text, take_chunk, &choice);
+	free(text.data);
+
+	if (!choice.dumps && saw_lines)
+		die("every line of the dump in %s is damaged; check the baud rate", path);
+	if (!choice.dumps)
+		die("%s holds no dump; give the firmware the `dump` command", path);
+	if (!capture->count)
+		die("%s holds only %u dump%s; --dump counts from 1", path, choice.dumps,
+		    choice.dumps == 1 ? "" : "s");
+	if (capture->chunks->version != CW_DUMP_VERSION)
+		die("%s holds a dump in format %lu, and this callwake reads format %u; update it",
+		    path, capture->chunks->version, CW_DUMP_VERSION);
+	if (choice.dumps > 1 && !which)
+		warn("%s holds %u dumps; reading the last. --dump N chooses another, from 1.", path,
+		     choice.dumps);
+}

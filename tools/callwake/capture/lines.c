@@ -1,0 +1,378 @@
+/*
+ * lines.c: recovers chunks from whatever a terminal, a logger or a paste has made of their lines.
+ * A chunk states its length and has a checksum, so any guess at what to leave out can be tested.
+ */
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+#include <zlib.h>
+
+#include "capture/capture.h"
+#include "record/wire.h"
+
+#define ESCAPE	      '\x1b'
+#define OPEN_SIZE     (sizeof(CW_CHUNK_OPEN) - 1)
+#define MAX_DIGITS    (CW_CHUNK_MAX / 3 * 4)
+#define LENGTH_DIGITS 3
+#define MAX_SPREAD    (64 * 1024ul) /* of one chunk and the output that cuts into it */
+
+#define MIN_PIECE   12 /* digits; a shorter run is taken for a word of other output */
+#define MAX_PIECES  32
+#define FEW_PIECES  5
+#define MAX_GUESSES 1024 /* each has one chance in 2^32 of passing the checksum wrongly */
+
+/* How much of each line after a chunk's first is the chunk's. */
+enum wrapping {
+	WHOLE_LINES,
+	AFTER_PREFIX, /* as wide as that of the first line */
+	LAST_WORDS,
+	WRAPPINGS,
+};
+
+/* A run of digits. Other output that cut in after it may have added its first word. */
+struct piece {
+	const char *start;
+	size_t size;
+	bool ends_line;
+};
+
+struct puzzle {
+	struct piece pieces[MAX_PIECES];
+	size_t count;
+	unsigned work; /* a step is 1, and a guess as much as all the steps to it */
+	char digits[MAX_DIGITS + 1];
+};
+
+struct scan {
+	chunk_taker *take;
+	void *context;
+	uint8_t *room;
+	char joined[MAX_SPREAD + 1];
+};
+
+static uint8_t value_plus_1[256];
+
+static bool is_digit(char c)
+{
+	return value_plus_1[(uint8_t)c];
+}
+
+static void learn_digits(void)
+{
+	for (uint8_t i = 0; i < 64; i++)
+		value_plus_1[(uint8_t)CW_BASE64_DIGITS[i]] = i + 1;
+}
+
+static size_t count_digits(const char *text)
+{
+	size_t count = 0;
+
+	while (count < MAX_DIGITS && is_digit(text[count]))
+		count++;
+	return count;
+}
+
+static uint32_t value_of(char digit)
+{
+	return value_plus_1[(uint8_t)digit] - 1u;
+}
+
+static void decode_base64(const char *digits, size_t count, uint8_t *bytes)
+{
+	for (; count >= 4; count -= 4, digits += 4) {
+		uint32_t bits = value_of(digits[0]) << 18 | value_of(digits[1]) << 12 |
+				value_of(digits[2]) << 6 | value_of(digits[3]);
+
+		*bytes++ = (uint8_t)(bits >> 16);
+		*bytes++ = (uint8_t)(bits >> 8);
+		*bytes++ = (uint8_t)bits;
+	}
+	if (count >= 2)
+		*bytes++ = (uint8_t)(value_of(digits[0]) << 2 | value_of(digits[1]) >> 4);
+	if (count == 3)
+		*bytes = (uint8_t)(value_of(digits[1]) << 4 | value_of(digits[2]) >> 2);
+}
+
+/* How many digits the chunk says that it has; 0 if that cannot be. */
+static size_t stated_digits(const char *digits)
+{
+	uint8_t length[CW_CHUNK_LENGTH_SIZE];
+	size_t size;
+
+	decode_base64(digits, LENGTH_DIGITS, length);
+	size = length[0] | (size_t)length[1] << 8;
+	if (size <= CW_CHUNK_LENGTH_SIZE + CW_CHUNK_CRC_SIZE || size > CW_CHUNK_MAX)
+		return 0;
+	return (4 * size + 2) / 3;
+}
+
+bool decode_line(const char *digits, uint8_t room[CW_CHUNK_MAX], struct chunk *chunk)
+{
+	size_t available;
+	size_t count;
+	size_t size;
+	uint32_t crc;
+
+	if (!is_digit('/'))
+		learn_digits();
+	available = count_digits(digits);
+	count = available >= LENGTH_DIGITS ? stated_digits(digits) : 0;
+	if (!count || count > available)
+		return false;
+	size = count * 3 / 4 - CW_CHUNK_CRC_SIZE;
+	decode_base64(digits, count, room);
+	memcpy(&crc, room + size, sizeof(crc));
+	if (crc32(0, room, (unsigned)size) != le32toh(crc))
+		return false;
+
+	chunk->body = (struct reader){ room + CW_CHUNK_LENGTH_SIZE, room + size, false };
+	chunk->version = read_number(&chunk->body);
+	chunk->dump_id = read_number(&chunk->body);
+	chunk->sequence = read_number(&chunk->body);
+	chunk->type = read_number(&chunk->body);
+	return true;
+}
+
+static bool try_digits(struct scan *scan, const char *digits)
+{
+	struct chunk chunk;
+
+	if (!decode_line(digits, scan->room, &chunk))
+		return false;
+	scan->room = (uint8_t *)chunk.body.end;
+	scan->take(&chunk, scan->context);
+	return true;
+}
+
+/* Tries each start of `head` that would make a whole chunk with an end of `tail`. */
+static bool try_splices(struct scan *scan, const char *head, size_t head_size, const char *end,
+			size_t tail_size)
+{
+	size_t stated = head_size >= LENGTH_DIGITS ? stated_digits(head) : 0;
+	char digits[MAX_DIGITS + LENGTH_DIGITS + 1];
+
+	for (size_t tail = 1; tail <= tail_size; tail++) {
+		/* Where the cut is inside the length itself, the head does not tell its size. */
+		const size_t sizes[] = { stated - tail, 0, 1, 2 };
+
+		for (size_t i = 0; i < COUNT(sizes); i++) {
+			size_t size = sizes[i];
+
+			if (size > head_size || size + tail < LENGTH_DIGITS ||
+			    size + tail > MAX_DIGITS)
+				continue;
+			memcpy(digits, head, size < LENGTH_DIGITS ? size : LENGTH_DIGITS);
+			if (size < LENGTH_DIGITS)
+				memcpy(digits + size, end - tail, LENGTH_DIGITS - size);
+			if (stated_digits(digits) != size + tail)
+				continue;
+			memcpy(digits, head, size);
+			memcpy(digits + size, end - tail, tail);
+			digits[size + tail] = '\0';
+			if (try_digits(scan, digits))
+				return true;
+		}
+	}
+	return false;
+}
+
+/* For other output in the middle of a line, or of its opening. `head` may be "". */
+static bool try_endings(struct scan *scan, const char *head, const char *text, const char *end)
+{
+	size_t head_size = count_digits(head);
+	bool found = false;
+
+	for (const char *close = text;
+	     (close = memchr(close, CW_CHUNK_CLOSE, (size_t)(end - close))); close++) {
+		size_t tail = 0;
+
+		while (tail < MAX_DIGITS && close - tail > text && is_digit(*(close - tail - 1)))
+			tail++;
+		if (try_splices(scan, head, head_size, close, tail)) {
+			found = true;
+			head_size = 0;
+		}
+	}
+	return found;
+}
+
+/* Tries each way to take `excess` digits off the ends of the pieces from `index` on. */
+static bool try_cuts(struct scan *scan, struct puzzle *puzzle, size_t index, size_t length,
+		     size_t excess)
+{
+	const struct piece *piece = &puzzle->pieces[index];
+	bool is_last = index + 1 == puzzle->count;
+	/* Many pieces that end their lines are a wrapped line. */
+	bool is_whole = is_last || (piece->ends_line && puzzle->count > FEW_PIECES);
+
+	for (size_t cut = 0; cut <= (is_whole ? 0 : excess) && cut < piece->size; cut++) {
+		size_t size = piece->size - cut;
+
+		if (length + size > MAX_DIGITS)
+			continue;
+		if (puzzle->work >= MAX_GUESSES * MAX_PIECES)
+			return false;
+		puzzle->work += is_last && !excess ? MAX_PIECES : 1;
+		memcpy(puzzle->digits + length, piece->start, size);
+		puzzle->digits[length + size] = '\0';
+		if (is_last ? !excess && try_digits(scan, puzzle->digits)
+			    : try_cuts(scan, puzzle, index + 1, length + size, excess - cut))
+			return true;
+	}
+	return false;
+}
+
+/* For a line that other output cut into several times, or that is wrapped around other lines. */
+static void try_pieces(struct scan *scan, const char *text, const char *end)
+{
+	size_t stated = count_digits(text) >= LENGTH_DIGITS ? stated_digits(text) : 0;
+	struct puzzle puzzle = { .count = 0 };
+	size_t total = 0;
+
+	for (const char *next = text; stated && next < end && puzzle.count < MAX_PIECES; next++) {
+		struct piece piece = { next, count_digits(next), false };
+
+		if (!piece.size)
+			continue;
+		next += piece.size;
+		piece.ends_line = next[strspn(next, " ")] == '\n';
+		puzzle.pieces[puzzle.count++] = piece;
+		/* Wrapping may have left the closing character on a line of its own. */
+		if (total + piece.size >= stated &&
+		    (*next == CW_CHUNK_CLOSE || total + piece.size == stated) &&
+		    try_cuts(scan, &puzzle, 0, 0, total + piece.size - stated))
+			return;
+		if (piece.start == text || piece.size >= MIN_PIECE)
+			total += piece.size;
+		else
+			puzzle.count--;
+	}
+}
+
+static const char *skip_prefix(const char *line, const char *end, enum wrapping wrapping,
+			       size_t prefix)
+{
+	if (wrapping == AFTER_PREFIX)
+		return prefix < (size_t)(end - line) ? line + prefix : end;
+	if (wrapping == WHOLE_LINES)
+		return line;
+	while (end > line && end[-1] == ' ')
+		end--;
+	while (end > line && (is_digit(end[-1]) || end[-1] == CW_CHUNK_CLOSE))
+		end--;
+	return end;
+}
+
+static size_t join_lines(struct scan *scan, const char *text, const char *end,
+			 enum wrapping wrapping, size_t prefix)
+{
+	size_t length = 0;
+
+	for (const char *line = text; line < end;) {
+		const char *line_end = memchr(line, '\n', (size_t)(end - line)) ?: end;
+
+		if (line > text)
+			line = skip_prefix(line, line_end, wrapping, prefix);
+		for (; line < line_end && length < MAX_SPREAD; line++) {
+			if (*line != ' ')
+				scan->joined[length++] = *line;
+		}
+		line = line_end + 1;
+	}
+	scan->joined[length] = '\0';
+	return length;
+}
+
+/* [text, end) runs from after one opening to the next. More chunks may have lost theirs. */
+static void scan_segment(struct scan *scan, const char *text, const char *end, size_t prefix)
+{
+	const char *joined = scan->joined;
+
+	if (try_digits(scan, text)) {
+		text += stated_digits(text) + 1;
+		if (text < end && memchr(text, CW_CHUNK_CLOSE, (size_t)(end - text)))
+			try_endings(scan, "", joined,
+				    joined + join_lines(scan, text, end, WHOLE_LINES, 0));
+		return;
+	}
+	for (enum wrapping wrapping = 0; wrapping < WRAPPINGS; wrapping++) {
+		const char *last = joined + join_lines(scan, text, end, wrapping, prefix);
+
+		if (try_digits(scan, joined)) {
+			try_endings(scan, "", joined + count_digits(joined), last);
+			return;
+		}
+		if (try_endings(scan, joined, joined, last))
+			return;
+	}
+	try_pieces(scan, text, end);
+}
+
+/* Returns the end of the control sequence whose ESC is at `at`, or `at` if it starts none. */
+static size_t skip_sequence(struct bytes text, size_t at)
+{
+	size_t next = at + 1;
+
+	while (next < text.size && !text.data[next])
+		next++;
+	/* `tput sgr0` sends ESC ( B. */
+	if (next == text.size || (text.data[next] != '[' && text.data[next] != '('))
+		return at;
+	for (next++; next < text.size; next++) {
+		uint8_t c = text.data[next];
+
+		if (c && (c < '0' || c > '?'))
+			return isalpha(c) ? next : at;
+	}
+	return at;
+}
+
+/* Keeps lines of plain ASCII. Without its NULs and its mark, UTF-16 is that too. */
+static char *keep_ascii(struct bytes text)
+{
+	char *out = (char *)text.data;
+
+	for (size_t i = 0; i < text.size; i++) {
+		uint8_t c = text.data[i];
+
+		if ((c >= ' ' && c < 0x7f) || c == '\n')
+			*out++ = (char)c;
+		else if (c == '\t')
+			*out++ = ' ';
+		else if (c == ESCAPE)
+			i = skip_sequence(text, i);
+	}
+	*out = '\0';
+	return out;
+}
+
+bool find_chunks(struct bytes text, chunk_taker *take, void *context)
+{
+	struct scan *scan = allocate(1, sizeof(*scan));
+	const char *start = (char *)text.data;
+	const char *end = keep_ascii(text);
+	const char *next = strstr(start, CW_CHUNK_OPEN);
+	const char *lead = next ?: end;
+	bool saw_lines = next;
+
+	learn_digits();
+	scan->take = take;
+	scan->context = context;
+	/* A splice can use some digits twice, but no digit makes more than a byte each time. */
+	scan->room = allocate(2 * (size_t)(end - start) + CW_CHUNK_MAX, 1);
+
+	scan_segment(scan, (size_t)(lead - start) > MAX_SPREAD ? lead - MAX_SPREAD : start, lead,
+		     0);
+	for (const char *previous = start; next;) {
+		const char *open = next;
+		const char *newline = memrchr(previous, '\n', (size_t)(open - previous));
+
+		next = strstr(open + OPEN_SIZE, CW_CHUNK_OPEN);
+		scan_segment(scan, open + OPEN_SIZE, next ?: end,
+			     (size_t)(open - (newline ? newline + 1 : previous)));
+		progress("reading", (size_t)(open - start), (size_t)(end - start));
+		previous = open;
+	}
+	free(scan);
+	return saw_lines;
+}

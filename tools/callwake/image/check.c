@@ -1,0 +1,352 @@
+/* check.c: tells, before flashing, what will be missing from traces, and why. */
+#include <dwarf.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <callwake/format.h>
+
+#include "base/escape.h"
+#include "image/sites.h"
+#include "base/table.h"
+
+#define LISTED	       8
+#define FOLDING_REMEDY "link without --icf, and give GCC -fno-ipa-icf"
+
+/* The functions of one source file. */
+struct unit {
+	const char *file;
+	size_t with_site;
+	size_t without;
+	const char *example;
+	bool is_library;
+};
+
+struct check {
+	struct image image;
+	struct sites sites;
+	bool list_all;
+	bool strict;
+	bool failed;
+};
+
+static void print_function(const struct function *function)
+{
+	put_terminal_text(stdout, function->full_name);
+	fputs(*function->file ? " (" : "", stdout);
+	put_terminal_text(stdout, function->file);
+	fputs(*function->file ? ")" : "", stdout);
+}
+
+static bool is_listed(const struct check *check, size_t *count)
+{
+	return ++*count <= LISTED || check->list_all;
+}
+
+static void end_list(const struct check *check, size_t count, const char *remedy)
+{
+	if (count > LISTED && !check->list_all)
+		printf("  and %zu more; --all lists them\n", count - LISTED);
+	if (count)
+		printf("  To mend: %s.\n", remedy);
+}
+
+static void report_verdict(struct check *check, enum verdict verdict)
+{
+	size_t count = 0;
+
+	for (const struct site *site = check->sites.all;
+	     site < check->sites.all + check->sites.count; site++) {
+		if (site->verdict != verdict)
+			continue;
+		check->failed |= !site->is_withdrawn;
+		fputs(count ? "" : "\n", stdout);
+		if (!is_listed(check, &count))
+			continue;
+		fputs(site->is_withdrawn ? "note: " : "error: ", stdout);
+		print_function(site->function);
+		printf(" %s%s\n", verdict_text(verdict),
+		       site->is_withdrawn ? "; it is left alone" : "");
+	}
+	end_list(check, count, verdict_remedy(&check->image, verdict));
+}
+
+static void print_folded(const struct image *image, const struct function *function)
+{
+	const struct function *joint = image_function_at(image, function->address);
+	const char *separator = "";
+
+	fputs("warning: ", stdout);
+	for (const struct function *name = joint; (name = image_lesser_name(image, name));) {
+		if (!name->is_folded)
+			continue;
+		fputs(separator, stdout);
+		print_function(name);
+		separator = ", ";
+	}
+	puts(" were folded into one function, so they are traced together and cannot be replaced");
+}
+
+static void report_folding(struct check *check)
+{
+	size_t count = 0;
+
+	for (const struct site *site = check->sites.all;
+	     site < check->sites.all + check->sites.count; site++) {
+		if (site->verdict != TRACEABLE || !site->function->is_folded)
+			continue;
+		check->failed |= check->strict;
+		fputs(count ? "" : "\n", stdout);
+		if (is_listed(check, &count))
+			print_folded(&check->image, site->function);
+	}
+	end_list(check, count, FOLDING_REMEDY);
+}
+
+static bool is_assembly(const char *file)
+{
+	return cw_glob_matches(cw_span_of("*.[sS]"), file);
+}
+
+static struct unit *find_units(const struct check *check, size_t *count)
+{
+	struct table files = { 0 };
+	struct unit *units = NULL;
+
+	*count = 0;
+	for (const struct site *site = check->sites.all;
+	     site < check->sites.all + check->sites.count; site++) {
+		size_t index = table_index(&files, 0, site->function->file);
+		struct unit *unit = ELEMENT(units, *count, index);
+
+		unit->file = site->function->file;
+		unit->with_site += site->verdict != NO_SITE;
+		unit->without += site->verdict == NO_SITE;
+		unit->is_library |= !strncmp(site->function->name, "cw_", strlen("cw_")) ||
+				    cw_glob_matches(cw_span_of("patch/encode.c"), unit->file);
+		if (site->verdict == NO_SITE && !unit->example)
+			unit->example = site->function->name;
+	}
+	table_free(&files);
+	return units;
+}
+
+static void report_units(struct check *check)
+{
+	size_t count;
+	struct unit *units = find_units(check, &count);
+	size_t opted_out = 0;
+	size_t assembly = 0;
+	size_t library = 0;
+	size_t flagless = 0;
+
+	for (const struct unit *unit = units; unit < units + count; unit++) {
+		if (!unit->without)
+			continue;
+		if (is_assembly(unit->file)) {
+			assembly += unit->without;
+		} else if (unit->with_site && *unit->file) {
+			opted_out += unit->without;
+		} else if (unit->is_library && *unit->file) {
+			library += unit->without;
+		} else {
+			fputs(flagless ? "" : "\n", stdout);
+			check->failed |= check->strict;
+			if (!is_listed(check, &flagless))
+				continue;
+			fputs("warning: ", stdout);
+			put_terminal_text(stdout, *unit->file ? unit->file
+							      : "code without debug information");
+			printf(" was built without the flag: %zu function%s, such as ",
+			       unit->without, unit->without == 1 ? "" : "s");
+			put_terminal_text(stdout, unit->example);
+			putchar('\n');
+		}
+	}
+	end_list(
+		check, flagless,
+		format_text(
+			"build those objects, or their archive, with -fpatchable-function-entry=%s",
+			check->image.inspector->site_nops));
+	printf("\nWithout sites by design: %zu marked CW_NOTRACE or split off by the compiler, "
+	       "%zu in assembly, %zu of the library.\n",
+	       opted_out, assembly, library);
+	free(units);
+}
+
+static void report_preparation(struct check *check)
+{
+	need_section(&check->image, ".cw_names");
+	if (!is_prepared(&check->image)) {
+		puts("\nerror: the image is not prepared.\n"
+		     "  To mend: run `callwake prepare` on it.");
+		check->failed = true;
+	}
+	if (!check->image.build_id.size)
+		puts("\nwarning: the image has no build id, so a wrong ELF file goes unnoticed.\n"
+		     "  To mend: link with --build-id.");
+	if (!check->image.dwarf)
+		puts("\nwarning: the image has no debug information, so arguments have no names,\n"
+		     "and inlining, folding and some calling conventions go unnoticed.\n"
+		     "  To mend: compile with -g.");
+}
+
+static void report_cost(const struct check *check)
+{
+	const struct image *image = &check->image;
+	size_t per_site = CW_POINTER_SIZE + (size_t)image->isa->saver_size + image->isa->insn_size;
+	size_t count;
+	struct unit *units = find_units(check, &count);
+	size_t library = 0;
+
+	for (const struct site *site = check->sites.all;
+	     site < check->sites.all + check->sites.count; site++) {
+		bool is_ours = !strncmp(site->function->name, "cw_", strlen("cw_"));
+
+		for (size_t i = 0; i < count && !is_ours && site->verdict == NO_SITE; i++)
+			is_ours = units[i].is_library && !units[i].with_site && *units[i].file &&
+				  !strcmp(units[i].file, site->function->file);
+		library += is_ours ? site->function->size : 0;
+	}
+	printf("\nText: %lu bytes, of which sites take %zu and the library %zu.\n",
+	       image->text_end - image->text_start, check->sites.traceable * per_site, library);
+	printf("RAM: %zu bytes of site table and %zu of names; then the buffer, and %u for each "
+	       "frame of a shadow stack.\n",
+	       check->sites.table_entries * sizeof(uint64_t),
+	       image_section(image, ".cw_names").size, CW_FRAME_SIZE);
+	free(units);
+}
+
+static void check_image(struct check *check)
+{
+	printf("%zu of %zu functions can be traced.\n", check->sites.traceable, check->sites.count);
+	check->failed = !check->sites.traceable;
+	for (enum verdict verdict = DROPPED; verdict < VERDICTS; verdict++)
+		report_verdict(check, verdict);
+	report_folding(check);
+	report_preparation(check);
+	report_units(check);
+	report_cost(check);
+}
+
+struct search {
+	const struct image *image;
+	const struct cw_pattern *pattern;
+	Dwarf_Files *files;
+	size_t found;
+};
+
+static void report_inlining(struct search *search, Dwarf_Die *die)
+{
+	Dwarf_Attribute attribute;
+	const struct function *host;
+	const char *name = dwarf_diename(die);
+	const char *file = dwarf_decl_file(die);
+	Dwarf_Word file_index = 0;
+	Dwarf_Word line = 0;
+	Dwarf_Addr base;
+	Dwarf_Addr start;
+	Dwarf_Addr end;
+
+	if (!name ||
+	    !cw_pattern_matches(search->pattern, name, file ? base_name(file) : "", true) ||
+	    dwarf_ranges(die, 0, &base, &start, &end) <= 0)
+		return;
+	host = image_function_at(search->image, start);
+	if (!host)
+		return;
+	dwarf_formudata(dwarf_attr(die, DW_AT_call_file, &attribute), &file_index);
+	dwarf_formudata(dwarf_attr(die, DW_AT_call_line, &attribute), &line);
+	file = search->files ? dwarf_filesrc(search->files, file_index, NULL, NULL) : NULL;
+
+	put_terminal_text(stdout, name);
+	fputs(" is inlined into ", stdout);
+	put_terminal_text(stdout, host->name);
+	fputs(" at ", stdout);
+	put_terminal_text(stdout, base_name(file ?: "?"));
+	printf(":%lu, where no trace sees it\n", line);
+	search->found++;
+}
+
+static void find_inlinings(struct search *search, Dwarf_Die *parent)
+{
+	Dwarf_Die die;
+
+	for (int ended = dwarf_child(parent, &die); !ended; ended = dwarf_siblingof(&die, &die)) {
+		if (dwarf_tag(&die) == DW_TAG_inlined_subroutine)
+			report_inlining(search, &die);
+		find_inlinings(search, &die);
+	}
+}
+
+static void check_function(struct check *check, const char *text)
+{
+	const struct image *image = &check->image;
+	struct cw_pattern pattern = parse_pattern(text);
+	struct search search = { .image = image, .pattern = &pattern };
+	size_t functions = 0;
+	Dwarf_Die unit;
+
+	check->failed = true;
+	for (const struct function *function = image->functions;
+	     function < image->functions + image->function_count; function++) {
+		enum verdict verdict = site_of(&check->sites, function)->verdict;
+
+		if (!function_matches(function, &pattern))
+			continue;
+		functions++;
+		check->failed &= verdict != TRACEABLE;
+		print_function(function);
+		printf("%s %s\n",
+		       strchr(function->name, '.') ? ", a clone that the optimiser made," : "",
+		       verdict_text(verdict));
+		if (verdict != TRACEABLE)
+			printf("  To mend: %s%s.\n", verdict_remedy(image, verdict),
+			       verdict == NO_SITE ? ", and without CW_NOTRACE" : "");
+		if (verdict == TRACEABLE &&
+		    image_function_at(image, function->address)->is_folded) {
+			print_folded(image, function);
+			puts("  To mend: " FOLDING_REMEDY ".");
+		}
+	}
+
+	for (Dwarf_CU *cu = NULL;
+	     image->dwarf && !dwarf_get_units(image->dwarf, cu, &cu, NULL, NULL, &unit, NULL);) {
+		if (dwarf_getsrcfiles(&unit, &search.files, NULL))
+			search.files = NULL;
+		find_inlinings(&search, &unit);
+	}
+	if (search.found)
+		puts("  To mend: mark it __attribute__((noinline)).");
+	else if (!functions)
+		die("%s has no function '%s'; it may be unused%s", image->path, text,
+		    image->dwarf ? "" : ", or inlined, which only a build with -g would tell");
+}
+
+int verb_check(int argc, char **argv)
+{
+	static const struct option options[] = {
+		{ "all", no_argument, NULL, 'a' },
+		{ "strict", no_argument, NULL, 's' },
+		{ "function", required_argument, NULL, 'f' },
+		{ 0 },
+	};
+	struct check check = { 0 };
+	const char *function = NULL;
+
+	for (int option; (option = next_option(argc, argv, "", options)) != -1;) {
+		check.list_all |= option == 'a';
+		check.strict |= option == 's';
+		function = option == 'f' ? optarg : function;
+	}
+	if (!function && argc - optind == 2)
+		function = argv[--argc];
+	image_open(&check.image, operands(argc, argv, 1)[0]);
+	image_find_files(&check.image);
+	survey_sites(&check.image, &check.sites);
+
+	if (function)
+		check_function(&check, function);
+	else
+		check_image(&check);
+	return check.failed ? STATUS_CHECK_FAILED : STATUS_OK;
+}

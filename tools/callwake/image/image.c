@@ -1,0 +1,363 @@
+/* image.c: a firmware's ELF file: its functions, their source files, and its bytes. */
+#include <elfutils/libdwelf.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "image/definitions.h"
+#include "base/escape.h"
+#include "image/image.h"
+
+#define ISA(name)                                     \
+	extern const struct cw_isa_ops cw_isa_##name; \
+	extern const struct inspector inspector_##name;
+#include "isas.inc"
+#undef ISA
+
+#define ISA(name) { &cw_isa_##name, &inspector_##name },
+static const struct {
+	const struct cw_isa_ops *ops;
+	const struct inspector *inspector;
+} isas[] = {
+#include "isas.inc"
+};
+
+struct symbols {
+	Elf *elf;
+	Elf_Data *data;
+	size_t count;
+	size_t strings;
+};
+
+static struct symbols symbols_of(const struct image *image)
+{
+	GElf_Shdr header;
+
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(image->elf, section));) {
+		Elf_Data *data;
+
+		if (!gelf_getshdr(section, &header) || header.sh_type != SHT_SYMTAB)
+			continue;
+		data = elf_getdata(section, NULL);
+		if (data)
+			return (struct symbols){ image->elf, data, data->d_size / sizeof(Elf64_Sym),
+						 header.sh_link };
+	}
+	die("%s is stripped or cut short; use the ELF file that the linker wrote", image->path);
+}
+
+static const char *read_symbol(const struct symbols *symbols, size_t index, GElf_Sym *symbol)
+{
+	if (!gelf_getsym(symbols->data, (int)index, symbol))
+		die("cannot read a symbol: %s", elf_errmsg(-1));
+	return elf_strptr(symbols->elf, symbols->strings, symbol->st_name) ?: "";
+}
+
+bool image_symbol(const struct image *image, const char *name, uint64_t *value)
+{
+	struct symbols symbols = symbols_of(image);
+	GElf_Sym symbol;
+
+	for (size_t i = 0; i < symbols.count; i++) {
+		if (!strcmp(read_symbol(&symbols, i, &symbol), name) &&
+		    symbol.st_shndx != SHN_UNDEF) {
+			*value = symbol.st_value;
+			return true;
+		}
+	}
+	return false;
+}
+
+static int compare_functions(const void *left, const void *right)
+{
+	const struct function *a = left;
+	const struct function *b = right;
+
+	if (a->address != b->address)
+		return compare_numbers(a->address, b->address);
+	return a->rank - b->rank ?: strcmp(b->symbol, a->symbol);
+}
+
+/* GNU ld lists the hidden symbols that it has made local last, under a file without a name. */
+static size_t find_first_global(const struct symbols *symbols)
+{
+	size_t first = symbols->count;
+
+	for (size_t i = 0; i < symbols->count; i++) {
+		GElf_Sym symbol;
+		const char *name = read_symbol(symbols, i, &symbol);
+
+		if (GELF_ST_TYPE(symbol.st_info) == STT_FILE)
+			first = *name ? symbols->count : i;
+	}
+	return first;
+}
+
+static void read_functions(struct image *image)
+{
+	struct symbols symbols = symbols_of(image);
+	size_t first_global = find_first_global(&symbols);
+	const char *file = "";
+
+	for (size_t i = 0; i < symbols.count; i++) {
+		GElf_Sym symbol;
+		const char *name = read_symbol(&symbols, i, &symbol);
+		int binding = GELF_ST_BIND(symbol.st_info);
+		/* Other linkers leave those hidden. */
+		bool global = binding != STB_LOCAL || i > first_global ||
+			      GELF_ST_VISIBILITY(symbol.st_other) != STV_DEFAULT;
+
+		if (GELF_ST_TYPE(symbol.st_info) == STT_FILE)
+			file = mend_utf8(format_text("%s", base_name(name)));
+		if (GELF_ST_TYPE(symbol.st_info) == STT_OBJECT && symbol.st_shndx != SHN_UNDEF)
+			*APPEND(image->variables, image->variable_count) = (struct function){
+				.address = symbol.st_value,
+				.size = symbol.st_size,
+				.symbol = name,
+				.is_global = global,
+				.rank = global,
+			};
+		if (GELF_ST_TYPE(symbol.st_info) != STT_FUNC || !symbol.st_size ||
+		    symbol.st_value < image->text_start || symbol.st_value >= image->text_end)
+			continue;
+
+		*APPEND(image->functions, image->function_count) = (struct function){
+			.address = symbol.st_value,
+			.size = symbol.st_size,
+			.symbol = name,
+			.file = global ? "" : file,
+			.is_global = global,
+			.has_variant_convention = symbol.st_other & image->inspector->variant_mark,
+			.rank = 2 * (global && binding != STB_WEAK) + (*name != '_'),
+		};
+	}
+	if (!image->function_count)
+		die("%s has no functions between cw_text_start and cw_text_end", image->path);
+	SORT(image->variables, image->variable_count, compare_functions);
+	SORT(image->functions, image->function_count, compare_functions);
+	for (size_t i = 0; i < image->function_count; i++)
+		demangle(&image->functions[i]);
+}
+
+static void find_isa(struct image *image)
+{
+	GElf_Ehdr header;
+
+	if (!gelf_getehdr(image->elf, &header))
+		die("%s is not an ELF file; the image comes first, then the log", image->path);
+	for (size_t i = 0; i < COUNT(isas); i++) {
+		if (header.e_machine == isas[i].ops->elf_machine &&
+		    header.e_ident[EI_CLASS] == ELFCLASS64 &&
+		    header.e_ident[EI_DATA] == ELFDATA2LSB) {
+			image->isa = isas[i].ops;
+			image->inspector = isas[i].inspector;
+			return;
+		}
+	}
+	die("%s is for an architecture that callwake does not know", image->path);
+}
+
+void image_open(struct image *image, const char *path)
+{
+	const void *build_id = NULL;
+	ssize_t size;
+
+	*image = (struct image){ .path = path, .file = read_file(path) };
+	elf_version(EV_CURRENT);
+	/* libelf gets a copy, since it rewrites the headers of sections that it decompresses. */
+	image->elf =
+		elf_memory(copy_text((char *)image->file.data, image->file.size), image->file.size);
+	find_isa(image);
+	if (!image_symbol(image, "cw_text_start", &image->text_start) ||
+	    !image_symbol(image, "cw_text_end", &image->text_end))
+		die("%s was not linked with callwake: its linker script must define cw_text_start "
+		    "and cw_text_end",
+		    path);
+
+	size = dwelf_elf_gnu_build_id(image->elf, &build_id);
+	image->build_id = (struct bytes){ (uint8_t *)build_id, size > 0 ? (size_t)size : 0 };
+	image_symbol(image, "cw_return_trampoline", &image->return_trampoline);
+	read_functions(image);
+}
+
+static uint8_t *file_bytes(const struct image *image, uint64_t offset, uint64_t size)
+{
+	if (offset > image->file.size || size > image->file.size - offset)
+		die("%s is cut short", image->path);
+	return image->file.data + offset;
+}
+
+struct bytes image_section(const struct image *image, const char *name)
+{
+	size_t strings = 0;
+	GElf_Shdr header;
+
+	elf_getshdrstrndx(image->elf, &strings);
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(image->elf, section));) {
+		if (gelf_getshdr(section, &header) && header.sh_type != SHT_NOBITS &&
+		    !strcmp(elf_strptr(image->elf, strings, header.sh_name) ?: "", name))
+			return (struct bytes){ file_bytes(image, header.sh_offset, header.sh_size),
+					       header.sh_size };
+	}
+	return (struct bytes){ 0 };
+}
+
+uint8_t *image_bytes(const struct image *image, uint64_t address, size_t size)
+{
+	GElf_Phdr segment;
+
+	for (int i = 0; gelf_getphdr(image->elf, i, &segment); i++) {
+		uint64_t offset = address - segment.p_vaddr;
+
+		if (segment.p_type == PT_LOAD && offset <= segment.p_filesz &&
+		    size <= segment.p_filesz - offset)
+			return file_bytes(image, segment.p_offset + offset, size);
+	}
+	return NULL;
+}
+
+const char *image_string(const struct image *image, uint64_t address)
+{
+	GElf_Shdr header;
+
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(image->elf, section));) {
+		uint64_t offset;
+		const char *text;
+
+		if (!gelf_getshdr(section, &header) || header.sh_type != SHT_PROGBITS ||
+		    (header.sh_flags & (SHF_ALLOC | SHF_WRITE)) != SHF_ALLOC ||
+		    address - header.sh_addr >= header.sh_size)
+			continue;
+		offset = address - header.sh_addr;
+		text = (const char *)file_bytes(image, header.sh_offset, header.sh_size) + offset;
+		return memchr(text, '\0', header.sh_size - offset) ? text : NULL;
+	}
+	return NULL;
+}
+
+void image_words(const struct image *image, uint64_t *words, uint64_t address, size_t count)
+{
+	const uint8_t *bytes = image_bytes(image, address, count * sizeof(*words));
+	struct bytes table = image_section(image, ".rela.dyn");
+
+	if (!bytes)
+		die("%s does not load its table at 0x%lx", image->path, address);
+	memcpy(words, bytes, count * sizeof(*words));
+	for (size_t at = 0; at + sizeof(Elf64_Rela) <= table.size; at += sizeof(Elf64_Rela)) {
+		Elf64_Rela entry;
+
+		memcpy(&entry, table.data + at, sizeof(entry));
+		if (!ELF64_R_SYM(entry.r_info) &&
+		    (entry.r_offset - address) / sizeof(*words) < count)
+			words[(entry.r_offset - address) / sizeof(*words)] =
+				(uint64_t)entry.r_addend;
+	}
+}
+
+bool image_is_relocatable(const struct image *image)
+{
+	return image_section(image, ".rela.dyn").size || image_section(image, ".relr.dyn").size;
+}
+
+/* The index of the first one above `address`. */
+static size_t first_above(const struct function *all, size_t count, uint64_t address)
+{
+	size_t low = 0;
+
+	while (low < count) {
+		size_t middle = low + (count - low) / 2;
+
+		if (all[middle].address <= address)
+			low = middle + 1;
+		else
+			count = middle;
+	}
+	return low;
+}
+
+static const struct function *find_at(const struct function *all, size_t count, uint64_t address)
+{
+	size_t above = first_above(all, count, address);
+
+	return above && address - all[above - 1].address < all[above - 1].size ? &all[above - 1]
+									       : NULL;
+}
+
+const struct function *image_function_at(const struct image *image, uint64_t address)
+{
+	return find_at(image->functions, image->function_count, address);
+}
+
+const struct function *image_lesser_name(const struct image *image, const struct function *name)
+{
+	return name > image->functions && name[-1].address == name->address ? name - 1 : NULL;
+}
+
+const struct function *image_variable_at(const struct image *image, uint64_t address)
+{
+	return find_at(image->variables, image->variable_count, address);
+}
+
+const char *base_name(const char *path)
+{
+	const char *slash = strrchr(path, '/');
+
+	return slash ? slash + 1 : path;
+}
+
+static const char *last_two_components(const char *path)
+{
+	const char *start = base_name(path);
+
+	if (start > path)
+		start--;
+	while (start > path && start[-1] != '/')
+		start--;
+	return start + (*start == '/');
+}
+
+const char *unit_file(Dwarf_Die *unit)
+{
+	const char *path = dwarf_diename(unit);
+
+	return path ? mend_utf8(format_text("%s", last_two_components(path))) : NULL;
+}
+
+static void name_unit(struct image *image, Dwarf_Die *unit)
+{
+	const char *file = unit_file(unit);
+	Dwarf_Addr base;
+	Dwarf_Addr start;
+	Dwarf_Addr end;
+
+	for (ptrdiff_t next = 0;
+	     file && (next = dwarf_ranges(unit, next, &base, &start, &end)) > 0;) {
+		/* GCC starts a function's range after its site. */
+		const struct function *first = image_function_at(image, start);
+
+		/* The linker leaves 0, or 1, as the start of code that it dropped. */
+		if (start < image->text_start || start <= 1)
+			continue;
+		for (size_t i = first_above(image->functions, image->function_count,
+					    (first ? first->address : start) - 1);
+		     i < image->function_count && image->functions[i].address < end; i++) {
+			if (!image->functions[i].is_folded)
+				image->functions[i].file = file;
+		}
+	}
+}
+
+/* Without debug information, only static functions know their file. */
+void image_find_files(struct image *image)
+{
+	Dwarf_Die unit;
+
+	image->dwarf = dwarf_begin_elf(image->elf, DWARF_C_READ, NULL);
+	if (!image->dwarf && image_section(image, ".debug_info").size)
+		warn("cannot read the debug information of %s; if it is compressed, use zlib",
+		     image->path);
+	find_definitions(image);
+	for (Dwarf_CU *cu = NULL;
+	     image->dwarf && !dwarf_get_units(image->dwarf, cu, &cu, NULL, NULL, &unit, NULL);)
+		name_unit(image, &unit);
+	find_shared_names(image);
+}

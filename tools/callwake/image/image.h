@@ -1,0 +1,77 @@
+/* image.h: a firmware's ELF file. */
+#ifndef IMAGE_H
+#define IMAGE_H
+
+#include <elfutils/libdw.h>
+#include <gelf.h>
+
+#include "command/glob.h"
+#include "image/inspect.h"
+#include "base/tool.h"
+
+struct function {
+	uint64_t address;
+	uint64_t size;
+	const char *name;      /* demangled, without parameters */
+	const char *full_name; /* with them, in C++ */
+	const char *symbol;
+	const char *file;	     /* "directory/file.c" at most, or "" */
+	const char *module;	     /* NULL in the image */
+	bool shares_its_name;	     /* with one at another address */
+	bool needs_directory;	     /* that one's file has the same base name */
+	bool is_global;		     /* when it was compiled */
+	bool is_folded;		     /* with a different function that had the same code */
+	bool has_variant_convention; /* says its symbol */
+	Dwarf_Die definition;	     /* `addr` is NULL if unknown, as it may be for an alias */
+	int rank;		     /* among the names of one address; the highest is shown */
+};
+
+struct image {
+	const char *path;
+	struct bytes file; /* verbs may change it and write it out */
+	Elf *elf;
+	Dwarf *dwarf; /* NULL without debug information, or before image_find_files() */
+	const struct cw_isa_ops *isa;
+	const struct inspector *inspector;
+	struct bytes build_id;
+	uint64_t text_start;
+	uint64_t text_end;
+	struct function *functions; /* by address, then by rank */
+	size_t function_count;
+	uint64_t return_trampoline;
+	struct function *variables; /* by address */
+	size_t variable_count;
+};
+
+/* Dies unless the file is a firmware that holds the library. */
+void image_open(struct image *image, const char *path);
+void image_find_files(struct image *image);
+
+bool image_symbol(const struct image *image, const char *name, uint64_t *value);
+/* A section's bytes within image->file; none if it is absent. */
+struct bytes image_section(const struct image *image, const char *name);
+/* The bytes at an address within image->file, or NULL. */
+uint8_t *image_bytes(const struct image *image, uint64_t address, size_t size);
+
+/* The string at an address in read-only data, or NULL. */
+const char *image_string(const struct image *image, uint64_t address);
+/* Copies words as a loader would leave them, at the addresses that the image was linked for. */
+void image_words(const struct image *image, uint64_t *words, uint64_t address, size_t count);
+bool image_is_relocatable(const struct image *image);
+
+/* Of several names for one address, these give the best. */
+const struct function *image_function_at(const struct image *image, uint64_t address);
+const struct function *image_variable_at(const struct image *image, uint64_t address);
+/* The next best name for the same address, or NULL. */
+const struct function *image_lesser_name(const struct image *image, const struct function *name);
+const char *base_name(const char *path);
+const char *unit_file(Dwarf_Die *unit); /* as in a function; NULL if it has no name */
+
+/* names.c */
+void find_shared_names(struct image *image);
+const char *function_file(const struct function *function); /* as much as tells it apart */
+void demangle(struct function *function);
+struct cw_pattern parse_pattern(const char *text);
+bool function_matches(const struct function *function, const struct cw_pattern *pattern);
+
+#endif

@@ -1,0 +1,221 @@
+/* signature.c: see signature.h. */
+#include <dwarf.h>
+#include <string.h>
+
+#include <callwake/format.h>
+
+#include "image/signature.h"
+
+#define REGISTER_SIZE 8
+
+/* Values of DW_AT_calling_convention that clang adds. */
+#define CC_MS_ABI     0xc1
+#define CC_SYSV_ABI   0xc2
+#define CC_VECTOR_PCS 0xc3 /* aarch64_vector_pcs and aarch64_sve_pcs */
+
+/* By function. */
+static struct signature **known;
+
+static bool follow(Dwarf_Die *die, unsigned name, Dwarf_Die *to)
+{
+	Dwarf_Attribute attribute;
+
+	return dwarf_formref_die(dwarf_attr_integrate(die, name, &attribute), to);
+}
+
+static bool type_of(Dwarf_Die *die, Dwarf_Die *type)
+{
+	return follow(die, DW_AT_type, type) && !dwarf_peel_type(type, type);
+}
+
+static Dwarf_Word number_of(Dwarf_Die *die, unsigned name)
+{
+	Dwarf_Attribute attribute;
+	Dwarf_Word number = 0;
+
+	dwarf_formudata(dwarf_attr_integrate(die, name, &attribute), &number);
+	return number;
+}
+
+static void describe_base(struct parameter *parameter, Dwarf_Die *type)
+{
+	Dwarf_Word encoding = number_of(type, DW_AT_encoding);
+
+	parameter->is_signed = encoding == DW_ATE_signed || encoding == DW_ATE_signed_char;
+	if (encoding == DW_ATE_complex_float || parameter->size > REGISTER_SIZE)
+		parameter->shape = SHAPE_OTHER;
+	else if (encoding == DW_ATE_float)
+		parameter->shape = SHAPE_FLOAT;
+	else if (encoding == DW_ATE_boolean)
+		parameter->shape = SHAPE_BOOL;
+	else
+		parameter->shape =
+			strcmp(dwarf_diename(type) ?: "", "char") ? SHAPE_INTEGER : SHAPE_CHAR;
+}
+
+static void describe(struct parameter *parameter, Dwarf_Die *die)
+{
+	Dwarf_Die *type = &parameter->type;
+	Dwarf_Die inner;
+
+	parameter->name = dwarf_diename(die);
+	parameter->place = NO_REGISTER;
+	if (!type_of(die, type))
+		return;
+	parameter->size = (unsigned)number_of(type, DW_AT_byte_size);
+
+	switch (dwarf_tag(type)) {
+	case DW_TAG_base_type:
+		describe_base(parameter, type);
+		break;
+	case DW_TAG_enumeration_type:
+		parameter->is_signed = true;
+		if (type_of(type, &inner))
+			describe_base(parameter, &inner);
+		parameter->shape = SHAPE_ENUM;
+		break;
+	case DW_TAG_pointer_type:
+	case DW_TAG_reference_type:
+	case DW_TAG_rvalue_reference_type:
+		parameter->size = REGISTER_SIZE;
+		parameter->shape =
+			type_of(type, &inner) && !strcmp(dwarf_diename(&inner) ?: "", "char")
+				? SHAPE_STRING
+				: SHAPE_POINTER;
+		break;
+	default:
+		parameter->shape = SHAPE_OTHER;
+		parameter->is_vector = dwarf_hasattr(type, DW_AT_GNU_vector);
+	}
+}
+
+/* The optimiser gives no location to a parameter that it has found no use for. */
+static bool is_unused(Dwarf_Die *function, Dwarf_Die *parameter)
+{
+	Dwarf_Die origin;
+	Dwarf_Die die;
+
+	for (int ended = dwarf_child(function, &die); !ended; ended = dwarf_siblingof(&die, &die)) {
+		if (die.addr == parameter->addr || (follow(&die, DW_AT_abstract_origin, &origin) &&
+						    origin.addr == parameter->addr))
+			return !dwarf_hasattr(&die, DW_AT_location);
+	}
+	return true;
+}
+
+static bool passes_floats_apart(const struct image *image)
+{
+	GElf_Ehdr header;
+
+	return !image->inspector->hard_float_flags ||
+	       (gelf_getehdr(image->elf, &header) &&
+		header.e_flags & image->inspector->hard_float_flags);
+}
+
+/* After an aggregate, only the whole of a calling convention could tell which register is next. */
+static void assign_registers(const struct image *image, struct signature *signature)
+{
+	const struct parameter *result = &signature->result;
+	int next = result->shape == SHAPE_OTHER && image->inspector->large_result_takes_one;
+
+	if (result->shape != SHAPE_VOID && result->shape < SHAPE_FLOAT)
+		signature->result.place = 0;
+	if (next && result->size <= 2 * REGISTER_SIZE)
+		next = 0;
+	for (size_t i = 0; i < signature->count; i++) {
+		struct parameter *parameter = &signature->parameters[i];
+
+		if (parameter->shape == SHAPE_OTHER ||
+		    next >= (int)image->inspector->argument_registers)
+			return;
+		if (parameter->shape != SHAPE_FLOAT)
+			parameter->place = next++;
+		else
+			next += !passes_floats_apart(image);
+	}
+}
+
+static bool is_clone_with_new_arguments(const char *name)
+{
+	const char *suffix = strchr(name, '.');
+
+	return suffix && strncmp(suffix, ".llvm.", strlen(".llvm.")) != 0 &&
+	       strncmp(suffix, ".lto_priv", strlen(".lto_priv")) != 0;
+}
+
+/* Whether the trampolines keep every register that the convention gives a meaning to. */
+static bool is_kept(Dwarf_Word convention)
+{
+	return convention <= DW_CC_nocall || convention == CC_MS_ABI || convention == CC_SYSV_ABI ||
+	       convention == CC_VECTOR_PCS;
+}
+
+static struct signature *read_signature(const struct image *image, const struct function *function,
+					Dwarf_Die *concrete)
+{
+	struct signature *signature = allocate(1, sizeof(*signature));
+	Dwarf_Word convention = number_of(concrete, DW_AT_calling_convention);
+	Dwarf_Die declared = *concrete;
+	Dwarf_Die die;
+
+	follow(concrete, DW_AT_abstract_origin, &declared);
+	signature->is_changed =
+		is_clone_with_new_arguments(function->symbol) || convention == DW_CC_nocall;
+	signature->has_other_convention = !is_kept(convention);
+	signature->never_returns = dwarf_hasattr_integrate(concrete, DW_AT_noreturn);
+	describe(&signature->result, concrete);
+	signature->has_vectors = signature->result.is_vector;
+	for (int ended = dwarf_child(&declared, &die); !ended;
+	     ended = dwarf_siblingof(&die, &die)) {
+		struct parameter *parameter;
+
+		signature->is_variadic |= dwarf_tag(&die) == DW_TAG_unspecified_parameters;
+		if (dwarf_tag(&die) != DW_TAG_formal_parameter)
+			continue;
+		parameter = APPEND(signature->parameters, signature->count);
+		describe(parameter, &die);
+		parameter->is_unused = is_unused(concrete, &die);
+		signature->has_vectors |= parameter->is_vector;
+	}
+	assign_registers(image, signature);
+	/* The recorders take the registers of the usual convention. */
+	for (size_t i = 0; convention == CC_MS_ABI && i < signature->count; i++)
+		signature->parameters[i].place = NO_REGISTER;
+	return signature;
+}
+
+const struct signature *signature_of(const struct image *image, const struct function *function)
+{
+	struct signature **entry;
+	Dwarf_Die die;
+
+	if (function->module || !function->size)
+		return NULL;
+	if (!function->is_folded)
+		function = image_function_at(image, function->address);
+	if (!function || !function->definition.addr)
+		return NULL;
+	if (!known)
+		known = allocate(image->function_count, sizeof(struct signature *));
+	entry = &known[function - image->functions];
+	die = function->definition;
+	return *entry = *entry ?: read_signature(image, function, &die);
+}
+
+static uint32_t type_bits(const struct parameter *parameter, int place)
+{
+	unsigned order = parameter->size ? (unsigned)__builtin_ctz(parameter->size) : 3;
+	enum cw_type type =
+		order >= 3 ? CW_TYPE_64 : CW_TYPE_S8 + 2 * order + !parameter->is_signed;
+
+	return parameter->place == NO_REGISTER ? 0 : (uint32_t)type << CW_TYPE_BITS * place;
+}
+
+uint32_t signature_types(const struct signature *signature)
+{
+	uint32_t types = signature ? type_bits(&signature->result, CW_VALUE_RESULT) : 0;
+
+	for (size_t i = 0; signature && !signature->is_changed && i < signature->count; i++)
+		types |= type_bits(&signature->parameters[i], signature->parameters[i].place);
+	return types;
+}

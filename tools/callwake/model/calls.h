@@ -1,0 +1,58 @@
+/* calls.h: the call model. Every view and export reads a dump through this. */
+#ifndef CALLS_H
+#define CALLS_H
+
+#include "capture/dump.h"
+
+/* In its `stack`, each OPEN is followed by a CLOSE, UNWOUND or UNFINISHED that has its `call`. */
+#define NO_CALL UINT64_MAX
+
+struct event {
+	enum cw_line_kind kind;
+	const struct ring *ring;
+	uint32_t thread;
+	uint32_t number; /* the interrupt, the trigger, the kind of mark, or the next thread */
+	size_t stack;	 /* from 0: one for each thread, and for each CPU's NMIs */
+	unsigned depth;
+	bool in_interrupt;
+	bool is_final; /* an UNFINISHED after which its stack has no more events */
+	uint64_t time; /* of its first record, in ticks like the rest */
+	uint64_t ran;  /* by the thread, since its last event */
+	uint64_t era;  /* changes wherever part of the stack's history may be missing */
+
+	size_t function; /* both for dump_function() */
+	size_t caller;
+	uint64_t caller_address; /* in the image */
+	uint64_t call;		 /* counts calls from 0, or is NO_CALL */
+	uint64_t entered;	 /* before `time`, if --min held the entry back */
+	struct cw_extras *extras;
+
+	/* Of a call that was seen whole. */
+	uint64_t duration;
+	uint64_t self;	    /* without callees and absences */
+	uint64_t recursive; /* the part that inner calls of the same function have reported */
+	struct cw_absence absence; /* while it was the innermost call */
+};
+
+static inline bool event_is_timed(const struct event *event)
+{
+	return event->kind == CW_LINE_LEAF || event->kind == CW_LINE_CLOSE;
+}
+
+static inline bool event_begins_call(const struct event *event)
+{
+	return event->kind == CW_LINE_CALL || event->kind == CW_LINE_OPEN ||
+	       event->kind == CW_LINE_LEAF || event->kind == CW_LINE_UNHOOKED;
+}
+
+/* Whether it ends a call that an OPEN began. */
+static inline bool event_closes(const struct event *event)
+{
+	return event->call != NO_CALL && !event_begins_call(event);
+}
+
+typedef void event_visitor(const struct event *event, void *context);
+
+void replay_calls(struct dump *dump, event_visitor *visit, void *context);
+
+#endif

@@ -1,0 +1,128 @@
+/* merge.c: the records of all rings, oldest first, decoding one chunk per ring at a time. */
+#include <stdlib.h>
+
+#include "model/merge.h"
+
+static void count_stretch(struct dump *dump, const struct cursor *cursor)
+{
+	if (!cursor->left) {
+		warn("a line of the dump makes no sense; any events there count as lost");
+		dump->damaged = true;
+	}
+	for (size_t i = 0; i < cursor->left; i++) {
+		unsigned kind = cw_slot_kind(&cursor->slots[i]);
+
+		cursor->ring->kept += cw_slot_is_event(&cursor->slots[i]);
+		dump->has_entries |= kind == CW_KIND_ENTRY || kind == CW_KIND_EXIT;
+	}
+}
+
+void merge_refill(struct merge *merge, struct cursor *cursor)
+{
+	struct dump *dump = merge->dump;
+	struct stretch stretch;
+
+	do {
+		if (!cursor->stretches_left) {
+			cursor->after_hole =
+				cursor->number != cursor->ring->end || cursor->ring->dropped;
+			return;
+		}
+		stretch = cursor->ring->stretches[--cursor->stretches_left];
+		stretch.time -= dump->origin;
+		cursor->left =
+			decode_records(&stretch, dump->image->isa->site_shift, cursor->slots);
+		if (!dump->is_counted)
+			count_stretch(dump, cursor);
+	} while (!cursor->left);
+
+	cursor->after_hole = stretch.end - cursor->left != cursor->number;
+	cursor->number = stretch.end - cursor->left;
+	for (size_t i = 0; i < cursor->left; i++) {
+		stretch.thread =
+			cw_thread_before(&cursor->slots[i], stretch.thread) & CW_THREAD_ID_MASK;
+		cursor->threads[i] = stretch.thread;
+	}
+	if (++merge->stretches_done % 64 == 0)
+		progress("decoding", merge->stretches_done, merge->stretch_count);
+}
+
+static bool is_earlier(const struct cursor *a, const struct cursor *b)
+{
+	uint64_t time = a->slots[a->left - 1].time;
+	uint64_t other = b->slots[b->left - 1].time;
+
+	return time != other ? time < other : a < b;
+}
+
+static void sift_down(struct merge *merge, size_t parent)
+{
+	struct cursor **heap = merge->heap;
+
+	for (size_t child; (child = 2 * parent + 1) < merge->heap_size; parent = child) {
+		struct cursor *moving = heap[parent];
+
+		if (child + 1 < merge->heap_size && is_earlier(heap[child + 1], heap[child]))
+			child++;
+		if (is_earlier(moving, heap[child]))
+			return;
+		heap[parent] = heap[child];
+		heap[child] = moving;
+	}
+}
+
+void merge_begin(struct merge *merge, struct dump *dump)
+{
+	*merge = (struct merge){
+		.dump = dump,
+		.cursors = allocate(dump->ring_count, sizeof(struct cursor)),
+		.heap = allocate(dump->ring_count, sizeof(struct cursor *)),
+	};
+	for (size_t i = 0; i < dump->ring_count; i++) {
+		struct cursor *cursor = &merge->cursors[i];
+
+		cursor->ring = &dump->rings[i];
+		cursor->stretches_left = cursor->ring->stretch_count;
+		merge->stretch_count += cursor->stretches_left;
+		merge_refill(merge, cursor);
+		if (cursor->left)
+			merge->heap[merge->heap_size++] = cursor;
+	}
+	for (size_t i = merge->heap_size; i-- > 0;)
+		sift_down(merge, i);
+}
+
+bool merge_next(struct merge *merge, struct record *record)
+{
+	const struct cw_slot *next = merge->heap_size ? merge_peek(merge->heap[0]) : NULL;
+
+	if (merge->heap_size && !merge->heap[0]->left)
+		merge->heap[0] = merge->heap[--merge->heap_size];
+	if (!merge->heap_size)
+		return false;
+	/* A stack stays with its call, whatever other CPUs did meanwhile. */
+	if (merge->heap_size > 1 && (!next || !cw_slot_is_note(next, CW_NOTE_STACK)))
+		sift_down(merge, 0);
+	merge_take(merge, merge->heap[0], record);
+	return true;
+}
+
+void merge_end(struct merge *merge)
+{
+	for (size_t i = 0; !merge->dump->is_counted && i < merge->dump->ring_count; i++) {
+		while (merge->cursors[i].stretches_left)
+			merge_refill(merge, &merge->cursors[i]);
+	}
+	merge->dump->is_counted = true;
+	progress_end();
+	free(merge->cursors);
+	free(merge->heap);
+}
+
+void dump_count(struct dump *dump)
+{
+	struct merge merge;
+
+	merge_begin(&merge, dump);
+	merge_end(&merge);
+}

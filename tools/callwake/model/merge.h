@@ -1,0 +1,58 @@
+/* merge.h: the records of all rings, oldest first. */
+#ifndef MERGE_H
+#define MERGE_H
+
+#include "capture/dump.h"
+
+struct cursor {
+	struct ring *ring;
+	size_t stretches_left;
+	struct cw_slot slots[CW_CHUNK_MAX]; /* of one stretch, newest first */
+	uint32_t threads[CW_CHUNK_MAX];	    /* running just before each */
+	size_t left;
+	uint64_t number; /* of the next record */
+	bool after_hole;
+};
+
+struct record {
+	struct cw_slot slot;
+	struct cursor *from;
+	uint32_t thread; /* running just before it */
+	bool after_hole; /* the ring lacks the record before this one */
+};
+
+struct merge {
+	struct dump *dump;
+	struct cursor *cursors; /* by ring */
+	struct cursor **heap;	/* those with records left; only the first may be out of place */
+	size_t heap_size;
+	uint64_t stretches_done;
+	uint64_t stretch_count;
+};
+
+void merge_begin(struct merge *merge, struct dump *dump);
+bool merge_next(struct merge *merge, struct record *record);
+void merge_end(struct merge *merge);
+
+/* The record that follows the last one in its ring, or NULL; and a way to take it out of turn. */
+static inline const struct cw_slot *merge_peek(const struct cursor *cursor)
+{
+	return cursor->left && !cursor->after_hole ? &cursor->slots[cursor->left - 1] : NULL;
+}
+
+void merge_refill(struct merge *merge, struct cursor *cursor);
+
+static inline void merge_take(struct merge *merge, struct cursor *cursor, struct record *record)
+{
+	cursor->left--;
+	cursor->number++;
+	record->slot = cursor->slots[cursor->left];
+	record->thread = cursor->threads[cursor->left];
+	record->from = cursor;
+	record->after_hole = cursor->after_hole;
+	cursor->after_hole = false;
+	if (!cursor->left)
+		merge_refill(merge, cursor);
+}
+
+#endif

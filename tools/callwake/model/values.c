@@ -1,0 +1,181 @@
+/* values.c: see values.h. */
+#include <ctype.h>
+#include <dwarf.h>
+#include <string.h>
+
+#include "image/signature.h"
+#include "model/values.h"
+
+#define NOT_CAPTURED  "<not captured>"
+#define STRING_SHOWN  32
+#define ARGUMENT_BITS ((1u << CW_MAX_ARGUMENTS) - 1)
+
+static uint64_t fit(const struct parameter *parameter, uint64_t bits)
+{
+	unsigned junk = parameter->size && parameter->size < 8 ? 64 - 8 * parameter->size : 0;
+
+	bits <<= junk;
+	return parameter->is_signed ? (uint64_t)((int64_t)bits >> junk) : bits >> junk;
+}
+
+static const char *enumerator_of(const struct parameter *parameter, uint64_t value)
+{
+	Dwarf_Die type = parameter->type;
+	Dwarf_Attribute attribute;
+	Dwarf_Word number;
+	Dwarf_Die die;
+
+	for (int ended = dwarf_child(&type, &die); !ended; ended = dwarf_siblingof(&die, &die)) {
+		if (!dwarf_formudata(dwarf_attr(&die, DW_AT_const_value, &attribute), &number) &&
+		    fit(parameter, number) == value)
+			return dwarf_diename(&die);
+	}
+	return NULL;
+}
+
+static void format_string(const char *string, char *text)
+{
+	size_t shown = 0;
+
+	*text++ = '"';
+	for (; string[shown] && shown < STRING_SHOWN; shown++) {
+		if (string[shown] == '\n' || string[shown] == '"' || string[shown] == '\\')
+			*text++ = '\\';
+		if (isprint((unsigned char)string[shown]))
+			*text++ = string[shown];
+		else
+			*text++ = string[shown] == '\n' ? 'n' : '?';
+	}
+	snprintf(text, sizeof("\"..."), string[shown] ? "\"..." : "\"");
+}
+
+static void format_pointer(const struct dump *dump, enum shape shape, uint64_t value, char *text)
+{
+	uint64_t address = value - dump->text_start + dump->image->text_start;
+	const char *string = shape == SHAPE_STRING ? image_string(dump->image, address) : NULL;
+	const struct function *function = image_function_at(dump->image, address);
+	const struct function *variable = image_variable_at(dump->image, address);
+
+	if (!value)
+		snprintf(text, VALUE_SIZE, "NULL");
+	else if (string)
+		format_string(string, text);
+	else if (function && function->address == address)
+		snprintf(text, VALUE_SIZE, "%s", function->name);
+	else if (variable)
+		snprintf(text, VALUE_SIZE, address == variable->address ? "&%s" : "&%s+%lu",
+			 variable->symbol, address - variable->address);
+	else
+		snprintf(text, VALUE_SIZE, "0x%lx", value);
+}
+
+static void format_value(const struct dump *dump, const struct parameter *parameter, uint64_t bits,
+			 char *text)
+{
+	uint64_t value = fit(parameter, bits);
+	const char *word = parameter->shape == SHAPE_ENUM ? enumerator_of(parameter, value) : NULL;
+
+	if (parameter->shape == SHAPE_BOOL)
+		word = value ? "true" : "false";
+	if (word)
+		snprintf(text, VALUE_SIZE, "%s", word);
+	else if (parameter->shape == SHAPE_POINTER || parameter->shape == SHAPE_STRING)
+		format_pointer(dump, parameter->shape, value, text);
+	else if (parameter->shape == SHAPE_CHAR && value < 0x7f && value >= ' ')
+		snprintf(text, VALUE_SIZE, "'%c'", (char)value);
+	else
+		snprintf(text, VALUE_SIZE, parameter->is_signed ? "%ld" : "%lu", value);
+}
+
+static void describe_registers(const struct cw_extras *extras, value_taker *take, void *context)
+{
+	for (enum cw_value which = 0; which < CW_MAX_ARGUMENTS; which++) {
+		char text[VALUE_SIZE];
+		char name[16];
+
+		if (!cw_extras_have(extras, which))
+			continue;
+		snprintf(name, sizeof(name), "arg%u", which + 1);
+		cw_format_value(text, sizeof(text), CW_TYPE_UNKNOWN, extras->values[which]);
+		take(name, text, context);
+	}
+}
+
+void describe_arguments(const struct dump *dump, const struct event *event, value_taker *take,
+			void *context)
+{
+	const struct cw_extras *extras = event->extras;
+	bool wants_all = cw_extras_have(extras, CW_VALUE_WANTED);
+	const struct signature *signature;
+
+	if (!wants_all && !(extras->present & ARGUMENT_BITS))
+		return;
+	signature = signature_of(dump->image, dump_function(dump, event->function));
+	if (!signature || signature->is_changed) {
+		describe_registers(extras, take, context);
+		if (signature)
+			take(NULL, "registers: the optimiser changed the arguments", context);
+		return;
+	}
+
+	for (size_t i = 0; i < signature->count; i++) {
+		const struct parameter *parameter = &signature->parameters[i];
+		bool is_there = parameter->place != NO_REGISTER &&
+				cw_extras_have(extras, (enum cw_value)parameter->place);
+		char text[VALUE_SIZE] = NOT_CAPTURED;
+
+		if (is_there && parameter->is_unused)
+			snprintf(text, sizeof(text), "<optimised out>");
+		else if (is_there)
+			format_value(dump, parameter, extras->values[parameter->place], text);
+		if (is_there || wants_all)
+			take(parameter->name ?: "_", text, context);
+	}
+	if (signature->is_variadic && wants_all)
+		take("...", NOT_CAPTURED, context);
+}
+
+struct list {
+	char *text;
+	size_t size;
+};
+
+static void append_argument(const char *name, const char *text, void *context)
+{
+	struct list *list = context;
+	size_t length = strlen(list->text);
+
+	if (name)
+		snprintf(list->text + length, list->size - length, "%s%s=%s", length ? ", " : "",
+			 name, text);
+	else
+		snprintf(list->text + length, list->size - length, " /* %s */", text);
+}
+
+void format_arguments(const struct dump *dump, const struct event *event, char *text, size_t size)
+{
+	*text = '\0';
+	describe_arguments(dump, event, append_argument, &(struct list){ text, size });
+}
+
+void format_result(const struct dump *dump, const struct event *event, char text[VALUE_SIZE])
+{
+	uint64_t bits = cw_extra(event->extras, CW_VALUE_RESULT);
+	const struct signature *signature;
+	size_t length;
+
+	*text = '\0';
+	if (!cw_extras_have(event->extras, CW_VALUE_RESULT))
+		return;
+	signature = signature_of(dump->image, dump_function(dump, event->function));
+	if (!signature)
+		cw_format_value(text, VALUE_SIZE, CW_TYPE_UNKNOWN, bits);
+	else if (signature->result.place != NO_REGISTER)
+		format_value(dump, &signature->result, bits, text);
+	else if (signature->result.shape != SHAPE_VOID)
+		snprintf(text, VALUE_SIZE, NOT_CAPTURED);
+
+	length = strlen(text);
+	if (length && signature && signature->is_changed)
+		snprintf(text + length, VALUE_SIZE - length, ", unless the optimiser dropped it");
+}

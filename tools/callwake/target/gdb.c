@@ -1,0 +1,267 @@
+/* gdb.c: the few packets of GDB's remote protocol that reading memory takes. */
+#include <ctype.h>
+#include <errno.h>
+#include <netdb.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+#include "target/gdb.h"
+
+#define TIMEOUT_S   15
+#define MAX_READ    2048
+#define SMALL_READ  128 /* for a server that does not say */
+#define PACKET_SIZE (2 * MAX_READ + 1024)
+#define RUN_BIAS    29
+#define MAX_TRIES   3
+
+#define PARTING_READS 16
+#define PARTING_MS    200
+
+struct gdb {
+	const char *server;
+	int socket;
+	size_t read_size;
+	int64_t deadline;
+	char input[PACKET_SIZE];
+	size_t input_size;
+	size_t input_taken;
+	char packet[PACKET_SIZE + 1];
+};
+
+/* The socket of a target that is to run on, or -1. */
+static volatile sig_atomic_t halted = -1;
+
+static int connect_to(int family, const struct sockaddr *address, socklen_t size)
+{
+	const struct timeval timeout = { .tv_sec = TIMEOUT_S };
+	int descriptor = socket(family, SOCK_STREAM | SOCK_CLOEXEC, 0);
+	int error;
+
+	setsockopt(descriptor, SOL_SOCKET, SO_SNDTIMEO, &timeout, sizeof(timeout));
+	if (family != AF_UNIX)
+		setsockopt(descriptor, IPPROTO_TCP, TCP_NODELAY, &(int){ 1 }, sizeof(int));
+	if (descriptor < 0 || !connect(descriptor, address, size))
+		return descriptor;
+	error = errno;
+	close(descriptor);
+	errno = error;
+	return -1;
+}
+
+static int open_socket(const char *server)
+{
+	const struct addrinfo hints = { .ai_socktype = SOCK_STREAM };
+	struct sockaddr_un local = { .sun_family = AF_UNIX };
+	const char *colon = strrchr(server, ':');
+	struct addrinfo *found;
+	int descriptor = -1;
+	char *host;
+	int error;
+
+	if (!colon || strchr(server, '/')) {
+		if (strlen(server) >= sizeof(local.sun_path))
+			die("the socket's path is too long: %s", server);
+		memcpy(local.sun_path, server, strlen(server));
+		return connect_to(AF_UNIX, (struct sockaddr *)&local, sizeof(local));
+	}
+
+	/* Without a host, that is the loopback address. */
+	host = copy_text(server, (size_t)(colon - server));
+	error = getaddrinfo(*host ? host : NULL, colon + 1, &hints, &found);
+	if (error)
+		die("cannot find %s: %s", server, gai_strerror(error));
+	for (const struct addrinfo *each = found; each && descriptor < 0; each = each->ai_next)
+		descriptor = connect_to(each->ai_family, each->ai_addr, each->ai_addrlen);
+	error = errno;
+	freeaddrinfo(found);
+	free(host);
+	errno = error;
+	return descriptor;
+}
+
+static void send_text(const struct gdb *gdb, const char *text)
+{
+	if (send(gdb->socket, text, strlen(text), MSG_NOSIGNAL) != (ssize_t)strlen(text))
+		die("the GDB server at %s has gone: %s", gdb->server, strerror(errno));
+}
+
+static char next_character(struct gdb *gdb)
+{
+	struct pollfd ready = { gdb->socket, POLLIN, 0 };
+	int64_t left = gdb->deadline - now_ms();
+	ssize_t size;
+
+	if (gdb->input_taken < gdb->input_size)
+		return gdb->input[gdb->input_taken++];
+	if (left <= 0 || poll(&ready, 1, (int)left) <= 0)
+		die("%s did not answer as a GDB server within %u s; "
+		    "is a debugger attached already?",
+		    gdb->server, TIMEOUT_S);
+	size = read(gdb->socket, gdb->input, sizeof(gdb->input));
+	if (size <= 0)
+		die("the GDB server at %s closed the connection", gdb->server);
+	gdb->input_size = (size_t)size;
+	gdb->input_taken = 1;
+	return gdb->input[0];
+}
+
+static unsigned hex_pair(const char *digits)
+{
+	return (unsigned)strtoul((const char[]){ digits[0], digits[1], '\0' }, NULL, 16);
+}
+
+/* From after the '$'. Says whether the checksum holds. */
+static bool read_packet(struct gdb *gdb)
+{
+	size_t length = 0;
+	unsigned sum = 0;
+	char check[2];
+
+	for (char c; (c = next_character(gdb)) != '#';) {
+		int times = 1;
+
+		sum += (uint8_t)c;
+		if (c == '*' && length) {
+			times = (uint8_t)next_character(gdb);
+			sum += (unsigned)times;
+			times -= RUN_BIAS;
+			c = gdb->packet[length - 1];
+		}
+		for (; times > 0 && length < PACKET_SIZE; times--)
+			gdb->packet[length++] = c;
+	}
+	gdb->packet[length] = '\0';
+	check[0] = next_character(gdb);
+	check[1] = next_character(gdb);
+	return hex_pair(check) == sum % 256;
+}
+
+/* Servers also send console output, and word of a stop, when nobody has asked. */
+static bool is_unasked(const char *packet, const char *request)
+{
+	return (packet[0] == 'O' && packet[1] != 'K') ||
+	       ((packet[0] == 'T' || packet[0] == 'S') && *request != '?');
+}
+
+static const char *ask(struct gdb *gdb, const char *request)
+{
+	unsigned sum = 0;
+	unsigned tries = 1;
+	char framed[128];
+
+	for (const char *next = request; *next; next++)
+		sum += (uint8_t)*next;
+	snprintf(framed, sizeof(framed), "$%s#%02x", request, sum % 256);
+	send_text(gdb, framed);
+	gdb->deadline = now_ms() + TIMEOUT_S * INT64_C(1000);
+
+	while (tries <= MAX_TRIES) {
+		char c = next_character(gdb);
+		bool is_good = c == '$' && read_packet(gdb);
+
+		if (c == '$' || c == '-')
+			send_text(gdb, is_good ? "+" : c == '$' ? "-" : framed);
+		if (is_good && !is_unasked(gdb->packet, request))
+			return gdb->packet;
+		tries += !is_good && (c == '$' || c == '-');
+	}
+	die("the link to %s keeps damaging packets", gdb->server);
+}
+
+/*
+ * After a failure or Ctrl-C, in any state of the link. Closing with replies unread would reset the
+ * connection, and the server might never see the request.
+ */
+static void let_go(void)
+{
+	struct pollfd ready = { halted, POLLIN, 0 };
+	const char *request = "+$D#44";
+	char reply[PACKET_SIZE];
+
+	halted = -1;
+	for (unsigned i = 0; ready.fd >= 0 && i < PARTING_READS; i++) {
+		ssize_t size;
+
+		if (request)
+			send(ready.fd, request, strlen(request), MSG_NOSIGNAL | MSG_DONTWAIT);
+		size = poll(&ready, 1, PARTING_MS) > 0 ? read(ready.fd, reply, sizeof(reply)) : 0;
+		if (size <= 0)
+			return;
+		/* As in gdb_close(). Sent unasked for, it would stop QEMU again. */
+		request = memmem(reply, (size_t)size, "$E22#", strlen("$E22#")) ? "+$D;1#b0" : NULL;
+	}
+}
+
+struct gdb *gdb_connect(const char *server, bool resume)
+{
+	struct gdb *gdb = allocate(1, sizeof(*gdb));
+	const char *size;
+
+	gdb->server = server;
+	gdb->socket = open_socket(server);
+	if (gdb->socket < 0)
+		die("cannot reach a GDB server at %s: %s; start QEMU with -gdb, or OpenOCD", server,
+		    strerror(errno));
+
+	halted = resume ? gdb->socket : -1;
+	on_stop(let_go);
+	send_text(gdb, "+");
+	size = strstr(ask(gdb, "qSupported"), "PacketSize=");
+	gdb->read_size = size ? strtoul(size + strlen("PacketSize="), NULL, 16) / 2 : 0;
+	gdb->read_size =
+		gdb->read_size > MAX_READ ? MAX_READ : gdb->read_size / SMALL_READ * SMALL_READ;
+	if (!gdb->read_size)
+		gdb->read_size = SMALL_READ;
+	ask(gdb, "?");
+	return gdb;
+}
+
+bool gdb_read(struct gdb *gdb, uint64_t address, void *to, size_t size)
+{
+	for (size_t done = 0; done < size;) {
+		size_t part = size - done < gdb->read_size ? size - done : gdb->read_size;
+		char request[64];
+		const char *reply;
+		size_t length;
+
+		snprintf(request, sizeof(request), "m%lx,%zx", address + done, part);
+		reply = ask(gdb, request);
+		length = strlen(reply);
+		if (!length || length % 2 || length > 2 * part || !isxdigit((uint8_t)reply[1]))
+			return false;
+		for (size_t i = 0; i < length / 2; i++)
+			((uint8_t *)to)[done++] = (uint8_t)hex_pair(reply + 2 * i);
+		progress("reading memory", done, size);
+	}
+	return true;
+}
+
+bool gdb_read_physical(struct gdb *gdb, uint64_t address, void *to, size_t size)
+{
+	bool done = !strcmp(ask(gdb, "Qqemu.PhyMemMode:1"), "OK");
+
+	if (done) {
+		done = gdb_read(gdb, address, to, size);
+		ask(gdb, "Qqemu.PhyMemMode:0");
+	}
+	return done;
+}
+
+void gdb_close(struct gdb *gdb)
+{
+	bool resume = halted >= 0;
+
+	halted = -1;
+	/* QEMU wants a process's number once any debugger has told it that it knows of them. */
+	if (resume && strcmp(ask(gdb, "D"), "OK") != 0 && strcmp(ask(gdb, "D;1"), "OK") != 0)
+		warn("%s did not let the target run on", gdb->server);
+	close(gdb->socket);
+	free(gdb);
+}

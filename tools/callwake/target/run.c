@@ -1,0 +1,345 @@
+/* run.c: boots an image in QEMU, and takes the verdict from the console. */
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/param.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "kernel/launch.h"
+#include "image/sites.h"
+
+#define DEFAULT_CPUS	  4
+#define DEFAULT_TIMEOUT_S 120
+#define QUIT_GRACE_MS	  2000
+#define END_OF_FILE	  '\x04'
+#define BANNER		  "callwake: "
+
+struct board {
+	const char *name;
+	const char *isa;
+	unsigned max_cpus;
+	const char *qemu;
+};
+
+#define BOARD(name, isa, max_cpus, qemu) { name, isa, max_cpus, qemu },
+static const struct board boards[] = {
+#include "boards.inc"
+};
+
+struct run {
+	unsigned cpus;
+	bool icount;
+	bool reboot;
+	unsigned timeout_s;
+	const char *commands;
+	const char *log_path;
+	FILE *log;
+
+	char **words;
+	size_t word_count;
+
+	pid_t qemu;
+	int output;	/* QEMU's */
+	int input;	/* QEMU's, or -1 when it has the terminal */
+	char line[128]; /* the start of the console's current line */
+	size_t line_length;
+	bool in_mid_line; /* of the input */
+	bool booted;
+	bool panicked;
+	bool exited; /* the last line was "exit: N" */
+	int status;
+};
+
+/* A firmware without the kernel names no board, and gets its architecture's generic one. */
+static const struct board *board_of(const struct image *image)
+{
+	struct bytes named = image_section(image, ".cw_board");
+	char name[64];
+
+	if (named.size)
+		snprintf(name, sizeof(name), "%.*s", (int)named.size, (const char *)named.data);
+	else
+		snprintf(name, sizeof(name), "qemu-%s", image->isa->name);
+
+	for (size_t i = 0; i < COUNT(boards); i++) {
+		if (!strcmp(boards[i].name, name) && !strcmp(boards[i].isa, image->isa->name))
+			return &boards[i];
+	}
+	die("%s is for a board that this callwake does not know", image->path);
+}
+
+static void tell_kernel(const struct image *image, unsigned cpus)
+{
+	struct bytes section = image_section(image, ".cw_board");
+	struct k_launch *launch = (struct k_launch *)section.data;
+
+	if (section.size == sizeof(*launch)) {
+		launch->cpu_limit = (uint8_t)cpus;
+		launch->emulated = true;
+	}
+}
+
+static void add_word(struct run *run, char *word)
+{
+	*APPEND(run->words, run->word_count) = word;
+}
+
+CW_PRINTF(2) static void add_words(struct run *run, const char *format, ...)
+{
+	va_list arguments;
+	char *text;
+
+	va_start(arguments, format);
+	if (vasprintf(&text, format, arguments) < 0)
+		die("out of memory");
+	va_end(arguments);
+	while (text)
+		add_word(run, strsep(&text, " "));
+}
+
+/* The copy lives in memory, so that nothing is left behind however the run ends. */
+static int copy_of(const struct image *image)
+{
+	int descriptor = memfd_create("image", 0);
+
+	if (descriptor < 0 ||
+	    write(descriptor, image->file.data, image->file.size) != (ssize_t)image->file.size)
+		die("cannot copy %s: %s", image->path, strerror(errno));
+	return descriptor;
+}
+
+static void start_qemu(struct run *run)
+{
+	int output[2];
+	int input[2] = { STDIN_FILENO, -1 };
+
+	if (pipe2(output, O_CLOEXEC) || (!isatty(STDIN_FILENO) && pipe2(input, O_CLOEXEC)))
+		die("cannot make a pipe: %s", strerror(errno));
+	/* Some of QEMU's UARTs drop what does not fit. */
+	fcntl(output[0], F_SETPIPE_SZ, 1 << 20);
+	run->qemu = fork();
+	if (run->qemu < 0)
+		die("cannot start QEMU: %s", strerror(errno));
+
+	if (!run->qemu) {
+		prctl(PR_SET_PDEATHSIG, SIGTERM);
+		dup2(input[0], STDIN_FILENO);
+		dup2(output[1], STDOUT_FILENO);
+		setenv("QEMU_AUDIO_DRV", "none", 0); /* some machines look for a sound card */
+		execvp(run->words[0], run->words);
+		warn("cannot run %s: %s", run->words[0], strerror(errno));
+		_exit(STATUS_UNUSABLE);
+	}
+
+	close(output[1]);
+	if (input[1] >= 0)
+		close(input[0]);
+	run->output = output[0];
+	run->input = input[1];
+	signal(SIGPIPE, SIG_IGN);
+}
+
+static void end_line(struct run *run)
+{
+	char *end;
+
+	run->line[run->line_length] = '\0';
+	run->booted |= !strncmp(run->line, BANNER, strlen(BANNER));
+	run->panicked |= !strncmp(run->line, "panic: ", strlen("panic: "));
+	if (run->line_length) {
+		run->exited = !strncmp(run->line, "exit: ", strlen("exit: "));
+		if (run->exited) {
+			run->status = (int)strtol(run->line + strlen("exit: "), &end, 10);
+			run->exited = !*end;
+		}
+	}
+	run->line_length = 0;
+}
+
+static bool copy_console(struct run *run)
+{
+	char text[1 << 16];
+	ssize_t length = read(run->output, text, sizeof(text));
+
+	if (length <= 0)
+		return false;
+	for (ssize_t i = 0; i < length; i++) {
+		if (text[i] == '\n')
+			end_line(run);
+		else if (text[i] != '\r' && run->line_length < sizeof(run->line) - 1)
+			run->line[run->line_length++] = text[i];
+	}
+
+	if (run->log && (!fwrite(text, (size_t)length, 1, run->log) || fflush(run->log)))
+		die("cannot write the log: %s", strerror(errno));
+	/* QEMU makes the terminal non-blocking, and we share it. */
+	for (ssize_t done = 0; done < length;) {
+		struct pollfd ready = { STDOUT_FILENO, POLLOUT, 0 };
+		ssize_t written = write(STDOUT_FILENO, text + done, (size_t)(length - done));
+
+		if (written >= 0)
+			done += written;
+		else if (errno != EAGAIN || poll(&ready, 1, -1) < 0)
+			die("cannot write the console: %s", strerror(errno));
+	}
+	return true;
+}
+
+static void copy_input(struct run *run)
+{
+	char text[PIPE_BUF];
+	ssize_t length = read(STDIN_FILENO, text, sizeof(text));
+	bool ended = length <= 0;
+
+	/* As on a terminal, the first sends an unfinished line and the next means the end. */
+	if (ended) {
+		length = run->in_mid_line ? 2 : 1;
+		memset(text, END_OF_FILE, (size_t)length);
+	}
+	run->in_mid_line = text[length - 1] != '\n' && text[length - 1] != '\r';
+	if (write(run->input, text, (size_t)length) != length || ended) {
+		close(run->input);
+		run->input = -1;
+	}
+}
+
+/* Returns false on a time-out. Piped input waits for the banner, as boot firmware eats it. */
+static bool relay(struct run *run, int64_t timeout_ms)
+{
+	int64_t deadline = now_ms() + timeout_ms;
+	bool input_fits = false;
+
+	for (;;) {
+		bool relaying = run->booted && run->input >= 0;
+		int64_t left = timeout_ms ? deadline - now_ms() : INT_MAX;
+		struct pollfd watched[] = {
+			{ run->output, POLLIN, 0 },
+			{ input_fits ? STDIN_FILENO : run->input, input_fits ? POLLIN : POLLOUT,
+			  0 },
+		};
+
+		if (left <= 0)
+			return false;
+		if (poll(watched, relaying ? 2 : 1, (int)left) < 0 && errno != EINTR)
+			die("cannot wait for QEMU: %s", strerror(errno));
+		if (watched[0].revents && !copy_console(run))
+			return true;
+		if (watched[1].revents) {
+			if (input_fits)
+				copy_input(run);
+			input_fits = !input_fits;
+		}
+	}
+}
+
+static int judge(struct run *run)
+{
+	bool in_time = relay(run, run->timeout_s * INT64_C(1000));
+	int qemu_status;
+
+	/* Asked politely, QEMU puts the terminal back as it was. */
+	if (!in_time && (kill(run->qemu, SIGTERM) || !relay(run, QUIT_GRACE_MS)))
+		kill(run->qemu, SIGKILL);
+	waitpid(run->qemu, &qemu_status, 0);
+
+	if (!in_time)
+		warn("timed out after %u s; --timeout sets the limit%s", run->timeout_s,
+		     run->icount && run->cpus > 1
+			     ? ". With --icount, a CPU that spins can starve the others: try --cpus 1"
+			     : "");
+	else if (run->exited)
+		return run->status % 256 || !run->status ? run->status & 255 : STATUS_CHECK_FAILED;
+	else if (run->panicked)
+		warn("the firmware panicked");
+	else if (!run->booted && qemu_status)
+		die("QEMU could not boot the image");
+	else
+		warn("the machine stopped or reset without an exit status");
+	return STATUS_CHECK_FAILED;
+}
+
+static void parse_options(struct run *run, int argc, char **argv)
+{
+	static const struct option options[] = {
+		{ "cpus", required_argument, NULL, 'n' },
+		{ "icount", no_argument, NULL, 'i' },
+		{ "reboot", no_argument, NULL, 'r' },
+		{ "timeout", required_argument, NULL, 't' },
+		{ "log", required_argument, NULL, 'l' },
+		{ 0 },
+	};
+
+	for (int option; (option = next_option(argc, argv, "c:", options)) != -1;) {
+		if (option == 'n')
+			run->cpus = (unsigned)parse_number("--cpus", optarg, 1, 1024);
+		else if (option == 'i')
+			run->icount = true;
+		else if (option == 'r')
+			run->reboot = true;
+		else if (option == 't')
+			run->timeout_s =
+				(unsigned)parse_number("--timeout", optarg, 0, INT_MAX / 1000);
+		else if (option == 'c')
+			run->commands = optarg;
+		else
+			run->log_path = optarg;
+	}
+}
+
+int verb_run(int argc, char **argv)
+{
+	struct run run = { .timeout_s = DEFAULT_TIMEOUT_S };
+	const struct board *board;
+	struct image image;
+	int ours = 0;
+	int status;
+
+	while (ours < argc && strcmp(argv[ours], "--") != 0)
+		ours++;
+	parse_options(&run, ours, argv);
+	image_open(&image, operands(ours, argv, 1)[0]);
+	if (run.log_path)
+		refuse_to_overwrite(run.log_path, image.path);
+	if (run.commands)
+		set_startup_commands(&image, run.commands);
+
+	board = board_of(&image);
+	if (!run.cpus)
+		run.cpus = image_section(&image, ".cw_board").size
+				   ? MIN(DEFAULT_CPUS, board->max_cpus)
+				   : 1;
+	if (run.cpus > board->max_cpus)
+		die("%s has at most %u CPUs", board->name, board->max_cpus);
+
+	tell_kernel(&image, run.cpus);
+	add_words(&run, "%s -kernel /proc/self/fd/%d", board->qemu, copy_of(&image));
+	/* Where the board fixes the machine's size, the kernel leaves the extra CPUs asleep. */
+	if (!strstr(board->qemu, " -smp "))
+		add_words(&run, "-smp %u", run.cpus);
+	add_words(&run, "-nic none -display none -monitor none -serial stdio");
+	if (!run.reboot)
+		add_words(&run, "-no-reboot");
+	if (run.icount)
+		add_words(&run, "-icount shift=0,sleep=off");
+	for (int i = ours + 1; i < argc; i++)
+		add_word(&run, argv[i]);
+	add_word(&run, NULL);
+
+	if (run.log_path && !(run.log = fopen(run.log_path, "we")))
+		die("cannot write %s: %s", run.log_path, strerror(errno));
+
+	start_qemu(&run);
+	status = judge(&run);
+	if (run.log)
+		fclose(run.log);
+	free(run.words);
+	return status;
+}

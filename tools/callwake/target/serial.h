@@ -1,0 +1,13 @@
+/* serial.h: a serial port or a pty, and the user's own terminal. */
+#ifndef SERIAL_H
+#define SERIAL_H
+
+#include "base/tool.h"
+
+/* Raw and non-blocking. Dies with advice. */
+int serial_open(const char *path, unsigned baud);
+
+/* Passes every key on, until the tool exits. */
+void keyboard_make_raw(void);
+
+#endif

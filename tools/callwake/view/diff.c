@@ -1,0 +1,306 @@
+/* diff.c: compares two runs function by function, and can fail if one got slower. */
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/escape.h"
+#include "model/summary.h"
+
+enum side {
+	OLD,
+	NEW,
+	SIDES
+};
+
+enum {
+	BY_FILE,
+	BY_DIRECTORY,
+};
+
+/* A function and its clones, which come and go between builds. */
+struct pair {
+	const char *name;
+	const char *file;
+	uint64_t calls[SIDES];
+	uint64_t values[SIDES];
+	bool is_known[SIDES];
+};
+
+struct diff {
+	struct dump dumps[SIDES];
+	struct summary summaries[SIDES];
+	enum column column;
+	double limit; /* in percent, or NAN */
+	uint64_t floor_ns;
+	bool json;
+	struct table ambiguous; /* stems, under what it takes to tell them apart */
+	struct table keys;
+	struct pair *pairs;
+	size_t pair_count;
+};
+
+static char *stem_of(const struct row *row)
+{
+	const char *clone = strstr(row->name, " [clone ");
+
+	if (!clone && !strchr(row->name, '('))
+		clone = strchr(row->name, '.');
+	return copy_text(row->name, clone ? (size_t)(clone - row->name) : strlen(row->name));
+}
+
+/* A function may move between builds, so it goes by only as much of its file as it must. */
+static const char *file_in_key(struct diff *diff, const char *stem, const struct function *function)
+{
+	if (table_has(&diff->ambiguous, BY_DIRECTORY, stem))
+		return function->file;
+	return table_has(&diff->ambiguous, BY_FILE, stem) ? base_name(function->file) : NULL;
+}
+
+static void add_row(struct diff *diff, enum side side, const struct row *row)
+{
+	char *stem = stem_of(row);
+	const char *file = file_in_key(diff, stem, row->function);
+	char *key = format_text("%s\n%s\n%s", stem, file ?: "", row->function->module ?: "");
+	size_t index = table_index(&diff->keys, 0, key);
+	struct pair *pair = ELEMENT(diff->pairs, diff->pair_count, index);
+	uint64_t value = row_value(&diff->dumps[side], row, diff->column);
+
+	free((char *)pair->name);
+	pair->name = stem;
+	pair->file = file ?: row->detail;
+	pair->calls[side] += row->values[CALLS];
+	pair->is_known[side] |= row_knows(row, diff->column);
+	if (diff->column < SHORTEST)
+		pair->values[side] += value;
+	else if (value > pair->values[side])
+		pair->values[side] = value;
+	free(key);
+}
+
+/* By stem, as only one of two namesakes may have been cloned. */
+static void find_ambiguous(struct diff *diff, const struct rows *rows)
+{
+	const char **first_files = allocate(rows->count, sizeof(*first_files));
+	struct table stems = { 0 };
+
+	for (const struct row *row = rows->rows; row < rows->rows + rows->count; row++) {
+		const char *file = base_name(row->function->file);
+		char *stem = stem_of(row);
+		const char **first = &first_files[table_index(&stems, 0, stem)];
+
+		if (!*first && *file)
+			*first = file;
+		if (row->function->shares_its_name || (*file && strcmp(*first, file) != 0))
+			table_index(&diff->ambiguous, BY_FILE, stem);
+		if (row->function->needs_directory)
+			table_index(&diff->ambiguous, BY_DIRECTORY, stem);
+		free(stem);
+	}
+	table_free(&stems);
+	free(first_files);
+}
+
+static void make_pairs(struct diff *diff)
+{
+	for (enum side side = 0; side < SIDES; side++)
+		find_ambiguous(diff, &diff->summaries[side].functions);
+	for (enum side side = 0; side < SIDES; side++) {
+		const struct rows *rows = &diff->summaries[side].functions;
+
+		for (const struct row *row = rows->rows; row < rows->rows + rows->count; row++) {
+			if (row->values[CALLS])
+				add_row(diff, side, row);
+		}
+	}
+}
+
+static bool has_times(const struct summary *summary)
+{
+	for (size_t i = 0; i < summary->functions.count; i++) {
+		if (summary->functions.rows[i].values[TIMED])
+			return true;
+	}
+	return false;
+}
+
+static double growth_of(const struct pair *pair)
+{
+	return (double)pair->values[NEW] - (double)pair->values[OLD];
+}
+
+/* NAN unless both runs have a figure, and the old one is not 0. */
+static double percent_of(const struct pair *pair)
+{
+	if (!pair->is_known[OLD] || !pair->is_known[NEW] || !pair->values[OLD])
+		return NAN;
+	return 100 * growth_of(pair) / (double)pair->values[OLD];
+}
+
+static bool is_over(const struct diff *diff, const struct pair *pair)
+{
+	return percent_of(pair) > diff->limit &&
+	       (diff->column == CALLS || growth_of(pair) >= (double)diff->floor_ns);
+}
+
+static int compare_pairs(const void *left, const void *right)
+{
+	const struct pair *a = left;
+	const struct pair *b = right;
+	double difference = fabs(growth_of(b)) - fabs(growth_of(a));
+
+	if (difference != 0)
+		return difference > 0 ? 1 : -1;
+	return strcmp(a->name, b->name) ?: strcmp(a->file, b->file);
+}
+
+static void print_pair(const struct diff *diff, const struct pair *pair)
+{
+	double unit = diff->column == CALLS ? 1 : 1000;
+
+	printf("%9lu %9lu", pair->calls[OLD], pair->calls[NEW]);
+	for (enum side side = 0; side < SIDES; side++) {
+		if (pair->is_known[side])
+			printf(" %13.*f", diff->column == CALLS ? 0 : 3,
+			       (double)pair->values[side] / unit);
+		else
+			printf(" %13s", "-");
+	}
+	if (!isnan(percent_of(pair)))
+		printf(" %+8.1f%%", percent_of(pair));
+	else
+		printf(" %9s", !pair->calls[OLD] ? "new" : !pair->calls[NEW] ? "gone" : "-");
+	printf(" %c ", is_over(diff, pair) ? '!' : ' ');
+	put_terminal_text(stdout, pair->name);
+	fputs(*pair->file ? " (" : "", stdout);
+	put_terminal_text(stdout, pair->file);
+	puts(*pair->file ? ")" : "");
+}
+
+static void print_json_pair(const struct diff *diff, const struct pair *pair)
+{
+	fputs("{\"name\": ", stdout);
+	put_json_string(stdout, pair->name);
+	fputs(", \"file\": ", stdout);
+	put_json_string(stdout, pair->file);
+	printf(", \"old_calls\": %lu, \"new_calls\": %lu", pair->calls[OLD], pair->calls[NEW]);
+	printf(pair->is_known[OLD] ? ", \"old\": %lu" : ", \"old\": null", pair->values[OLD]);
+	printf(pair->is_known[NEW] ? ", \"new\": %lu" : ", \"new\": null", pair->values[NEW]);
+	printf(", \"over\": %s}", is_over(diff, pair) ? "true" : "false");
+}
+
+/* Own times add up, and so catch a cost that has moved into a new function. */
+static struct pair sum_of_all(const struct diff *diff)
+{
+	struct pair all = { .name = "all functions", .file = "", .is_known = { true, true } };
+
+	for (enum side side = 0; side < SIDES; side++) {
+		const struct rows *rows = &diff->summaries[side].functions;
+
+		for (const struct row *row = rows->rows; row < rows->rows + rows->count; row++) {
+			all.calls[side] += row->values[CALLS];
+			all.values[side] += row_value(&diff->dumps[side], row,
+						      diff->column == CALLS ? CALLS : SELF);
+		}
+	}
+	return all;
+}
+
+/* Returns how many rows are over the limit. */
+static size_t print_pairs(const struct diff *diff, const char *measure)
+{
+	struct pair all = sum_of_all(diff);
+	size_t over = is_over(diff, &all);
+
+	if (diff->json) {
+		printf("{\"measure\": \"%s\",\n \"all\": ", measure);
+		print_json_pair(diff, &all);
+		fputs(",\n \"functions\": [", stdout);
+	} else {
+		printf("# %s%s\n%9s %9s %13s %13s %9s   function\n", measure,
+		       diff->column == CALLS ? "" : " time, in us", "old calls", "new calls", "old",
+		       "new", "change");
+		print_pair(diff, &all);
+	}
+	for (size_t i = 0; i < diff->pair_count; i++) {
+		over += is_over(diff, &diff->pairs[i]);
+		if (diff->json)
+			fputs(i ? ",\n  " : "\n  ", stdout);
+		(diff->json ? print_json_pair : print_pair)(diff, &diff->pairs[i]);
+	}
+	if (diff->json)
+		puts("]}");
+	return over;
+}
+
+static double parse_percent(const char *text)
+{
+	char *end;
+	double percent = strtod(text, &end);
+
+	if (*text < '0' || *text > '9' || (*end && strcmp(end, "%") != 0) || !isfinite(percent))
+		die("--fail-over takes a percentage, such as 5%%, not '%s'", text);
+	return percent;
+}
+
+static int open_side(struct diff *diff, enum side side, const char *image, const char *log)
+{
+	struct dump *dump = &diff->dumps[side];
+	uint64_t lost;
+
+	dump_open(dump, image, log);
+	summarise(&diff->summaries[side], dump, EITHER_SOURCE, 0);
+	lost = dump_counts(dump, ALL_CPUS).lost + dump_untallied(dump);
+	if (lost)
+		warn("%s lost %lu events, so its sums are too low", log, lost);
+	/* A gate that saw only part of a run must not pass. */
+	return lost && !isnan(diff->limit) ? STATUS_DAMAGED : dump_status(dump);
+}
+
+int verb_diff(int argc, char **argv)
+{
+	static const char *const measures[] = { "calls", "total", "self", "mean", "max", NULL };
+	static const enum column columns[] = { CALLS, TOTAL, SELF, MEAN, LONGEST };
+	static const struct option options[] = {
+		{ "fail-over", required_argument, NULL, 'f' },
+		{ "measure", required_argument, NULL, 'm' },
+		{ "ignore-under", required_argument, NULL, 'u' },
+		{ "json", no_argument, NULL, 'j' },
+		DUMP_OPTION,
+		{ 0 },
+	};
+	struct diff diff = { .limit = NAN };
+	int measure = -1;
+	char **paths;
+	bool two_builds;
+	size_t over;
+	int status;
+
+	for (int option; (option = next_option(argc, argv, "", options)) != -1;) {
+		if (option == 'f')
+			diff.limit = parse_percent(optarg);
+		else if (option == 'm')
+			measure = parse_choice("--measure", optarg, measures);
+		else if (option == 'u')
+			diff.floor_ns = parse_time("--ignore-under", optarg);
+		diff.json |= option == 'j';
+	}
+	two_builds = argc - optind == 4;
+	paths = operands(argc, argv, 3 + two_builds);
+	status = open_side(&diff, OLD, paths[0], paths[1]);
+	status |= open_side(&diff, NEW, paths[two_builds ? 2 : 0], paths[2 + two_builds]);
+
+	if (measure < 0)
+		measure = has_times(&diff.summaries[OLD]) || has_times(&diff.summaries[NEW]);
+	diff.column = columns[measure];
+	if (measure && !(has_times(&diff.summaries[OLD]) && has_times(&diff.summaries[NEW])))
+		die("a run has no times; trace both with `graph` or `profile`, or --measure calls");
+	make_pairs(&diff);
+	if (!isnan(diff.limit) && (!sum_of_all(&diff).calls[OLD] || !sum_of_all(&diff).calls[NEW]))
+		die("a run holds no calls, so there is nothing to judge");
+
+	SORT(diff.pairs, diff.pair_count, compare_pairs);
+	over = print_pairs(&diff, measures[measure]);
+	if (over)
+		warn("%zu row%s grew by more than %g%%", over, over == 1 ? "" : "s", diff.limit);
+	return over ? STATUS_CHECK_FAILED : status;
+}

@@ -1,0 +1,86 @@
+/* export.c: writes the trace for another viewer. */
+#include <string.h>
+
+#include "view/export.h"
+#include "model/values.h"
+
+void describe_event(const struct dump *dump, const struct event *event, char *text, size_t size)
+{
+	char arguments[4 * VALUE_SIZE];
+	char result[VALUE_SIZE];
+	struct cw_line line = {
+		.kind = event->kind,
+		.name = dump_function(dump, event->function)->name,
+		.other = dump_function(dump, event->caller)->name,
+		.number = event->number,
+		.extras = event->extras,
+		.clock_hz = dump->clock_hz,
+		.arguments = arguments,
+		.result = result,
+	};
+	size_t length;
+
+	format_arguments(dump, event, arguments, sizeof(arguments));
+	format_result(dump, event, result);
+	if (event->kind == CW_LINE_ORPHAN)
+		snprintf(text, size, "%s: its entry is not in the trace", line.name);
+	else if (event->kind == CW_LINE_UNWOUND)
+		snprintf(text, size, "%s: left without returning", line.name);
+	else if (event->kind == CW_LINE_UNHOOKED)
+		snprintf(text, size, "%s: not timed, as the shadow stack is full", line.name);
+	else
+		cw_format_event(text, size, &line);
+
+	length = strlen(text);
+	if (length > strlen("/*  */") && !strncmp(text, "/* ", strlen("/* "))) {
+		text[length - strlen(" */")] = '\0';
+		memmove(text, text + strlen("/* "), length - strlen("/*  */") + 1);
+	}
+}
+
+unsigned export_cpu(const struct dump *dump, const struct ring *ring)
+{
+	return dump->rings[dump->ring_count - 1].cpu < 64 ? ring->cpu : (unsigned)ring->cpu_index;
+}
+
+int verb_export(int argc, char **argv)
+{
+	static const char *const formats[] = { "perfetto", "trace-dat", "folded", NULL };
+	static void (*const writers[])(struct dump *dump, FILE *out) = { export_perfetto,
+									 export_trace_dat,
+									 export_folded };
+	static const struct option options[] = {
+		{ "format", required_argument, NULL, 'f' },
+		{ "output", required_argument, NULL, 'o' },
+		DUMP_OPTION,
+		{ 0 },
+	};
+	const char *output = NULL;
+	int format = -1;
+	struct dump dump;
+	char **paths;
+	FILE *out;
+
+	for (int option; (option = next_option(argc, argv, "o:", options)) != -1;) {
+		if (option == 'f')
+			format = parse_choice("--format", optarg, formats);
+		else
+			output = optarg;
+	}
+	paths = operands(argc, argv, 2);
+	if (format < 0 || !output)
+		die_of_usage();
+	refuse_to_overwrite(output, paths[0]);
+	refuse_to_overwrite(output, paths[1]);
+
+	dump_open(&dump, paths[0], paths[1]);
+	dump_count(&dump);
+	if (dump.tally_count && !dump_counts(&dump, ALL_CPUS).made)
+		die("this dump holds a profile and no trace; `callwake report` reads it");
+	if (dump_counts(&dump, ALL_CPUS).lost)
+		warn("%lu events were lost; the export says so", dump_counts(&dump, ALL_CPUS).lost);
+	out = output_open(output);
+	writers[format](&dump, out);
+	output_close(out);
+	return dump_status(&dump);
+}

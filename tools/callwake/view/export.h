@@ -1,0 +1,18 @@
+/* export.h: the formats of other viewers. */
+#ifndef EXPORT_H
+#define EXPORT_H
+
+#include "model/calls.h"
+
+/* The dump has been counted. */
+void export_perfetto(struct dump *dump, FILE *out);
+void export_trace_dat(struct dump *dump, FILE *out);
+void export_folded(struct dump *dump, FILE *out);
+
+/* The text of an event that a format has no record for, as `show` words it. */
+void describe_event(const struct dump *dump, const struct event *event, char *text, size_t size);
+
+/* Viewers want small numbers, so sparse ids give way to places. */
+unsigned export_cpu(const struct dump *dump, const struct ring *ring);
+
+#endif

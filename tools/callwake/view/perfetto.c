@@ -1,0 +1,421 @@
+/* perfetto.c: track events for calls, interrupts and marks, and ftrace events for scheduling. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/escape.h"
+#include "view/export.h"
+#include "view/protobuf.h"
+#include "base/table.h"
+#include "model/values.h"
+
+/* Field numbers of perfetto_trace.proto, each after its message. */
+enum {
+	TRACE_PACKET = 1,
+	PACKET_FTRACE_EVENTS = 1,
+	PACKET_TIMESTAMP = 8,
+	PACKET_SEQUENCE_ID = 10,
+	PACKET_TRACK_EVENT = 11,
+	PACKET_INTERNED_DATA = 12,
+	PACKET_SEQUENCE_FLAGS = 13,
+	PACKET_TRACK_DESCRIPTOR = 60,
+	TRACK_UUID = 1,
+	TRACK_NAME = 2,
+	TRACK_PROCESS = 3,
+	TRACK_THREAD = 4,
+	TRACK_PARENT = 5,
+	TRACK_COUNTER = 8,
+	PROCESS_PID = 1,
+	PROCESS_NAME = 6,
+	THREAD_PID = 1,
+	THREAD_TID = 2,
+	THREAD_NAME = 5,
+	EVENT_ANNOTATION = 4,
+	EVENT_TYPE = 9,
+	EVENT_NAME_IID = 10,
+	EVENT_TRACK = 11,
+	EVENT_NAME = 23,
+	EVENT_COUNTER_VALUE = 30,
+	ANNOTATION_INT = 4,
+	ANNOTATION_STRING = 6,
+	ANNOTATION_NAME = 10,
+	INTERNED_EVENT_NAME = 2,
+	NAME_IID = 1,
+	NAME_TEXT = 2,
+	BUNDLE_CPU = 1,
+	BUNDLE_EVENT = 2,
+	FTRACE_TIMESTAMP = 1,
+	FTRACE_PID = 2,
+	FTRACE_SWITCH = 4,
+	SWITCH_PREV_COMM = 1,
+	SWITCH_PREV_PID = 2,
+	SWITCH_PREV_PRIO = 3,
+	SWITCH_PREV_STATE = 4,
+	SWITCH_NEXT_COMM = 5,
+	SWITCH_NEXT_PID = 6,
+	SWITCH_NEXT_PRIO = 7,
+};
+
+enum event_type {
+	BEGIN = 1,
+	END,
+	INSTANT,
+	COUNTER,
+};
+
+enum track_kind {
+	PROCESS,
+	THREAD,
+	INTERRUPTS,
+	NMIS,
+	LOSSES,
+	SPANS,
+	COUNTERS,
+};
+
+#define STATE_CLEARED 1
+#define NEEDS_STATE   2
+#define FIRMWARE_PID  (CW_THREAD_ID_MASK + 1) /* no thread's id */
+#define PRIORITY      120
+#define SLEEPING      1
+#define TEXT_SIZE     1024
+
+struct cpu {
+	bool has_begun;
+	uint32_t running; /* 0 while that is unknown */
+	unsigned open_interrupts;
+};
+
+struct span {
+	unsigned depth;
+	uint64_t era;
+	uint64_t seen;
+};
+
+struct perfetto {
+	const struct dump *dump;
+	FILE *out;
+	struct message message;
+	struct table tracks; /* each one's uuid is its index plus 1 */
+	bool *is_interned;   /* by function */
+	struct cpu *cpus;
+	struct span *spans; /* by track */
+	size_t span_count;
+	uint64_t end_time;
+};
+
+static struct message *begin_packet(struct perfetto *trace, unsigned flags)
+{
+	message_open(&trace->message, TRACE_PACKET);
+	message_number(&trace->message, PACKET_SEQUENCE_ID, 1);
+	if (flags)
+		message_number(&trace->message, PACKET_SEQUENCE_FLAGS, flags);
+	return &trace->message;
+}
+
+static void describe_track(struct perfetto *trace, enum track_kind kind, uint32_t id,
+			   const char *name)
+{
+	static const char *const formats[] = { [INTERRUPTS] = "CPU %u interrupts",
+					       [NMIS] = "CPU %u NMIs",
+					       [LOSSES] = "CPU %u losses" };
+	struct message *message = begin_packet(trace, kind == PROCESS ? STATE_CLEARED : 0);
+	char text[TEXT_SIZE];
+
+	message_open(message, PACKET_TRACK_DESCRIPTOR);
+	message_number(message, TRACK_UUID, trace->tracks.count);
+	if (kind == PROCESS) {
+		message_open(message, TRACK_PROCESS);
+		message_number(message, PROCESS_PID, FIRMWARE_PID);
+		message_string(message, PROCESS_NAME, name);
+	} else if (kind == THREAD) {
+		message_open(message, TRACK_THREAD);
+		message_number(message, THREAD_PID, FIRMWARE_PID);
+		message_number(message, THREAD_TID, id);
+		message_string(message, THREAD_NAME, dump_thread_name(trace->dump, id));
+	} else {
+		if (kind == SPANS)
+			snprintf(text, sizeof(text), "%s in %s-%u", name,
+				 dump_thread_name(trace->dump, id), id);
+		else if (kind != COUNTERS)
+			snprintf(text, sizeof(text), formats[kind], id);
+		message_string(message, TRACK_NAME, kind == COUNTERS ? name : text);
+		message_number(message, TRACK_PARENT, 1);
+		if (kind == COUNTERS)
+			message_open(message, TRACK_COUNTER);
+	}
+	message_write(message, trace->out);
+}
+
+static uint64_t track(struct perfetto *trace, enum track_kind kind, uint32_t id, const char *name)
+{
+	size_t count = trace->tracks.count;
+	size_t index = table_index(&trace->tracks, (uint64_t)kind << 32 | id, name);
+
+	if (index == count)
+		describe_track(trace, kind, id, name);
+	return index + 1;
+}
+
+static uint64_t track_of(struct perfetto *trace, const struct event *event)
+{
+	if (event->ring->lane == CW_LANE_MAIN)
+		return track(trace, THREAD, event->thread, NULL);
+	return track(trace, NMIS, event->ring->cpu, NULL);
+}
+
+static struct message *begin_event(struct perfetto *trace, enum event_type type, uint64_t uuid,
+				   uint64_t ticks, bool needs_state)
+{
+	struct message *message = begin_packet(trace, needs_state ? NEEDS_STATE : 0);
+
+	message_number(message, PACKET_TIMESTAMP, dump_ns(trace->dump, ticks));
+	message_open(message, PACKET_TRACK_EVENT);
+	message_number(message, EVENT_TYPE, type);
+	message_number(message, EVENT_TRACK, uuid);
+	return message;
+}
+
+static void put_event(struct perfetto *trace, enum event_type type, uint64_t uuid, uint64_t ticks,
+		      const char *name)
+{
+	struct message *message = begin_event(trace, type, uuid, ticks, false);
+
+	if (name)
+		message_string(message, EVENT_NAME, name);
+	message_write(message, trace->out);
+}
+
+static void annotate(const char *name, const char *text, void *message)
+{
+	char mended[VALUE_SIZE];
+
+	snprintf(mended, sizeof(mended), "%s", text);
+	message_open(message, EVENT_ANNOTATION);
+	message_string(message, ANNOTATION_NAME, name ?: "note");
+	message_string(message, ANNOTATION_STRING, mend_utf8(mended));
+	message_close(message);
+}
+
+static void intern(struct perfetto *trace, size_t function)
+{
+	struct message *message = begin_packet(trace, NEEDS_STATE);
+
+	message_open(message, PACKET_INTERNED_DATA);
+	message_open(message, INTERNED_EVENT_NAME);
+	message_number(message, NAME_IID, function + 1);
+	message_string(message, NAME_TEXT, dump_function(trace->dump, function)->full_name);
+	message_write(message, trace->out);
+	trace->is_interned[function] = true;
+}
+
+static void put_entry(struct perfetto *trace, const struct event *event)
+{
+	bool is_instant = event->kind == CW_LINE_CALL || event->kind == CW_LINE_UNHOOKED;
+	const struct function *function = dump_function(trace->dump, event->function);
+	uint64_t uuid = track_of(trace, event);
+	struct message *message;
+
+	if (!trace->is_interned[event->function])
+		intern(trace, event->function);
+	message = begin_event(trace, is_instant ? INSTANT : BEGIN, uuid, event->entered, true);
+	message_number(message, EVENT_NAME_IID, event->function + 1);
+	describe_arguments(trace->dump, event, annotate, message);
+	if (function->shares_its_name)
+		annotate("file", function->file, message);
+	if (event->kind == CW_LINE_CALL)
+		annotate("caller", dump_function(trace->dump, event->caller)->name, message);
+	if (event->kind == CW_LINE_UNHOOKED)
+		annotate("untimed", "the shadow stack was full", message);
+	message_write(message, trace->out);
+}
+
+static void put_exit(struct perfetto *trace, const struct event *event)
+{
+	uint64_t time = event_is_timed(event) ? event->entered + event->duration : event->time;
+	struct message *message = begin_event(trace, END, track_of(trace, event), time, false);
+	char result[VALUE_SIZE];
+
+	format_result(trace->dump, event, result);
+	if (*result)
+		annotate("result", result, message);
+	if (!event_is_timed(event))
+		annotate("untimed",
+			 event->kind == CW_LINE_UNWOUND ? "left without returning"
+							: "its return is not in the trace",
+			 message);
+	message_write(message, trace->out);
+}
+
+/* A span whose end may be among lost records is cut off where it was last seen. */
+static void put_span(struct perfetto *trace, const struct event *event)
+{
+	uint64_t uuid = track(trace, SPANS, event->thread, event->extras->text);
+	struct span *span = ELEMENT(trace->spans, trace->span_count, uuid);
+
+	for (; span->depth && span->era != event->era; span->depth--) {
+		struct message *message = begin_event(trace, END, uuid, span->seen, false);
+
+		annotate("untimed", "its end is not in the trace", message);
+		message_write(message, trace->out);
+	}
+	span->era = event->era;
+	span->seen = event->time;
+	if (event->number == CW_MARK_BEGIN) {
+		put_event(trace, BEGIN, uuid, event->time, event->extras->text);
+		span->depth++;
+	} else if (span->depth) {
+		put_event(trace, END, uuid, event->time, NULL);
+		span->depth--;
+	}
+}
+
+static void put_mark(struct perfetto *trace, const struct event *event)
+{
+	const char *name = event->extras->text;
+	uint64_t value = cw_extra(event->extras, CW_VALUE_USER);
+	bool has_value = cw_extras_have(event->extras, CW_VALUE_USER);
+	struct message *message;
+
+	if (event->number == CW_MARK_COUNTER && has_value) {
+		message = begin_event(trace, COUNTER, track(trace, COUNTERS, 0, name), event->time,
+				      false);
+		message_number(message, EVENT_COUNTER_VALUE, value);
+	} else {
+		message = begin_event(trace, INSTANT, track_of(trace, event), event->time, false);
+		message_string(message, EVENT_NAME, name);
+		if (has_value) {
+			message_open(message, EVENT_ANNOTATION);
+			message_string(message, ANNOTATION_NAME, "value");
+			message_number(message, ANNOTATION_INT, value);
+		}
+	}
+	message_write(message, trace->out);
+}
+
+/* Thread 0 is Perfetto's idle task, and stands here for a stretch that was not recorded. */
+static void put_switch(struct perfetto *trace, const struct event *event, uint32_t next)
+{
+	struct cpu *cpu = &trace->cpus[event->ring->cpu_index];
+	struct message *message;
+
+	if (next == cpu->running)
+		return;
+	message = begin_packet(trace, 0);
+	message_open(message, PACKET_FTRACE_EVENTS);
+	message_number(message, BUNDLE_CPU, export_cpu(trace->dump, event->ring));
+	message_open(message, BUNDLE_EVENT);
+	message_number(message, FTRACE_TIMESTAMP, dump_ns(trace->dump, event->time));
+	message_number(message, FTRACE_PID, cpu->running);
+	message_open(message, FTRACE_SWITCH);
+	message_string(message, SWITCH_PREV_COMM,
+		       cpu->running ? dump_thread_name(trace->dump, cpu->running) : "swapper");
+	message_number(message, SWITCH_PREV_PID, cpu->running);
+	message_number(message, SWITCH_PREV_PRIO, PRIORITY);
+	message_number(message, SWITCH_PREV_STATE, SLEEPING);
+	message_string(message, SWITCH_NEXT_COMM,
+		       next ? dump_thread_name(trace->dump, next) : "swapper");
+	message_number(message, SWITCH_NEXT_PID, next);
+	message_number(message, SWITCH_NEXT_PRIO, PRIORITY);
+	message_write(message, trace->out);
+	cpu->running = next;
+}
+
+static void put_interrupt(struct perfetto *trace, const struct event *event, bool begins)
+{
+	struct cpu *cpu = &trace->cpus[event->ring->cpu_index];
+	char name[32];
+
+	if (!begins && !cpu->open_interrupts)
+		return;
+	snprintf(name, sizeof(name), "irq %u", event->number);
+	put_event(trace, begins ? BEGIN : END, track(trace, INTERRUPTS, event->ring->cpu, NULL),
+		  event->time, begins ? name : NULL);
+	cpu->open_interrupts += begins ? 1 : -1u;
+}
+
+static void put_losses(struct perfetto *trace, const struct ring *ring, uint64_t time)
+{
+	uint64_t lost = dump_counts(trace->dump, ring->cpu_index).lost;
+	char text[64];
+
+	trace->cpus[ring->cpu_index].has_begun = true;
+	snprintf(text, sizeof(text), "%lu events lost", lost);
+	if (lost)
+		put_event(trace, INSTANT, track(trace, LOSSES, ring->cpu, NULL), time, text);
+}
+
+static void follow_cpu(struct perfetto *trace, const struct event *event)
+{
+	struct cpu *cpu = &trace->cpus[event->ring->cpu_index];
+	bool is_gap = event->kind == CW_LINE_STOP || event->kind == CW_LINE_OVERRUN ||
+		      event->kind == CW_LINE_HOLE;
+
+	if (!cpu->has_begun)
+		put_losses(trace, event->ring, event->time);
+	if (event->ring->lane != CW_LANE_MAIN || event->kind == CW_LINE_UNFINISHED)
+		return;
+	if (!cpu->running || event->kind == CW_LINE_START) {
+		track(trace, THREAD, event->thread, NULL);
+		put_switch(trace, event, event->thread);
+	}
+	if (event->kind == CW_LINE_SWITCH)
+		track(trace, THREAD, event->number, NULL);
+	if (event->kind == CW_LINE_SWITCH || is_gap)
+		put_switch(trace, event, is_gap ? 0 : event->number);
+	while (is_gap && cpu->open_interrupts)
+		put_interrupt(trace, event, false);
+}
+
+static void export_event(const struct event *event, void *context)
+{
+	struct perfetto *trace = context;
+	char text[TEXT_SIZE];
+
+	follow_cpu(trace, event);
+	if (event->time > trace->end_time)
+		trace->end_time = event->time;
+	if (event_begins_call(event))
+		put_entry(trace, event);
+
+	/* Perfetto has its own way to show a call that the trace ends in. */
+	if (event->kind == CW_LINE_LEAF || (event_closes(event) && !event->is_final)) {
+		put_exit(trace, event);
+	} else if (event->kind == CW_LINE_MARK) {
+		if (event->number == CW_MARK_BEGIN || event->number == CW_MARK_END)
+			put_span(trace, event);
+		else
+			put_mark(trace, event);
+	} else if (event->kind == CW_LINE_IRQ_ENTER || event->kind == CW_LINE_IRQ_EXIT) {
+		put_interrupt(trace, event, event->kind == CW_LINE_IRQ_ENTER);
+	} else if (event->call == NO_CALL && !cw_line_is_bookkeeping(event->kind) &&
+		   event->kind != CW_LINE_STACK) {
+		bool is_loss = event->kind == CW_LINE_HOLE || event->kind == CW_LINE_OVERRUN;
+		uint64_t uuid = is_loss ? track(trace, LOSSES, event->ring->cpu, NULL)
+					: track_of(trace, event);
+
+		describe_event(trace->dump, event, text, sizeof(text));
+		put_event(trace, INSTANT, uuid, event->time, mend_utf8(text));
+	}
+}
+
+void export_perfetto(struct dump *dump, FILE *out)
+{
+	struct perfetto *trace = allocate(1, sizeof(*trace));
+
+	trace->dump = dump;
+	trace->out = out;
+	trace->is_interned = allocate(dump_nameless(dump) + 1, sizeof(bool));
+	trace->cpus = allocate(dump->cpu_count, sizeof(struct cpu));
+	track(trace, PROCESS, 0, mend_utf8(format_text("%s", base_name(dump->image->path))));
+	replay_calls(dump, export_event, trace);
+	for (size_t i = 0; i < dump->ring_count; i++) {
+		if (!trace->cpus[dump->rings[i].cpu_index].has_begun)
+			put_losses(trace, &dump->rings[i], trace->end_time);
+	}
+
+	table_free(&trace->tracks);
+	free(trace->is_interned);
+	free(trace->cpus);
+	free(trace->spans);
+	free(trace);
+}

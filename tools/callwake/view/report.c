@@ -1,0 +1,357 @@
+/* report.c: the summary as a table, as JSON or as CSV. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/escape.h"
+#include "model/summary.h"
+
+#define BY_NAME COLUMNS
+
+enum subject {
+	FUNCTIONS,
+	THREADS,
+	MARKS,
+	SUBJECTS
+};
+
+static const struct {
+	const char *name;
+	const char *plural;
+	const char *detail;
+} subjects[] = { { "function", "functions", "file" },
+		 { "thread", "threads", "id" },
+		 { "mark", "marks", "kind" } };
+
+/* In the order of enum column. */
+static const char *const column_names[] = { "calls",	"timed", "total", "self", "irq",
+					    "switched", "min",	 "max",	  "mean", "p50",
+					    "p90",	"p99",	 "name",  NULL };
+
+struct report {
+	struct dump dump;
+	struct summary summary;
+	struct rows rows[SUBJECTS];
+	enum subject subject;
+	enum source source;
+	int order;
+	uint64_t top;
+	char format;
+	bool wide;
+	bool with_edges;
+	char **patterns;
+	size_t pattern_count;
+};
+
+static int compare_rows(const void *left, const void *right, void *context)
+{
+	const struct row *a = left;
+	const struct row *b = right;
+	int order = ((const struct report *)context)->order;
+	int by_value = 0;
+
+	if (order != BY_NAME)
+		by_value = compare_numbers(b->values[order], a->values[order])
+				   ?: compare_numbers(b->values[CALLS], a->values[CALLS]);
+	return by_value ?: strcmp(a->name, b->name) ?: strcmp(a->detail, b->detail);
+}
+
+static struct rows arrange(struct report *report, const struct rows *all, const bool *chosen)
+{
+	struct rows rows = { 0 };
+
+	for (size_t i = 0; i < all->count; i++) {
+		const struct row *row = &all->rows[i];
+
+		if (row->name && (row->values[CALLS] || !row->function) && (!chosen || chosen[i]))
+			*APPEND(rows.rows, rows.count) = *row;
+	}
+	if (rows.count)
+		qsort_r(rows.rows, rows.count, sizeof(*rows.rows), compare_rows, report);
+	if (rows.count > report->top)
+		rows.count = report->top;
+	return rows;
+}
+
+static int compare_edges(const void *left, const void *right)
+{
+	const struct edge *a = left;
+	const struct edge *b = right;
+
+	return compare_numbers(b->ticks, a->ticks) ?: compare_numbers(b->calls, a->calls) ?:
+		compare_numbers(a->caller, b->caller) ?: compare_numbers(a->callee, b->callee);
+}
+
+/* The next caller or callee of a row's function, from *place on. */
+static const struct function *next_relative(const struct report *report, const struct row *row,
+					    bool callers, const struct edge **edge, size_t *place)
+{
+	while (*place < report->summary.edge_count) {
+		*edge = &report->summary.edges[(*place)++];
+		if (dump_function(&report->dump, callers ? (*edge)->callee : (*edge)->caller) ==
+		    row->function)
+			return dump_function(&report->dump,
+					     callers ? (*edge)->caller : (*edge)->callee);
+	}
+	return NULL;
+}
+
+static void print_json_field(const char *key, const char *text, const char *separator)
+{
+	printf("%s\"%s\": ", separator, key);
+	put_json_string(stdout, text);
+}
+
+static void print_json_relatives(const struct report *report, const struct row *row, bool callers)
+{
+	const struct function *other;
+	const struct edge *edge;
+	const char *separator = "";
+
+	printf(", \"%s\": [", callers ? "callers" : "callees");
+	for (size_t place = 0; (other = next_relative(report, row, callers, &edge, &place));) {
+		printf("%s{", separator);
+		print_json_field("name", other->full_name, "");
+		print_json_field("file", function_file(other), ", ");
+		printf(edge->timed ? ", \"calls\": %lu, \"total_ns\": %lu}"
+				   : ", \"calls\": %lu, \"total_ns\": null}",
+		       edge->calls, dump_ns(&report->dump, edge->ticks));
+		separator = ", ";
+	}
+	putchar(']');
+}
+
+static void print_json_row(const struct report *report, enum subject subject, const struct row *row)
+{
+	print_json_field("name", row->name, "{");
+	print_json_field(subjects[subject].detail, row->detail, ", ");
+	if (row->function && row->function->module)
+		print_json_field("module", row->function->module, ", ");
+	for (enum column column = 0; column < COLUMNS; column++) {
+		printf(", \"%s%s\": ", column_names[column], column < TOTAL ? "" : "_ns");
+		if (row_knows(row, column))
+			printf("%lu", row_value(&report->dump, row, column));
+		else
+			fputs("null", stdout);
+	}
+	if (row->function)
+		print_json_field("source", row->is_profiled ? "profile" : "trace", ", ");
+	if (row->function && report->with_edges) {
+		print_json_relatives(report, row, true);
+		print_json_relatives(report, row, false);
+	}
+	putchar('}');
+}
+
+static void print_json(const struct report *report)
+{
+	const struct dump *dump = &report->dump;
+	struct counts all = dump_counts(dump, ALL_CPUS);
+
+	printf("{\"events\": %lu, \"lost\": %lu, \"made\": %lu, \"profile_lost\": %lu,\n"
+	       " \"cpus\": [",
+	       all.kept, all.lost, all.made, dump_untallied(dump));
+	for (size_t i = 0; i < dump->ring_count; i++) {
+		struct counts counts = dump_counts(dump, dump->rings[i].cpu_index);
+
+		if (dump_starts_cpu(dump, i))
+			printf("%s\n  {\"cpu\": %u, \"events\": %lu, \"lost\": %lu, \"made\": %lu}",
+			       i ? "," : "", dump->rings[i].cpu, counts.kept, counts.lost,
+			       counts.made);
+	}
+	for (enum subject subject = 0; subject < SUBJECTS; subject++) {
+		printf("],\n \"%s\": [", subjects[subject].plural);
+		for (size_t i = 0; i < report->rows[subject].count; i++) {
+			fputs(i ? ",\n  " : "\n  ", stdout);
+			print_json_row(report, subject, &report->rows[subject].rows[i]);
+		}
+	}
+	puts("]}");
+}
+
+static void print_csv(const struct report *report)
+{
+	const struct rows *rows = &report->rows[report->subject];
+	uint64_t lost = dump_counts(&report->dump, ALL_CPUS).lost + dump_untallied(&report->dump);
+
+	printf("name,%s,module", subjects[report->subject].detail);
+	for (enum column column = 0; column < COLUMNS; column++)
+		printf(",%s%s", column_names[column], column < TOTAL ? "" : "_ns");
+	for (size_t i = 0; i < rows->count; i++) {
+		const struct row *row = &rows->rows[i];
+
+		putchar('\n');
+		put_csv_field(stdout, row->name);
+		putchar(',');
+		put_csv_field(stdout, row->detail);
+		putchar(',');
+		put_csv_field(stdout, (row->function ? row->function->module : NULL) ?: "");
+		for (enum column column = 0; column < COLUMNS; column++)
+			printf(row_knows(row, column) ? ",%lu" : ",",
+			       row_value(&report->dump, row, column));
+	}
+	putchar('\n');
+	if (lost)
+		warn("%lu events were lost, and are in no row", lost);
+}
+
+static void print_name(const char *name, const char *detail, const char *module, uint64_t untimed)
+{
+	put_terminal_text(stdout, name);
+	if (*detail) {
+		fputs(" (", stdout);
+		put_terminal_text(stdout, detail);
+		putchar(')');
+	}
+	if (module) {
+		fputs(" [", stdout);
+		put_terminal_text(stdout, module);
+		putchar(']');
+	}
+	printf(untimed ? ", %lu not timed\n" : "\n", untimed);
+}
+
+static bool is_shown(const struct report *report, enum column column)
+{
+	return column >= TOTAL &&
+	       (report->wide || (int)column == report->order || column <= LONGEST);
+}
+
+static void print_time(const struct dump *dump, bool is_known, uint64_t ticks)
+{
+	uint64_t ns = dump_ns(dump, ticks);
+
+	if (is_known)
+		printf(" %7lu.%03lu", ns / 1000, ns % 1000);
+	else
+		printf(" %11s", "-");
+}
+
+static void print_relatives(const struct report *report, const struct row *row, bool callers)
+{
+	const struct function *other;
+	const struct edge *edge;
+
+	for (size_t place = 0; (other = next_relative(report, row, callers, &edge, &place));) {
+		printf("%9lu", edge->calls);
+		print_time(&report->dump, edge->timed, edge->ticks);
+		printf("      %s ", callers ? "called by" : "calls    ");
+		print_name(other->full_name, function_file(other), other->module, 0);
+	}
+}
+
+/* Where a row has no times at all, its dashes say so. */
+static uint64_t count_untimed(const struct row *row)
+{
+	return row->values[TIMED] && row->values[TIMED] < row->values[CALLS]
+		       ? row->values[CALLS] - row->values[TIMED]
+		       : 0;
+}
+
+static void print_table(const struct report *report)
+{
+	const struct dump *dump = &report->dump;
+	const struct rows *rows = &report->rows[report->subject];
+	struct counts all = dump_counts(dump, ALL_CPUS);
+
+	printf("# events: made %lu, kept %lu, lost %lu\n", all.made, all.kept, all.lost);
+	if (dump_untallied(dump))
+		printf("# %lu calls found no room in the profile\n", dump_untallied(dump));
+	printf("%9s", "calls");
+	for (enum column column = 0; column < COLUMNS; column++) {
+		if (is_shown(report, column))
+			printf(" %8s us", column_names[column]);
+	}
+	printf("  %s\n", subjects[report->subject].name);
+
+	for (const struct row *row = rows->rows; row && row < rows->rows + rows->count; row++) {
+		printf("%9lu", row->values[CALLS]);
+		for (enum column column = 0; column < COLUMNS; column++) {
+			if (is_shown(report, column))
+				print_time(dump, row_knows(row, column), row->values[column]);
+		}
+		fputs("  ", stdout);
+		print_name(row->name, row->detail, row->function ? row->function->module : NULL,
+			   count_untimed(row));
+		if (row->function && report->with_edges) {
+			print_relatives(report, row, true);
+			print_relatives(report, row, false);
+		}
+	}
+}
+
+static void parse_options(struct report *report, int argc, char **argv)
+{
+	static const char *const subject_names[] = { "function", "thread", "mark", NULL };
+	static const struct option options[] = {
+		{ "json", no_argument, NULL, 'j' },
+		{ "csv", no_argument, NULL, 'c' },
+		{ "sort", required_argument, NULL, 's' },
+		{ "top", required_argument, NULL, 'n' },
+		{ "by", required_argument, NULL, 'b' },
+		{ "function", required_argument, NULL, 'f' },
+		{ "percentiles", no_argument, NULL, 'p' },
+		{ "callers", no_argument, NULL, 'e' },
+		{ "callees", no_argument, NULL, 'e' },
+		{ "trace", no_argument, NULL, 't' },
+		DUMP_OPTION,
+		{ 0 },
+	};
+
+	for (int option; (option = next_option(argc, argv, "", options)) != -1;) {
+		if (option == 'j' || option == 'c')
+			report->format = (char)option;
+		else if (option == 's')
+			report->order = parse_choice("--sort", optarg, column_names);
+		else if (option == 'n')
+			report->top = parse_number("--top", optarg, 1, UINT32_MAX);
+		else if (option == 'b')
+			report->subject = (enum subject)parse_choice("--by", optarg, subject_names);
+		else if (option == 'f')
+			*APPEND(report->patterns, report->pattern_count) = optarg;
+		else if (option == 't')
+			report->source = TRACE_ONLY;
+		report->wide |= option == 'p';
+		report->with_edges |= option == 'e';
+	}
+	if (report->subject != FUNCTIONS && (report->pattern_count || report->with_edges))
+		die("--function and --callers go with rows of functions, not with --by %s",
+		    subject_names[report->subject]);
+	if (report->with_edges && report->format == 'c')
+		die("callers and callees do not fit in CSV; use --json");
+}
+
+static unsigned extras_for(const struct report *report)
+{
+	bool by_percentile = report->order >= P50 && report->order <= P99;
+
+	return (report->with_edges ? WITH_EDGES : 0) |
+	       (report->format || report->wide || by_percentile ? WITH_PERCENTILES : 0);
+}
+
+int verb_report(int argc, char **argv)
+{
+	struct report report = { .order = SELF, .top = UINT64_MAX };
+	struct summary *summary = &report.summary;
+	bool *chosen = NULL;
+	char **paths;
+
+	parse_options(&report, argc, argv);
+	paths = operands(argc, argv, 2);
+	dump_open(&report.dump, paths[0], paths[1]);
+	if (report.pattern_count)
+		chosen = dump_choose(&report.dump, report.patterns, report.pattern_count);
+
+	summarise(summary, &report.dump, report.source, extras_for(&report));
+	SORT(summary->edges, summary->edge_count, compare_edges);
+	report.rows[FUNCTIONS] = arrange(&report, &summary->functions, chosen);
+	report.rows[THREADS] = arrange(&report, &summary->threads, NULL);
+	report.rows[MARKS] = arrange(&report, &summary->marks, NULL);
+	if (report.format == 'j')
+		print_json(&report);
+	else if (report.format == 'c')
+		print_csv(&report);
+	else
+		print_table(&report);
+	free(chosen);
+	return dump_status(&report.dump);
+}
