@@ -62,8 +62,8 @@ ifneq ($(if $(CALLWAKE_LIB_CFLAGS),,$(callwake_installed)),)
 CALLWAKE_LIB := $(callwake_installed)
 else
 CALLWAKE_LIB := $(CALLWAKE_BUILD)/libcallwake.a
-callwake_sources := $(wildcard $(patsubst %,$(CALLWAKE_ROOT)/core/%/*.c,base patch hook record \
-	command port) $(callwake_arch)/patch/*.c $(callwake_arch)/trace/*.[cS])
+callwake_sources := $(wildcard $(patsubst %,$(CALLWAKE_ROOT)/core/%/*.c, \
+	$(shell cat $(CALLWAKE_ROOT)/core/layers)) $(callwake_arch)/patch/*.c $(callwake_arch)/trace/*.[cS])
 callwake_objects := $(callwake_sources:$(CALLWAKE_ROOT)/%=$(CALLWAKE_BUILD)/%.o)
 callwake_compiler := $(or $(call callwake_if,__clang__,clang),gcc)
 callwake_flags := $(firstword $(wildcard $(callwake_arch)/library-$(callwake_compiler).flags) \

@@ -1,6 +1,9 @@
 /* assert.c: tells whether interrupts are masked, and reports an assertion that failed. */
+#include "base/assert.h"
+#include "base/atomic.h"
 #include "base/print.h"
 #include "base/system.h"
+#include "format/printf.h"
 
 #define MESSAGE_SIZE 128
 

@@ -19,6 +19,10 @@
 #define cw_assert_masked() cw_assert(cw_irqs_are_masked(), "needs interrupts masked")
 
 bool cw_irqs_are_masked(void);
+bool cw_lock_is_held(void); /* by this thread */
+
+/* From the architecture: whether two results of cw_irq_save() agree about what is masked. */
+bool cw_isa_same_irq_state(uintptr_t one, uintptr_t other);
 
 /* Prints the complaint and traps, so that the firmware's own handler shows the callers. */
 _Noreturn void cw_assert_failed(const char *function, const char *complaint);

@@ -1,4 +1,4 @@
-/* bytes.c: see bytes.h. Volatile, or the compiler would turn these loops into calls. */
+/* bytes.c: the library's own memset() and memcpy(). Volatile, or each would call itself. */
 #include <stddef.h>
 
 void *cw_memset(void *to, int byte, size_t size);

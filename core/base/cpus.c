@@ -1,5 +1,10 @@
 /* cpus.c: asks every CPU to do something, and names the one that does not. */
+#include "base/assert.h"
+#include "base/atomic.h"
+#include "base/cpus.h"
+#include "base/error.h"
 #include "base/system.h"
+#include "base/wait.h"
 
 /* Written under the command lock. */
 static cw_work *requested_work;

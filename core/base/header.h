@@ -66,10 +66,10 @@ struct cw_text_log {
 };
 
 /* A module's time at an address. The last few outlast their modules. */
-#define CW_TENANCIES 16
+#define CW_MAPPINGS 16
 #define CW_NOW	     UINT64_MAX
 
-struct cw_tenancy {
+struct cw_mapping {
 	const struct cw_names *names; /* NULL in an unused one */
 	size_t names_size;
 	char name[CW_NAME_SIZE];
@@ -79,10 +79,10 @@ struct cw_tenancy {
 	uint64_t until; /* CW_NOW while it is loaded */
 };
 
-static inline const struct cw_names *cw_tenancy_names(const struct cw_tenancy *tenancy)
+static inline const struct cw_names *cw_mapping_names(const struct cw_mapping *mapping)
 {
-	/* [module-found] Pairs with the release in cw_tenancy_begin(). */
-	return cw_load_acquire(&tenancy->names);
+	/* [module-found] Pairs with the release in cw_mapping_begin(). */
+	return cw_load_acquire(&mapping->names);
 }
 
 /* In a tally's `site`: its module has gone, and its CPU has yet to free it. */

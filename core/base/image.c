@@ -1,7 +1,8 @@
 /* image.c: the symbols of linker/callwake.ld, and the offsets that assembly relies on. */
 #include <callwake/hook.h>
 
-#include "base/system.h"
+#include "base/header.h"
+#include "base/image.h"
 
 extern const char cw_text_start[], cw_text_end[];
 extern uintptr_t cw_sites_start[], cw_sites_end[];

@@ -1,80 +1,15 @@
-/* lock.c: time, memory, bounded waits, and the lock that serialises commands. */
+/* lock.c: the lock that serialises commands. */
+#include "base/assert.h"
+#include "base/atomic.h"
+#include "base/error.h"
+#include "base/lock.h"
 #include "base/system.h"
-
-#define DEFAULT_TIMEOUT_MS 1000
+#include "base/wait.h"
 
 struct cw_system cw_system;
-struct cw_gate cw_lockless_readers;
 
 static struct cw_thread *lock_owner;
 static unsigned lock_waiters;
-
-void *cw_alloc(size_t size)
-{
-	return cw_system.port->alloc ? cw_system.port->alloc(size) : NULL;
-}
-
-int cw_await_lockless_readers(void)
-{
-	struct cw_wait wait = cw_wait_begin();
-
-	while (!cw_gate_is_empty(&cw_lockless_readers)) {
-		if (!cw_wait_more_yielding(&wait))
-			return cw_fail(
-				CW_ETIMEDOUT,
-				"a freeze or a crash was still reading the trace after %u ms",
-				cw_timeout_ms());
-	}
-	return 0;
-}
-
-/* Memory that a reader may still be in is better lost than reused. */
-void cw_free(void *memory)
-{
-	if (memory && cw_system.port->free && !cw_await_lockless_readers())
-		cw_system.port->free(memory);
-}
-
-uint64_t cw_ns_to_ticks(uint64_t ns)
-{
-	const uint64_t second = 1000000000;
-	uint64_t hz = cw_system.port->clock_hz;
-
-	return ns / second * hz + (ns % second * hz + second - 1) / second;
-}
-
-unsigned cw_timeout_ms(void)
-{
-	return cw_peek(&cw_system.options.timeout_ms) ?: DEFAULT_TIMEOUT_MS;
-}
-
-struct cw_wait cw_wait_begin_ms(unsigned limit_ms)
-{
-	uint64_t ticks = cw_system.port->clock_hz * limit_ms / 1000;
-
-	return (struct cw_wait){ .deadline = cw_clock() + ticks };
-}
-
-struct cw_wait cw_wait_begin(void)
-{
-	return cw_wait_begin_ms(cw_timeout_ms());
-}
-
-bool cw_wait_more(struct cw_wait *wait)
-{
-	if (wait->expired)
-		return false;
-	cw_isa_relax();
-	wait->expired = (int64_t)(cw_clock() - wait->deadline) >= 0;
-	return true;
-}
-
-bool cw_wait_more_yielding(struct cw_wait *wait)
-{
-	if (cw_system.port->yield)
-		cw_system.port->yield();
-	return cw_wait_more(wait);
-}
 
 static bool try_lock(struct cw_thread *self)
 {

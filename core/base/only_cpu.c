@@ -1,4 +1,4 @@
 /* only_cpu.c: the state of a firmware that has one CPU. Others never link this. */
-#include "base/system.h"
+#include <callwake/layout.h>
 
 struct cw_cpu cw_only_cpu;

@@ -1,5 +1,5 @@
 /* sort.c: heapsort, which needs no memory and has no bad case. */
-#include "base/system.h"
+#include "base/sort.h"
 
 static void exchange(uintptr_t *a, uintptr_t *b, size_t words)
 {

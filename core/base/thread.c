@@ -1,8 +1,10 @@
 /* thread.c: the list of threads, and the names that outlast them. */
-#include <callwake/format.h>
-
-#include "base/print.h"
+#include "base/atomic.h"
+#include "base/header.h"
 #include "base/system.h"
+#include "base/thread.h"
+#include "base/wait.h"
+#include "format/printf.h"
 
 /* Held with interrupts masked, over code that waits for nothing. */
 static struct cw_cpu *list_holder;

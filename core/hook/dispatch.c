@@ -1,6 +1,11 @@
 /* dispatch.c: from the trampolines to subscribers, in a way that a grace period can wait for. */
-#include "hook/hook.h"
-#include "patch/hidden.h"
+#include "base/atomic.h"
+#include "base/system.h"
+#include "hook/dispatch.h"
+#include "hook/return.h"
+#include "hook/set.h"
+#include "patch/grace.h"
+#include "patch/isa.h"
 
 static void ignore_call(struct cw_hook *hook, struct cw_regs *regs)
 {
@@ -230,7 +235,7 @@ static size_t close_callback(struct cw_thread *owner, struct cw_frame *frame, st
 void cw_hook_choose_path(struct cw_hook *hook)
 {
 	call_for_user = cw_system.port->hides_threads ? call_user_hidden : call_user;
-	cw_closers[CW_FRAME_CALLBACK] = close_callback;
+	cw_return_handlers[CW_FRAME_CALLBACK] = close_callback;
 	if (hook->built_in || hook->returned || hook->direct)
 		hook->quick = NULL;
 	else

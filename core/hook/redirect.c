@@ -1,7 +1,13 @@
 /* redirect.c: subscribers that send a call elsewhere, or fake its result. */
 #include <callwake/redirect.h>
 
-#include "hook/hook.h"
+#include "base/atomic.h"
+#include "base/error.h"
+#include "base/system.h"
+#include "hook/redirect.h"
+#include "hook/set.h"
+#include "hook/subscribe.h"
+#include "site/site.h"
 
 #define MAX_REDIRECTS 32
 

@@ -13,9 +13,12 @@
  * A top frame gets its kind last and loses it first. So an interrupt never takes a frame that is
  * only reserved for one of those kinds.
  */
-#include "hook/hook.h"
+#include "base/atomic.h"
+#include "base/error.h"
+#include "base/system.h"
+#include "hook/return.h"
 
-cw_closer *cw_closers[CW_FRAME_KINDS];
+cw_return_handler *cw_return_handlers[CW_FRAME_KINDS];
 
 int cw_returns_check(void)
 {
@@ -61,7 +64,7 @@ static uintptr_t close_top(struct cw_thread *thread, struct cw_exit exit)
 {
 	struct cw_frame *frame = thread->top;
 
-	return cw_return_pop(thread, frame, cw_closers[cw_frame_kind(frame)](thread, frame, exit));
+	return cw_return_pop(thread, frame, cw_return_handlers[cw_frame_kind(frame)](thread, frame, exit));
 }
 
 static void abandon_top(struct cw_thread *thread)

@@ -5,7 +5,11 @@
  * set of the `rest`. Nodes never change, and equal sets share them. So one pointer store moves a
  * function from one set to another, and a call never meets a subscriber that does not watch it.
  */
-#include "hook/hook.h"
+#include "base/memory.h"
+#include "hook/dispatch.h"
+#include "hook/set.h"
+#include "patch/isa.h"
+#include "site/site.h"
 
 #define NODES_PER_POOL 32
 

@@ -1,7 +1,9 @@
 /* stack.c: follows frame records, reading only what the port says is safe to read. */
 #include <callwake/stack.h>
 
-#include "hook/hook.h"
+#include "base/atomic.h"
+#include "base/system.h"
+#include "hook/return.h"
 
 #define MAX_STEPS 100000 /* a corrupt chain can be a circle */
 

@@ -1,5 +1,16 @@
 /* subscribe.c: changes who watches which function, all or nothing. */
-#include "hook/hook.h"
+#include "base/atomic.h"
+#include "base/cpus.h"
+#include "base/error.h"
+#include "base/system.h"
+#include "hook/dispatch.h"
+#include "hook/return.h"
+#include "hook/set.h"
+#include "hook/subscribe.h"
+#include "patch/grace.h"
+#include "patch/patcher.h"
+#include "patch/text.h"
+#include "site/site.h"
 
 /* The sites that the current change can touch. After an error, the next one looks at them all. */
 static struct cw_bounds touched;

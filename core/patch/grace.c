@@ -4,9 +4,15 @@
  * Interrupts and NMIs count against the thread that they interrupted. A thread that merely
  * computes holds nothing up: the wait is for counters, not for context switches.
  */
-#include "base/print.h"
-#include "patch/hidden.h"
-#include "patch/patch.h"
+#include "base/atomic.h"
+#include "base/cpus.h"
+#include "base/error.h"
+#include "base/header.h"
+#include "base/system.h"
+#include "base/thread.h"
+#include "base/wait.h"
+#include "format/printf.h"
+#include "patch/grace.h"
 
 /* How often any interrupt has landed between the two instructions of a site. */
 static uint64_t parkings;

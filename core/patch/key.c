@@ -1,5 +1,14 @@
 /* key.c: static keys and static calls. Both are a nop that can become a jump. */
-#include "patch/patch.h"
+#include "base/atomic.h"
+#include "base/cpus.h"
+#include "base/error.h"
+#include "base/image.h"
+#include "base/lock.h"
+#include "base/sort.h"
+#include "patch/isa.h"
+#include "patch/key.h"
+#include "patch/patcher.h"
+#include "patch/text.h"
 
 /* As CW_LIST_JUMP() lays it out. */
 struct jump {

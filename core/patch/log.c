@@ -1,5 +1,13 @@
 /* log.c: the text log, from which the host rebuilds the text as it was at any instant. */
-#include "patch/patch.h"
+#include "base/assert.h"
+#include "base/atomic.h"
+#include "base/error.h"
+#include "base/lock.h"
+#include "base/system.h"
+#include "patch/isa.h"
+#include "patch/log.h"
+#include "patch/patcher.h"
+#include "patch/text.h"
 
 #define NOT_YET UINT64_MAX
 

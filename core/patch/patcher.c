@@ -8,7 +8,18 @@
  * Each step ends with every CPU in agreement, and may be repeated. If one fails the batch stays
  * pending, with valid text, and the next change starts by taking it up again.
  */
-#include "patch/patch.h"
+#include "base/assert.h"
+#include "base/atomic.h"
+#include "base/cpus.h"
+#include "base/error.h"
+#include "base/gate.h"
+#include "base/system.h"
+#include "base/wait.h"
+#include "patch/isa.h"
+#include "patch/log.h"
+#include "patch/patcher.h"
+#include "patch/rendezvous.h"
+#include "patch/text.h"
 
 enum step {
 	STEP_DONE,

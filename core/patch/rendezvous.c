@@ -5,7 +5,14 @@
  * only ever executes finished text. One that is older must have left before the write begins,
  * which is why their count and the WRITING flag share a word.
  */
-#include "patch/patch.h"
+#include "base/atomic.h"
+#include "base/cpus.h"
+#include "base/error.h"
+#include "base/system.h"
+#include "base/wait.h"
+#include "patch/isa.h"
+#include "patch/log.h"
+#include "patch/rendezvous.h"
 
 #define GATE_GATHERING (UINT64_C(1) << 0)
 #define GATE_WRITING   (UINT64_C(1) << 1)

@@ -1,8 +1,22 @@
 /* text.c: single reads and writes of the text. They synchronise no other CPU. */
-#include "patch/patch.h"
+#include "base/atomic.h"
+#include "base/error.h"
+#include "base/system.h"
+#include "patch/isa.h"
+#include "patch/text.h"
 
+struct cw_range cw_ranges[CW_MAX_RANGES];
 cw_insn cw_text_nop;
 size_t cw_text_written_at_boot;
+
+const struct cw_range *cw_range_at(uintptr_t at, size_t size)
+{
+	for (const struct cw_range *range = cw_ranges; range < cw_ranges + CW_MAX_RANGES; range++) {
+		if (cw_range_holds(range, at, size))
+			return range;
+	}
+	return NULL;
+}
 
 static inline uintptr_t alias_of(uintptr_t at)
 {

@@ -1,9 +1,24 @@
 /* start.c: brings the library and each CPU up. */
 #include <callwake/traits.h>
 
-#include "base/print.h"
-#include "patch/hidden.h"
-#include "record/record.h"
+#include "base/assert.h"
+#include "base/atomic.h"
+#include "base/cpus.h"
+#include "base/error.h"
+#include "base/image.h"
+#include "base/system.h"
+#include "base/thread.h"
+#include "format/printf.h"
+#include "hook/dispatch.h"
+#include "patch/grace.h"
+#include "patch/isa.h"
+#include "patch/key.h"
+#include "patch/text.h"
+#include "port/window.h"
+#include "record/buffer.h"
+#include "record/ring.h"
+#include "site/options.h"
+#include "site/site.h"
 
 /* <callwake/trampolines.inc> has the real one. Trampolines made without it tell nothing. */
 unsigned cw_trampoline_traits(void);

@@ -1,5 +1,13 @@
 /* trap.c: what the library does around the firmware's interrupts and NMIs. */
-#include "record/record.h"
+#include "base/assert.h"
+#include "base/atomic.h"
+#include "base/system.h"
+#include "patch/grace.h"
+#include "patch/rendezvous.h"
+#include "port/window.h"
+#include "record/recording.h"
+#include "record/ring.h"
+#include "site/site.h"
 
 /* A handler may record, or move the thread to another CPU, so an open window starts again. */
 static uintptr_t rewind_window(uintptr_t pc)

@@ -1,6 +1,20 @@
 /* buffer.c: lays the rings out, and starts, stops, empties and resizes them. */
+#include "base/assert.h"
+#include "base/atomic.h"
+#include "base/cpus.h"
+#include "base/error.h"
+#include "base/gate.h"
+#include "base/header.h"
+#include "base/image.h"
+#include "base/lock.h"
+#include "base/memory.h"
 #include "base/print.h"
-#include "record/record.h"
+#include "base/system.h"
+#include "patch/isa.h"
+#include "record/buffer.h"
+#include "record/recording.h"
+#include "record/ring.h"
+#include "record/validate.h"
 
 #define MIN_BYTES_PER_CPU 1024
 #define NMI_LANE_DIVISOR  16 /* NMIs get this part of a CPU's buffer */
@@ -72,7 +86,7 @@ static void identify(struct cw_identity *is, const struct cw_port *port, size_t 
 
 static bool holds_a_trace(struct cw_header *header, size_t size)
 {
-	if (!cw_header_is_sound(header) || header->is.address != (uintptr_t)header ||
+	if (!cw_header_is_valid(header) || header->is.address != (uintptr_t)header ||
 	    header->is.size != size)
 		return false;
 	cw_for_each_ring(header, ring) {

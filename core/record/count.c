@@ -1,5 +1,9 @@
 /* count.c: events made, kept and lost, counted while the rings are being written. */
-#include "record/record.h"
+#include "base/atomic.h"
+#include "base/wait.h"
+#include "record/buffer.h"
+#include "record/reader.h"
+#include "record/recording.h"
 
 /* Exact, since a trampoline changes only one of the words that it is made of. */
 static uint64_t count_made(const struct cw_ring *ring)

@@ -4,8 +4,19 @@
  * Other CPUs may run on, and one may hold the command lock in the middle of a dump or a stream.
  * So a crash has a chunk and readers of its own, and takes the console away from them.
  */
+#include <callwake.h>
+
+#include "base/atomic.h"
+#include "base/gate.h"
+#include "base/memory.h"
 #include "base/print.h"
-#include "record/record.h"
+#include "base/system.h"
+#include "format/chunk.h"
+#include "record/dump.h"
+#include "record/ring.h"
+#include "record/send.h"
+#include "record/stream.h"
+#include "record/tracepoints.h"
 
 void cw_crash(const char *cause, uintptr_t pc)
 {
@@ -41,8 +52,8 @@ static void dump_through(cw_writer *write)
 	dump.after_crash = true;
 	if (stream) {
 		dump.was_streamed = stream->was_sent;
-		cw_chunks_start(dump.chunk, cw_load(&cw_command_chunk.dump_id),
-				cw_load(&cw_command_chunk.sequence));
+		cw_chunks_start(dump.chunk, cw_peek(&cw_command_chunk.dump_id),
+				cw_peek(&cw_command_chunk.sequence));
 	} else {
 		cw_chunks_start(dump.chunk, cw_next_dump_id(), 0);
 	}

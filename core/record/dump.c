@@ -1,6 +1,12 @@
 /* dump.c: sends the trace to the host, newest first, so that a dump cut short keeps its end. */
-#include "hook/hook.h"
+#include "base/atomic.h"
+#include "base/cpus.h"
+#include "base/header.h"
+#include "format/chunk.h"
+#include "hook/return.h"
 #include "record/dump.h"
+#include "record/reader.h"
+#include "record/validate.h"
 
 #define MAX_FILE_NAME	 80
 #define MAX_SYMBOL_NAME	 200
@@ -113,7 +119,7 @@ void cw_dump_summary(const struct cw_dump *dump)
 
 static bool is_damaged(const struct cw_dump *dump, const struct cw_ring *ring, uint64_t number)
 {
-	return !dump->system && !cw_record_is_sound(ring, number, dump->header->is.clock_hz);
+	return !dump->system && !cw_record_is_valid(ring, number, dump->header->is.clock_hz);
 }
 
 static bool is_to_be_sent(const struct cw_dump *dump, const struct cw_ring *ring, uint64_t number)
@@ -268,9 +274,9 @@ static void send_text_log(const struct cw_dump *dump, const struct cw_text_log *
 	}
 }
 
-static void send_symbols(const struct cw_dump *dump, const struct cw_tenancy *module)
+static void send_symbols(const struct cw_dump *dump, const struct cw_mapping *module)
 {
-	const struct cw_names *names = cw_tenancy_names(module);
+	const struct cw_names *names = cw_mapping_names(module);
 
 	if (!names)
 		return;
@@ -289,10 +295,10 @@ static void send_symbols(const struct cw_dump *dump, const struct cw_tenancy *mo
 /* All but the rings, which is small, and wanted most if the dump is cut short. */
 static void send_state(const struct cw_dump *dump)
 {
-	const struct cw_tenancy *modules = cw_load(&dump->system->tenancies);
+	const struct cw_mapping *modules = cw_load(&dump->system->mappings);
 
 	send_stacks(dump);
-	for (size_t i = 0; modules && i < CW_TENANCIES; i++)
+	for (size_t i = 0; modules && i < CW_MAPPINGS; i++)
 		send_symbols(dump, &modules[i]);
 	cw_for_each_ring(dump->header, ring)
 		send_tallies(dump, cw_ring_tallies(ring));

@@ -5,7 +5,15 @@
  * Under a call's top frame lie its `times`; and under those its arguments, while --min holds its
  * entry back.
  */
-#include "record/record.h"
+#include "base/assert.h"
+#include "base/atomic.h"
+#include "base/system.h"
+#include "format/span.h"
+#include "hook/return.h"
+#include "record/filter.h"
+#include "record/recorder.h"
+#include "record/ring.h"
+#include "site/site.h"
 
 enum time_word {
 	ENTERED,
@@ -235,7 +243,7 @@ struct cw_hook *cw_filter_hook(enum cw_recorder recorder)
 		{ .entry = filter_entry, .built_in = true, .recorder = CW_RECORDER_GRAPH },
 	};
 
-	cw_closers[CW_FRAME_FILTERED] = filter_exit;
+	cw_return_handlers[CW_FRAME_FILTERED] = filter_exit;
 	return &hooks[recorder == CW_RECORDER_GRAPH];
 }
 

@@ -1,5 +1,19 @@
 /* freeze.c: stops the trace for good, from any context. */
-#include "record/record.h"
+#include <callwake.h>
+
+#include "base/assert.h"
+#include "base/atomic.h"
+#include "base/cpus.h"
+#include "base/gate.h"
+#include "base/header.h"
+#include "base/memory.h"
+#include "base/system.h"
+#include "base/thread.h"
+#include "hook/dispatch.h"
+#include "patch/isa.h"
+#include "record/freeze.h"
+#include "record/recording.h"
+#include "record/ring.h"
 
 static void clean(const void *start, size_t size)
 {

@@ -5,7 +5,21 @@
  * ends; whoever reads the profile adds those that are still open. Its own time is its duration,
  * less what its thread's `accounted` has grown by.
  */
-#include "record/record.h"
+#include "base/assert.h"
+#include "base/atomic.h"
+#include "base/cpus.h"
+#include "base/error.h"
+#include "base/header.h"
+#include "base/memory.h"
+#include "base/system.h"
+#include "base/thread.h"
+#include "hook/return.h"
+#include "patch/isa.h"
+#include "patch/text.h"
+#include "record/profile.h"
+#include "record/recorder.h"
+#include "record/recording.h"
+#include "record/ring.h"
 
 /* The words under a call's top frame, as cw_profile_trampoline writes them too. */
 enum word {
@@ -279,7 +293,7 @@ struct cw_hook *cw_profile_prepare(size_t functions)
 	empty_tables(prepared, functions);
 	prepared_functions = functions;
 
-	cw_closers[CW_FRAME_PROFILE] = leave;
+	cw_return_handlers[CW_FRAME_PROFILE] = leave;
 	cw_recording.charge_absence = charge_absence;
 	cw_recording.clear_profile = clear;
 	return &hook;

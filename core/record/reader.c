@@ -1,5 +1,7 @@
 /* reader.c: walks all rings as one, in order of time, in either direction. */
-#include "record/dump.h"
+#include "base/atomic.h"
+#include "base/header.h"
+#include "record/reader.h"
 
 uint64_t cw_ring_newest_end(const struct cw_ring *ring)
 {

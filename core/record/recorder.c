@@ -4,7 +4,21 @@
  * A function's only subscriber runs from its assembly trampoline. This code takes over when the
  * function is shared, a ring is stopped or at its end, a shadow stack is full, or frames are stale.
  */
-#include "record/record.h"
+#include "base/assert.h"
+#include "base/atomic.h"
+#include "base/system.h"
+#include "hook/return.h"
+#include "hook/set.h"
+#include "hook/subscribe.h"
+#include "patch/isa.h"
+#include "patch/key.h"
+#include "patch/log.h"
+#include "record/buffer.h"
+#include "record/recorder.h"
+#include "record/recording.h"
+#include "record/ring.h"
+#include "record/tracepoints.h"
+#include "site/site.h"
 
 struct cw_key cw_recorder_key;
 
@@ -146,7 +160,7 @@ int cw_recorder_select(struct cw_hook *hook, void (*commit)(void), bool *took_ef
 	cw_assert_locked();
 	if (error)
 		return error;
-	cw_closers[CW_FRAME_GRAPH] = record_exit;
+	cw_return_handlers[CW_FRAME_GRAPH] = record_exit;
 	error = cw_buffers_hold() ?: move_sites(&change);
 	*took_effect = change.took_effect;
 	if (change.took_effect) {

@@ -4,7 +4,13 @@
  * Whoever stops recording sets a bit in cw_stops and clears every ring's limit. Each ring then
  * notes the gap itself, at its next event. So a hook can stop or start all CPUs without waiting.
  */
-#include "record/record.h"
+#include "base/assert.h"
+#include "base/atomic.h"
+#include "base/header.h"
+#include "base/system.h"
+#include "record/recording.h"
+#include "record/ring.h"
+#include "record/stream.h"
 
 unsigned cw_stops = CW_STOP_IDLE;
 

@@ -1,6 +1,21 @@
 /* send.c: the calls that dump this boot's trace, or the last one's. */
+#include "base/assert.h"
+#include "base/atomic.h"
+#include "base/error.h"
+#include "base/header.h"
+#include "base/lock.h"
 #include "base/print.h"
-#include "record/record.h"
+#include "base/system.h"
+#include "base/thread.h"
+#include "base/wait.h"
+#include "format/chunk.h"
+#include "record/buffer.h"
+#include "record/dump.h"
+#include "record/reader.h"
+#include "record/recording.h"
+#include "record/send.h"
+#include "record/stream.h"
+#include "record/validate.h"
 
 #define QUIET_MS 1
 
@@ -104,11 +119,11 @@ static int check_previous(void)
 		return cw_fail(CW_EUNSUPPORTED, "this firmware's buffer does not outlive a reset");
 	if (cw_recording.stream)
 		return cw_fail(CW_EBUSY, "a stream is on; `stream off` ends it");
-	if (!cw_recording.previous || !cw_header_is_sound(cw_recording.previous))
+	if (!cw_recording.previous || !cw_header_is_valid(cw_recording.previous))
 		return cw_fail(CW_ENOMATCH, "no earlier boot left a trace with a sound header");
 
 	cw_for_each_ring(cw_recording.previous, ring) {
-		if (!cw_ring_is_sound(ring) || !cw_ring_is_inside(ring, cw_recording.previous))
+		if (!cw_ring_is_valid(ring) || !cw_ring_is_inside(ring, cw_recording.previous))
 			return cw_fail(CW_EUNEXPECTED, "the last boot's buffers are damaged, or "
 						       "`buffer` took them out of retained RAM");
 	}

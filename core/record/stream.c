@@ -5,8 +5,19 @@
  * overwrites what has not been drained: it notes a gap, and counts what it drops until there is
  * room again.
  */
+#include "base/atomic.h"
+#include "base/error.h"
+#include "base/header.h"
+#include "base/lock.h"
 #include "base/print.h"
-#include "record/record.h"
+#include "base/system.h"
+#include "format/chunk.h"
+#include "record/buffer.h"
+#include "record/dump.h"
+#include "record/reader.h"
+#include "record/recording.h"
+#include "record/send.h"
+#include "record/stream.h"
 
 #define SLOTS_PER_HAND_OVER 256
 #define RECORDS_PER_DRAIN   512

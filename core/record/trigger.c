@@ -1,7 +1,21 @@
 /* trigger.c: subscribers that test each call, and act on the trace of all CPUs. */
+#include "base/assert.h"
+#include "base/atomic.h"
+#include "base/error.h"
+#include "base/lock.h"
 #include "base/print.h"
-#include "patch/hidden.h"
-#include "record/record.h"
+#include "base/system.h"
+#include "base/wait.h"
+#include "hook/dispatch.h"
+#include "hook/return.h"
+#include "hook/subscribe.h"
+#include "record/freeze.h"
+#include "record/recorder.h"
+#include "record/recording.h"
+#include "record/ring.h"
+#include "record/send.h"
+#include "record/tracepoints.h"
+#include "record/trigger.h"
 
 /* Under the command lock. A slot is reused only after a grace period. */
 static struct trigger {

@@ -48,7 +48,7 @@ def link(name, files, *flags):
 
 
 def link_with_library(name, *more):
-    parts = [f"core/{part}/*.c" for part in "base patch hook record command port".split()]
+    parts = [f"core/{part}/*.c" for part in (ROOT / "core/layers").read_text().split()]
     library = [path for path in sources(*parts, "arch/x86_64/patch/*.c", "arch/x86_64/trace/*.[cS]")
                if not path.endswith(("masked.S", "only_cpu.c"))]
     program = link(name, [*more, *library, *sources("firmware/bench/process/*.[cS]"),
@@ -88,9 +88,9 @@ def test_dump_decoder(board, fuzz, form):
     chunks = b"\0" + b"".join(len(frame).to_bytes(2, "little") + frame for frame in frames)
 
     # The tool's own build has made the objects that hold no decoding.
-    shared = re.findall(r"\w+/\w+\.c", re.search(r"SHARED_SOURCES := ((.*\\\n)*.*)",
-                                                 (ROOT / "tools/make/host.mk").read_text())[1])
-    program = link("dumps", sources("tools/callwake/**/*.c") + [f"core/{path}" for path in shared],
+    shared = sources("core/format/*.c", "core/record/dump.c", "core/record/reader.c",
+                     "core/record/validate.c")
+    program = link("dumps", sources("tools/callwake/**/*.c") + shared,
                    *sources("build/host/isa/*.o", "build/host/inspect/*.o"),
                    "-ldw", "-lelf", "-lz", "-lm", "-lstdc++",
                    "-Wl,--wrap=calloc,--wrap=reallocarray,--wrap=free,--wrap=exit")

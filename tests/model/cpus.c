@@ -1,6 +1,11 @@
 /* cpus.c: CPUs, threads, interrupts and NMIs, and the rest of what trampolines.inc would give. */
 #include "model.h"
-#include "record/record.h"
+#include "base/atomic.h"
+#include "base/system.h"
+#include "hook/dispatch.h"
+#include "hook/return.h"
+#include "patch/isa.h"
+#include "port/window.h"
 
 #define LONGER_THAN_ANY_WAIT (UINT64_C(1) << 32)
 #define MAX_NESTED_NMIS	     2

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "record/record.h"
+#include "format/chunk.h"
 
 #define BLOCKS	   2
 #define BLOCK_SIZE (HEAP_SIZE / BLOCKS)

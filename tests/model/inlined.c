@@ -1,7 +1,11 @@
 /* inlined.c: what the library has only in assembly or in a header. It is compiled as the library
  * is. */
 #include "model.h"
-#include "record/record.h"
+#include "base/atomic.h"
+#include "base/header.h"
+#include "base/system.h"
+#include "record/mapping.h"
+#include "record/recorder.h"
 
 /* The fast path of `function`, access for access. */
 bool record_quickly(const struct cw_regs *regs)
@@ -21,7 +25,7 @@ bool record_quickly(const struct cw_regs *regs)
 	return has_room;
 }
 
-const struct cw_tenancy *find_module(uintptr_t address)
+const struct cw_mapping *find_module(uintptr_t address)
 {
-	return cw_tenancy_at(address, CW_NOW);
+	return cw_mapping_at(address, CW_NOW);
 }

@@ -8,7 +8,8 @@
 #ifndef MODEL_H
 #define MODEL_H
 
-#include "hook/hook.h"
+#include "base/header.h"
+#include "patch/isa.h"
 
 #define MAX_CPUS    3
 #define MAX_THREADS 5
@@ -156,7 +157,7 @@ bool test_key(void);
 
 /* inlined.c */
 bool record_quickly(const struct cw_regs *regs); /* false if the call is left to C */
-const struct cw_tenancy *find_module(uintptr_t address);
+const struct cw_mapping *find_module(uintptr_t address);
 
 /* scenario.c */
 struct scenario {

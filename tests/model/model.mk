@@ -4,8 +4,8 @@
 OUT ?= build/tests/model/$(ARCH)
 
 LIBRARY := $(filter-out $(addprefix core/base/,image.c only_cpu.c bytes.c), \
-	$(wildcard $(patsubst %,core/%/*.c,base patch hook record port) arch/$(ARCH)/patch/*.c)) \
-	core/command/glob.c tests/model/inlined.c
+	$(wildcard $(patsubst %,core/%/*.c,format base patch site hook record port) arch/$(ARCH)/patch/*.c)) \
+	tests/model/inlined.c
 MODEL := $(filter-out $(LIBRARY),$(wildcard tests/model/*.c)) tests/model/$(ARCH)/rules.c
 WRAPPED := cw_isa_relax cw_text_log_commit cw_assert_failed cw_irqs_are_masked cw_chunk_record \
 	cw_chunks_start

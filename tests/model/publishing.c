@@ -1,6 +1,15 @@
 /* publishing.c: modules and threads that come and go, under readers that hold no lock. */
 #include "firmware.h"
-#include "record/record.h"
+#include "base/atomic.h"
+#include "base/header.h"
+#include "base/lock.h"
+#include "base/system.h"
+#include "base/thread.h"
+#include "hook/dispatch.h"
+#include "patch/isa.h"
+#include "patch/text.h"
+#include "record/mapping.h"
+#include "site/site.h"
 
 #define MODULE_START ((uintptr_t)text + IMAGE_SIZE)
 #define MODULE_SIZE  (TEXT_SIZE - IMAGE_SIZE)
@@ -12,16 +21,16 @@ static void load_and_unload(void)
 	static const struct cw_names names;
 	static uintptr_t sites[] = { MODULE_START };
 	const struct cw_module module = { "m", MODULE_START, .size = MODULE_SIZE, .names = &names };
-	struct cw_tenancy *tenancy;
+	struct cw_mapping *mapping;
 	struct cw_range *range;
 
 	must(cw_lock());
 	range = cw_range_open(MODULE_START, MODULE_SIZE, ALIAS + IMAGE_SIZE);
-	tenancy = cw_tenancy_begin(&module);
+	mapping = cw_mapping_begin(&module);
 	must(cw_range_connect(range, 0));
 	must(cw_sites_add(range, sites, CW_COUNT(sites), &cw_hook_nobody));
 	must(cw_range_close(range));
-	cw_tenancy_end(tenancy);
+	cw_mapping_end(mapping);
 	TOUCH(sites, sizeof(sites), PLAIN_WRITE);
 	cw_unlock(0);
 	has_ended = true;

@@ -1,6 +1,14 @@
 /* tracing.c: the rings, the freeze, streams, crashes and the profile, under commands. */
 #include "firmware.h"
-#include "record/record.h"
+#include "base/header.h"
+#include "base/lock.h"
+#include "base/system.h"
+#include "record/buffer.h"
+#include "record/filter.h"
+#include "record/freeze.h"
+#include "record/profile.h"
+#include "record/recorder.h"
+#include "record/send.h"
 
 #define COMMANDS     5
 #define SMALL_BUFFER 1024

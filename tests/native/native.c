@@ -11,7 +11,8 @@
 #include <time.h>
 
 #include "machine.h"
-#include "record/record.h"
+#include "base/system.h"
+#include "record/reader.h"
 #include "../target/straddle/straddlers.h"
 
 #define SUBJECT __attribute__((noipa))

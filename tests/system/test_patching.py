@@ -79,7 +79,7 @@ def test_soak_with_masked_recorders(board):
 
 def test_the_soak_has_every_option():
     """It checks itself against the table's keywords, from which an option could be missing."""
-    sources = "".join(path.read_text() for path in (ROOT / "core/command").glob("*.c"))
+    sources = "".join(path.read_text() for path in (ROOT / "core/console").glob("*.c"))
     steps = (ROOT / "tests/target/soak/steps.c").read_text()
     options = set(re.findall(r'"(--[a-z-]+)"', sources))
     assert "--stack" in options and options <= set(re.findall(r"--[a-z-]+", steps))

@@ -3,7 +3,9 @@
 #define BREAKPOINT_H
 
 #include "check.h"
-#include "patch/patch.h"
+#include "base/system.h"
+#include "patch/isa.h"
+#include "patch/text.h"
 
 static volatile uintptr_t breakpoint_at;
 static cw_insn breakpoint_hides;

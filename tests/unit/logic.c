@@ -8,10 +8,11 @@
 
 #include <cmocka.h>
 
-#include "base/print.h"
-#include "command/command.h"
+#include "format/printf.h"
+#include "base/sort.h"
+#include "format/span.h"
 #include "capture/dump.h"
-#include "record/chunk.h"
+#include "format/chunk.h"
 
 #define RECORDS 20000
 

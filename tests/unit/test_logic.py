@@ -1,8 +1,8 @@
 """Builds and runs logic.c."""
 from harness import execute
 
-SOURCES = ["tests/unit/logic.c", "core/base/format.c", "core/base/sort.c", "core/base/span.c",
-           "core/record/chunk.c", "core/record/wire.c", "tools/callwake/capture/capture.c",
+SOURCES = ["tests/unit/logic.c", "core/format/printf.c", "core/base/sort.c", "core/format/span.c",
+           "core/format/chunk.c", "core/format/wire.c", "tools/callwake/capture/capture.c",
            "tools/callwake/capture/records.c", "tools/callwake/base/tool.c",
            "tools/callwake/capture/lines.c", "tools/callwake/base/files.c"]
 

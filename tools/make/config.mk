@@ -3,6 +3,9 @@
 BOARDS := $(patsubst boards/%/board.mk,%,$(wildcard boards/*/board.mk))
 CHOSEN_BOARDS := $(or $(BOARD),$(BOARDS))
 
+# The library's folders in core/. Each uses only those before it.
+LAYERS := $(file <core/layers)
+
 BOARD       ?= qemu-aarch64
 OPT         ?= -O2
 GC_SECTIONS ?= yes

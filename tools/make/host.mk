@@ -7,8 +7,7 @@ HOST_CFLAGS := -std=gnu11 -O2 -g $(WARNINGS) -D_GNU_SOURCE -Icore/include -Icore
 HOST_LIBS := -ldw -lelf -lz -lm -l:libstdc++.so.6
 
 TOOL := build/host/callwake
-SHARED_SOURCES := $(addprefix core/,base/format.c base/span.c command/glob.c command/line.c \
-	record/chunk.c record/dump.c record/reader.c record/sound.c record/wire.c)
+SHARED_SOURCES := $(wildcard core/format/*.c) $(addprefix core/record/,dump.c reader.c validate.c)
 TOOL_SOURCES := $(wildcard tools/callwake/*.c tools/callwake/*/*.c) $(SHARED_SOURCES)
 ISA_OBJECTS := $(ISAS:%=build/host/isa/%.o) $(ISAS:%=build/host/inspect/%.o)
 TOOL_OBJECTS := $(TOOL_SOURCES:%=build/host/objects/%.o) $(ISA_OBJECTS)

@@ -6,7 +6,7 @@ VERSION := $(shell git describe --always --dirty 2>/dev/null || echo snapshot)
 # The libraries depend on the architecture alone, so each is built for its generic board.
 INSTALLED_ARCHES := $(sort $(foreach board,$(CHOSEN_BOARDS), \
 	$(shell sed -n 's/^ARCH *:= *//p' boards/$(board)/board.mk)))
-INSTALLED_SOURCES = $(addprefix core/,base patch hook record command port include) glue \
+INSTALLED_SOURCES = $(addprefix core/,layers include $(LAYERS)) glue \
 	linker/callwake.ld $(foreach arch,$(INSTALLED_ARCHES),$(wildcard \
 	$(addprefix arch/$(arch)/,arch.mk *.flags include patch trace)))
 

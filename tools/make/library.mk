@@ -3,8 +3,7 @@
 LIBRARY_SUFFIX := $(if $(filter yes,$(CHECKED)),-checked)
 LIBRARY_BUILD := $(BUILD)/library$(LIBRARY_SUFFIX)
 LIBRARY := $(BUILD)/libcallwake$(LIBRARY_SUFFIX).a
-LIBRARY_SOURCES := $(wildcard $(foreach part,base patch hook record command port,core/$(part)/*.c) \
-	arch/$(ARCH)/patch/*.c arch/$(ARCH)/trace/*.[cS])
+LIBRARY_SOURCES := $(wildcard $(LAYERS:%=core/%/*.c) arch/$(ARCH)/patch/*.c arch/$(ARCH)/trace/*.[cS])
 LIBRARY_SOURCES := $(filter-out $(LEFT_OUT),$(LIBRARY_SOURCES))
 LIBRARY_OBJECTS := $(LIBRARY_SOURCES:%=$(LIBRARY_BUILD)/%.o)
 LIBRARY_CFLAGS := -std=gnu11 $(OPT) $(TARGET_CFLAGS) $(NO_FP_CFLAGS) $(WARNINGS) -ffreestanding \

@@ -46,8 +46,8 @@ SITE_CFLAGS := $(if $(filter yes,$(SITES)),-fpatchable-function-entry=$(SITE_NOP
 OWN_CFLAGS_gcc := -fno-ipa-ra -fno-ipa-icf
 
 # A production build has nothing that changes what a program does.
-BEHAVIOUR_SOURCES := core/hook/redirect.c core/command/replace.c core/command/module.c \
-	core/kernel/module.c core/kernel/module_elf.c core/kernel/vacate.c
+BEHAVIOUR_SOURCES := core/hook/redirect.c core/symbol/replace.c core/console/replace.c \
+	core/symbol/module.c core/kernel/module.c core/kernel/module_elf.c core/kernel/vacate.c
 LEFT_OUT := $(if $(filter yes,$(PRODUCTION)),$(BEHAVIOUR_SOURCES))
 
 PUBLIC_INCLUDES := -Icore/include -Iarch/$(ARCH)/include

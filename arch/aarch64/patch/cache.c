@@ -1,7 +1,8 @@
 /* cache.c: gets a new instruction to every CPU's instruction fetch. */
 #include <machine.h>
 
-#include "patch/patch.h"
+#include "base/wait.h"
+#include "patch/isa.h"
 
 /*
  * One aligned word lies in one line, so line sizes do not matter. CTR_EL0.IDC and DIC would let us

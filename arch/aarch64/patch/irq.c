@@ -1,7 +1,8 @@
 /* irq.c: what the library must know about interrupts, whatever the port. */
 #include <machine.h>
 
-#include "base/system.h"
+#include "base/assert.h"
+#include "base/cpus.h"
 
 void cw_isa_io_barrier(void)
 {

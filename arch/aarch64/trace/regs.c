@@ -1,5 +1,5 @@
 /* regs.c: what hooks need to know about AArch64. */
-#include "hook/hook.h"
+#include "hook/return.h"
 
 _Static_assert(offsetof(struct cw_regs, x8) == CW_REGS_X8, "x8 moved");
 _Static_assert(offsetof(struct cw_regs, fp) == CW_REGS_FP, "fp moved");

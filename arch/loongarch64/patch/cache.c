@@ -1,7 +1,8 @@
 /* cache.c: gets a new instruction to every CPU's instruction fetch. */
 #include <machine.h>
 
-#include "patch/patch.h"
+#include "base/wait.h"
+#include "patch/isa.h"
 
 /* Hardware keeps instruction caches coherent, so only the order needs care. */
 void cw_isa_write(uintptr_t at, uintptr_t alias, cw_insn bytes, size_t size)

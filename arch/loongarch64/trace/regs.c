@@ -1,5 +1,5 @@
 /* regs.c: what hooks need to know about LoongArch. */
-#include "hook/hook.h"
+#include "hook/return.h"
 
 _Static_assert(offsetof(struct cw_regs, arg) == 0, "arg moved");
 _Static_assert(offsetof(struct cw_regs, t8) == CW_REGS_T8, "t8 moved");

@@ -1,7 +1,8 @@
 /* cache.c: gets a new instruction to every CPU's instruction fetch, as Zifencei prescribes. */
 #include <machine.h>
 
-#include "patch/patch.h"
+#include "base/wait.h"
+#include "patch/isa.h"
 
 void cw_isa_write(uintptr_t at, uintptr_t alias, cw_insn bytes, size_t size)
 {

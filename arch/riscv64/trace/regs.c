@@ -1,5 +1,5 @@
 /* regs.c: what hooks need to know about RISC-V. */
-#include "hook/hook.h"
+#include "hook/return.h"
 
 _Static_assert(offsetof(struct cw_regs, t2_to_t6) == CW_REGS_T2, "t2 moved");
 _Static_assert(offsetof(struct cw_regs, fp) == CW_REGS_FP, "fp moved");

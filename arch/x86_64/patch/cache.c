@@ -6,7 +6,8 @@
  */
 #include <machine.h>
 
-#include "patch/patch.h"
+#include "base/wait.h"
+#include "patch/isa.h"
 
 /* Bytewise, at any alignment: all that changes under a running CPU is a single byte. */
 void cw_isa_write(uintptr_t at, uintptr_t alias, cw_insn bytes, size_t size)

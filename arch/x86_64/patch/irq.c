@@ -1,7 +1,8 @@
 /* irq.c: what the library must know about interrupts, whatever the port. */
 #include <machine.h>
 
-#include "base/system.h"
+#include "base/assert.h"
+#include "base/cpus.h"
 
 #define ARITHMETIC_FLAGS 0x8d5ul
 

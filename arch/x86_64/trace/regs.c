@@ -1,5 +1,6 @@
 /* regs.c: what hooks need to know about x86-64. */
-#include "hook/hook.h"
+#include "base/system.h"
+#include "hook/return.h"
 
 _Static_assert(offsetof(struct cw_regs, arg) == 0, "the arguments moved");
 _Static_assert(offsetof(struct cw_regs, rax) == CW_REGS_RAX, "rax moved");

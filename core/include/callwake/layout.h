@@ -153,7 +153,7 @@ struct cw_thread {
 
 	/*
 	 * The thread writes these, as do the interrupts on top of it; a grace period reads them.
-	 * The common trampoline clears all three with one store. See patch/hidden.h for threads
+	 * The common trampoline clears all three with one store. See patch/grace.h for threads
 	 * that the port hides.
 	 */
 	uint32_t hook_depth;

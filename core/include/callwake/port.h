@@ -50,13 +50,13 @@ struct cw_port {
 	void (*yield)(void);
 
 	/*
-	 * Buy `profile`, larger buffers, `patch log`, and more hooks that share functions. Called
+	 * These enable `profile`, larger buffers, `patch log`, and more hooks that share functions. Called
 	 * from commands. Memory is aligned to 16. Without free(), none is given back.
 	 */
 	void *(*alloc)(size_t size);
 	void (*free)(void *memory);
 
-	/* Buys stack traces: whether a word there can be read. Any context; has no site. */
+	/* Enables stack traces: whether a word there can be read. Any context; has no site. */
 	bool (*is_stack)(uintptr_t address);
 
 	/* For cw_crash() and a trigger's dump: any context, and no locks. write() is the default.
@@ -147,7 +147,7 @@ void cw_unhook_returns(void);
 uintptr_t cw_real_return(uintptr_t address, uintptr_t slot);
 
 /*
- * reports_traps buys the restartable recorders, on-demand arming, and hooks that see interrupts
+ * reports_traps enables the restartable recorders, on-demand arming, and hooks that see interrupts
  * taken inside a callback. Bracket every interrupt, from code without sites, interrupts masked,
  * with any rescheduling inside the bracket. Resume at the address that cw_trap_enter() returns.
  */
@@ -161,7 +161,7 @@ struct cw_trap {
 uintptr_t cw_trap_enter(struct cw_trap *trap, uintptr_t pc);
 void cw_trap_exit(const struct cw_trap *trap);
 
-/* reports_nmis buys NMI handlers with sites. Bracket each NMI, from code without sites. */
+/* reports_nmis enables NMI handlers with sites. Bracket each NMI, from code without sites. */
 struct cw_nmi {
 	struct cw_ring *ring;
 	struct cw_trap trap;
@@ -171,7 +171,7 @@ void cw_nmi_enter(struct cw_nmi *nmi);
 void cw_nmi_exit(const struct cw_nmi *nmi);
 
 /*
- * reports_breakpoints buys the trap protocol, which patches without parking the other CPUs.
+ * reports_breakpoints enables the trap protocol, which patches without parking the other CPUs.
  * Call it first thing, from code without sites, with interrupts still masked. On true, resume
  * with the updated registers. On false, the breakpoint is the firmware's own.
  * <callwake/isa.h> says which register `link` is.

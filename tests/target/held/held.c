@@ -4,6 +4,8 @@
  */
 #include "check.h"
 
+#include "base/atomic.h"
+#include "base/header.h"
 #include "base/system.h"
 
 #define ROUNDS 300

@@ -9,7 +9,11 @@
  */
 #include <callwake/editor.h>
 
+#include "base/cpus.h"
+#include "base/header.h"
+#include "base/lock.h"
 #include "base/system.h"
+#include "base/thread.h"
 #include "platform.h"
 #include "subjects.h"
 

@@ -1,7 +1,8 @@
 /* commands.c: gives commands, judges their refusals, and knows which words have been used. */
 #include <stdarg.h>
 
-#include "command/command.h"
+#include "console/command.h"
+#include "format/span.h"
 #include "internal.h"
 #include "soak.h"
 

@@ -4,7 +4,7 @@
  */
 #define _GNU_SOURCE
 #include "base/system.h"
-#include "record/wire.h"
+#include "format/wire.h"
 #include "soak.h"
 
 #define BASE64_BITS	6

@@ -3,7 +3,7 @@
 #define DUMP_H
 
 #include "capture/capture.h"
-#include "command/line.h"
+#include "format/line.h"
 #include "image/image.h"
 
 /* A dump that claims more is refused. */

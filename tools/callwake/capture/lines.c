@@ -8,7 +8,7 @@
 #include <zlib.h>
 
 #include "capture/capture.h"
-#include "record/wire.h"
+#include "format/wire.h"
 
 #define ESCAPE	      '\x1b'
 #define OPEN_SIZE     (sizeof(CW_CHUNK_OPEN) - 1)

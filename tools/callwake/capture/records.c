@@ -1,6 +1,6 @@
 /* records.c: the inverse of cw_chunk_record(). */
 #include "capture/dump.h"
-#include "record/wire.h"
+#include "format/wire.h"
 
 static uint32_t read_difference(struct reader *reader, uint32_t base)
 {

@@ -8,6 +8,8 @@
 #include "capture/dump.h"
 #include "capture/memory.h"
 #include "record/dump.h"
+#include "record/reader.h"
+#include "record/validate.h"
 
 #define MAX_THREADS  65536
 #define MAX_COPY     (UINT64_C(4) << 30)
@@ -63,7 +65,7 @@ static struct cw_header *fetch_header(const struct image *image)
 		die("the target's memory has layout %u, and this callwake reads %u; use the "
 		    "callwake that came with its library",
 		    head.is.layout_version, CW_LAYOUT_VERSION);
-	if (!cw_header_is_sound(&head))
+	if (!cw_header_is_valid(&head))
 		die("the target's header is damaged");
 	if (head.is.build_id_size != image->build_id.size ||
 	    (image->build_id.size &&
@@ -95,12 +97,12 @@ static bool fetch_slots(const struct cw_ring *ring, struct cw_slot *slots)
 
 static void localise_ring(struct cw_ring *ring)
 {
-	bool is_sound = cw_ring_is_sound(ring) && cw_ring_capacity(ring) <= MAX_COPY / CW_SLOT_SIZE;
-	uint64_t end = is_sound ? cw_ring_newest_end(ring) : 0;
-	struct cw_slot *slots = allocate(is_sound ? cw_ring_capacity(ring) : 0, CW_SLOT_SIZE);
+	bool is_valid = cw_ring_is_valid(ring) && cw_ring_capacity(ring) <= MAX_COPY / CW_SLOT_SIZE;
+	uint64_t end = is_valid ? cw_ring_newest_end(ring) : 0;
+	struct cw_slot *slots = allocate(is_valid ? cw_ring_capacity(ring) : 0, CW_SLOT_SIZE);
 
 	ring->trimmed = target->newest && end > target->newest ? end - target->newest : 0;
-	if (!is_sound) {
+	if (!is_valid) {
 		note_damage("a CPU's buffer");
 		*ring = (struct cw_ring){ .start = slots, .next = slots, .end = slots };
 		return;
@@ -182,16 +184,16 @@ static void localise_cpus(void)
 
 static void localise_modules(void)
 {
-	struct cw_tenancy *all =
-		fetch(copied.tenancies, CW_TENANCIES * sizeof(*all), "the list of modules");
+	struct cw_mapping *all =
+		fetch(copied.mappings, CW_MAPPINGS * sizeof(*all), "the list of modules");
 
-	for (size_t i = 0; all && i < CW_TENANCIES; i++) {
+	for (size_t i = 0; all && i < CW_MAPPINGS; i++) {
 		const struct cw_names *names =
 			all[i].names ? fetch(all[i].names, all[i].names_size, "a module") : NULL;
 
-		all[i].names = names && cw_names_are_sound(names, all[i].names_size) ? names : NULL;
+		all[i].names = names && cw_names_are_valid(names, all[i].names_size) ? names : NULL;
 	}
-	copied.tenancies = all;
+	copied.mappings = all;
 }
 
 /* False if a reset has cleared it, or it lies outside the file. */
@@ -204,7 +206,7 @@ static bool localise_system(struct cw_header *header)
 		return false;
 	localise_threads();
 	localise_cpus();
-	if (copied.tenancies)
+	if (copied.mappings)
 		localise_modules();
 	if (log->count)
 		log->records = fetch(log->records,

@@ -5,7 +5,7 @@
 #include <elfutils/libdw.h>
 #include <gelf.h>
 
-#include "command/glob.h"
+#include "format/pattern.h"
 #include "image/inspect.h"
 #include "base/tool.h"
 

@@ -10,7 +10,8 @@
 #include "target/gdb.h"
 #include "image/inspect.h"
 #include "capture/memory.h"
-#include "record/dump.h"
+#include "base/system.h"
+#include "record/validate.h"
 
 void memory_take_option(struct memory *memory, int option)
 {
@@ -53,7 +54,7 @@ static void search_ram(struct memory *memory)
 	     sizeof(header) <= (size_t)(end - at);
 	     at++) {
 		memcpy(&header, at, sizeof(header));
-		if (!cw_header_is_sound(&header) ||
+		if (!cw_header_is_valid(&header) ||
 		    (memory->header && memory->header != header.is.address))
 			continue;
 		if (!found++ || (header.is.boot < chosen.boot) == memory->previous) {

@@ -3,7 +3,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/print.h"
+#include "format/printf.h"
 #include "base/escape.h"
 #include "model/values.h"
 #include "model/view.h"

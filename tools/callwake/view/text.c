@@ -2,8 +2,8 @@
 #include <limits.h>
 #include <string.h>
 
-#include "base/print.h"
-#include "command/line.h"
+#include "format/printf.h"
+#include "format/line.h"
 #include "model/merge.h"
 
 struct instant {

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/print.h"
+#include "format/printf.h"
 #include "base/escape.h"
 #include "view/export.h"
 #include "view/pages.h"

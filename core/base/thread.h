@@ -1,0 +1,16 @@
+/* thread.h: the list of threads. */
+#ifndef CW_BASE_THREAD_H
+#define CW_BASE_THREAD_H
+
+#include "base/header.h"
+
+/* Calls `visit` on each thread until it returns true, and says whether it did. */
+typedef bool cw_thread_visitor(struct cw_thread *thread, void *context);
+
+bool cw_threads_any(cw_thread_visitor *visit, void *context);
+
+/* Among living and recently removed threads. */
+bool cw_thread_name_of(uint32_t id, struct cw_thread_name *found);
+void cw_threads_remember_all(void);
+
+#endif

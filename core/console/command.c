@@ -1,0 +1,337 @@
+/* command.c: the console commands, each a thin wrapper over the typed API. */
+#include <callwake/editor.h>
+
+#include "base/error.h"
+#include "base/lock.h"
+#include "base/print.h"
+#include "base/system.h"
+#include "console/command.h"
+#include "console/parse.h"
+#include "console/status.h"
+#include "format/span.h"
+#include "record/freeze.h"
+
+#define DEFAULT_TOP	20
+#define DEFAULT_CONTEXT 20
+#define QUOTED_BEFORE	60 /* characters of a bad line, on each side of the mistake */
+#define QUOTED_AFTER	16
+
+struct command {
+	const char *name;
+	const char *arguments;
+	const char *summary;
+	/* Exactly one of these. */
+	int (*run)(void);
+	int (*run_with)(struct cw_span arguments);
+	const char *const *details;
+	const char *keywords; /* to complete */
+};
+
+static int run_buffer(struct cw_span rest)
+{
+	struct cw_span size;
+	struct cw_span word;
+	int keep = CW_KEEP_NEWEST;
+	uint64_t bytes;
+	int error;
+
+	cw_next_word(&rest, &size);
+	error = cw_parse_size(size, &bytes);
+	if (error)
+		return error;
+
+	if (cw_next_word(&rest, &word)) {
+		if (!cw_span_is(word, "--keep"))
+			return cw_unknown_option(word);
+		cw_next_word(&rest, &word);
+		keep = cw_parse_choice(word, cw_keep_names);
+	}
+	error = keep < 0 ? keep : cw_expect_end(rest);
+	if (error)
+		return error;
+	error = cw_set_buffer(bytes, (enum cw_keep)keep);
+	return error == CW_EINVAL || error == CW_ENOMEM ? cw_blame(size.start, error) : error;
+}
+
+/* Leaves `count` as it is if there is none. */
+static int parse_last_count(struct cw_span rest, uint64_t *count)
+{
+	struct cw_span word;
+
+	if (!cw_next_word(&rest, &word))
+		return 0;
+	if (*word.start == '-' && cw_span_size(word) > 1 && word.start[1] == '-')
+		return cw_unknown_option(word);
+	return cw_parse_number(word, UINT32_MAX, count) ?: cw_expect_end(rest);
+}
+
+static bool take_option(struct cw_span *rest, const char *option)
+{
+	struct cw_span after = *rest;
+	struct cw_span word;
+
+	if (!cw_next_word(&after, &word) || !cw_span_is(word, option))
+		return false;
+	*rest = after;
+	return true;
+}
+
+static int run_show(struct cw_span rest)
+{
+	static const char *const places[] = { "trigger", NULL };
+	struct cw_span word;
+	uint64_t count = 0;
+
+	if (!take_option(&rest, "--around"))
+		return parse_last_count(rest, &count) ?: cw_show(count);
+	cw_next_word(&rest, &word);
+	count = DEFAULT_CONTEXT;
+	return cw_parse_choice(word, places) ?: parse_last_count(rest, &count) ?:
+						 cw_show_around_trigger(count);
+}
+
+static int run_top(struct cw_span rest)
+{
+	uint64_t count = DEFAULT_TOP;
+
+	return parse_last_count(rest, &count) ?: cw_top((unsigned)count);
+}
+
+static int run_dump(struct cw_span rest)
+{
+	int (*dump)(void) = take_option(&rest, "--previous") ? cw_dump_previous : cw_dump;
+
+	return cw_expect_end(rest) ?: dump();
+}
+
+static int run_stream(struct cw_span rest)
+{
+	static const char *const switches[] = { "off", "on", NULL };
+	struct cw_span word;
+	int on = cw_next_word(&rest, &word) ? cw_parse_choice(word, switches) : true;
+
+	if (on < 0)
+		return on;
+	return cw_expect_end(rest) ?: on ? cw_stream_start() : cw_stream_stop();
+}
+
+static int run_resume(void)
+{
+	int error = cw_resume() ?: cw_lock();
+
+	if (error)
+		return error;
+	if (cw_is_frozen())
+		cw_print_line("warning: the trace is frozen; `clear` starts a new one");
+	return cw_unlock(0);
+}
+
+static int run_freeze(void)
+{
+	cw_freeze();
+	return 0;
+}
+
+static int run_help(struct cw_span rest);
+
+#define LINES(...) ((const char *const[]){ __VA_ARGS__, NULL })
+
+#define SELECTIONS                                              \
+	"  --cpu LIST       only on these CPUs, such as 0,2-3", \
+		"  --thread NAME    only in threads that match this glob, or have this id"
+
+static const struct command commands[] = {
+	{ "list", "[PATTERN...]", "traceable functions and their state", .run_with = cw_run_list },
+	{ "function", "PATTERN... [OPTION...]", "record each call and its caller",
+	  .run_with = cw_run_function, LINES("  --stack          also its whole stack", SELECTIONS),
+	  "--stack --cpu --thread" },
+	{ "graph", "PATTERN... [OPTION...]", "record entries and returns", .run_with = cw_run_graph,
+	  LINES("  --root PATTERN   only these functions and what they call",
+		"  --depth N        at most N levels", "  --min TIME       only calls this long",
+		"  --args N         with the first N integer arguments",
+		"  --ret            with the result", SELECTIONS),
+	  "--root --depth --min --args --ret --cpu --thread" },
+	{ "profile", "PATTERN...", "count calls and time in fixed memory",
+	  .run_with = cw_run_profile },
+	{ "top", "[N]", "the N functions with the most time of their own", .run_with = run_top },
+	{ "marks", "", "record marks, switches and interrupts alone", .run = cw_trace_marks },
+	{ "off", "", "stop tracing; what was recorded stays", .run = cw_trace_off },
+	{ "trigger", "PATTERN [CONDITION] ACTION", "act on a call; alone, list the triggers",
+	  .run_with = cw_run_trigger,
+	  LINES("  CONDITION        > 200us, ret < 0, arg1 == 7; also <= >= !=",
+		"  ACTION           freeze [--after TIME], pause, resume, stack or dump",
+		"  --count N        fire at most N times", "  trigger --remove N|all"),
+	  "freeze pause resume stack dump ret --after --count --remove" },
+	{ "pause", "", "stop recording for now", .run = cw_pause },
+	{ "resume", "", "go on recording", .run = run_resume },
+	{ "freeze", "", "stop recording until `clear`", .run = run_freeze },
+	{ "clear", "", "empty the buffers and the profile", .run = cw_clear },
+	{ "status", "", "what is traced, kept and lost", .run = cw_print_status },
+	{ "buffer", "SIZE [--keep newest|oldest]", "new, empty buffers of SIZE per CPU, such as 4M",
+	  .run_with = run_buffer, .keywords = "--keep newest oldest" },
+	{ "show", "[--around trigger] [N]", "the trace, or N records of it, as text",
+	  .run_with = run_show, .keywords = "--around trigger" },
+	{ "dump", "[--previous]", "the trace, or the last boot's, for the host tool",
+	  .run_with = run_dump, .keywords = "--previous" },
+	{ "stream", "on|off", "send the trace while it is made", .run_with = run_stream,
+	  .keywords = "on off" },
+#if !CW_PRODUCTION
+	{ "redirect", "F G", "send every call of F to G", .run_with = cw_run_redirect },
+	{ "fail", "F --return V [--nth N]", "make calls of F, or the Nth, return V",
+	  .run_with = cw_run_fail, .keywords = "--return --nth" },
+	{ "restore", "F", "undo either", .run_with = cw_run_restore },
+#endif
+	{ "patch", "[SETTING VALUE]", "how the text is changed", .run_with = cw_run_patch,
+	  LINES("  protocol swap|trap|rendezvous  the lightest one that a batch may use",
+		"  arming boot|demand             whether idle sites hold plain nops",
+		"  timeout MS                     the limit of any one wait",
+		"  qemu-rewrite on|off            work around QEMU's stale translations",
+		"  log SIZE|off                   log every change, for `callwake text`"),
+	  "protocol swap trap rendezvous arming boot demand timeout qemu-rewrite log on off" },
+	{ "selftest", "", "check the port", .run = cw_selftest },
+	{ "help", "[COMMAND]", "explain a command", .run_with = run_help },
+};
+
+const char *cw_command_name(size_t index)
+{
+	return index < CW_COUNT(commands) ? commands[index].name : NULL;
+}
+
+static const struct command *find_command(struct cw_span name)
+{
+	for (size_t i = 0; i < CW_COUNT(commands); i++) {
+		if (cw_span_is(name, commands[i].name))
+			return &commands[i];
+	}
+	return NULL;
+}
+
+static bool takes_patterns(const struct command *command)
+{
+	return cw_glob_matches(cw_span_of("*PATTERN*"), command->arguments);
+}
+
+const char *cw_command_keywords(struct cw_span name, bool *takes_functions)
+{
+	const struct command *command = find_command(name);
+
+	*takes_functions = !command || takes_patterns(command) || *command->arguments == 'F';
+	return command && command->keywords ? command->keywords : "";
+}
+
+bool cw_is_command(const char *line)
+{
+	struct cw_span rest = cw_span_of(line);
+	struct cw_span name;
+
+	rest.end = cw_span_find(rest, ';');
+	cw_next_word(&rest, &name);
+	return find_command(name);
+}
+
+static int reject_command(struct cw_span name)
+{
+	return cw_reject(name, "unknown command '%.*s'; try 'help'", CW_SPAN(name));
+}
+
+static void explain(const struct command *command)
+{
+	cw_print_line("%-8s %-28s %s", command->name, command->arguments, command->summary);
+}
+
+static void explain_patterns(void)
+{
+	cw_print_line("Patterns apply from left to right. They are globs (* ? [a-z]); !glob takes");
+	cw_print_line(
+		"away; file.c:glob and glob:mod:name narrow. For example: graph str* !strlen");
+}
+
+static int run_help(struct cw_span rest)
+{
+	const struct command *command;
+	struct cw_span word;
+
+	if (!cw_next_word(&rest, &word)) {
+		for (size_t i = 0; i < CW_COUNT(commands); i++)
+			explain(&commands[i]);
+		explain_patterns();
+		return 0;
+	}
+
+	command = find_command(word);
+	if (!command)
+		return reject_command(word);
+	if (cw_expect_end(rest))
+		return CW_EINVAL;
+	explain(command);
+	for (const char *const *line = command->details; line && *line; line++)
+		cw_print_line("%s", *line);
+	if (takes_patterns(command))
+		explain_patterns();
+	return 0;
+}
+
+static void point_at_mistake(struct cw_span line)
+{
+	const char *place = cw_system.port ? cw_this_thread()->error_place : NULL;
+
+	if ((uintptr_t)place < (uintptr_t)line.start || (uintptr_t)place > (uintptr_t)line.end)
+		return;
+	if (place - line.start > QUOTED_BEFORE)
+		line.start = place - QUOTED_BEFORE;
+	if (line.end - place > QUOTED_AFTER + QUOTED_BEFORE - (place - line.start))
+		line.end = line.start + QUOTED_BEFORE + QUOTED_AFTER;
+	cw_print_line("  %.*s", CW_SPAN(line));
+	cw_print_line("  %*s^", (int)(place - line.start), "");
+}
+
+static int run_one(struct cw_span rest)
+{
+	const struct command *command;
+	struct cw_span name;
+	int error;
+
+	if (!cw_next_word(&rest, &name))
+		return 0;
+	command = find_command(name);
+	if (!command) {
+		error = reject_command(name);
+		cw_print_line("error: %s", cw_last_error());
+		return error;
+	}
+
+	error = command->run ? cw_expect_end(rest) ?: command->run() : command->run_with(rest);
+	if (error)
+		cw_print_line("error: %s: %s", command->name, cw_last_error());
+	return error;
+}
+
+int cw_command(const char *line)
+{
+	struct cw_span whole = cw_span_of(line);
+
+	if (!line)
+		return cw_fail(CW_EINVAL, "no command line");
+	while (cw_span_size(whole) && (whole.end[-1] == '\n' || whole.end[-1] == '\r'))
+		whole.end--;
+	if (cw_span_size(whole) > CW_MAX_COMMAND_LINE) {
+		cw_blame(line + CW_MAX_COMMAND_LINE,
+			 cw_fail(CW_EINVAL, "a line holds at most %u characters",
+				 CW_MAX_COMMAND_LINE));
+		cw_print_line("error: %s", cw_last_error());
+		point_at_mistake(whole);
+		return CW_EINVAL;
+	}
+
+	for (struct cw_span rest = whole; rest.start < rest.end;) {
+		const char *end = cw_span_find(rest, ';');
+		int error = run_one((struct cw_span){ rest.start, end });
+
+		if (error) {
+			point_at_mistake(whole);
+			return error;
+		}
+		rest.start = end < rest.end ? end + 1 : end;
+	}
+	return 0;
+}

@@ -1,0 +1,283 @@
+/* selftest.c: checks a port, and names the part of it that is at fault. */
+#include <callwake.h>
+
+#include "base/atomic.h"
+#include "base/cpus.h"
+#include "base/error.h"
+#include "base/lock.h"
+#include "base/memory.h"
+#include "base/print.h"
+#include "base/system.h"
+#include "base/wait.h"
+#include "format/printf.h"
+#include "hook/return.h"
+#include "patch/isa.h"
+#include "patch/key.h"
+#include "site/site.h"
+
+#define CLOCK_READS   1000
+#define MAX_SPINS     10000000
+#define SKEW_NS	      2000
+#define SCRATCH_SLOTS 4
+
+/* From the architecture. Calls a trampoline as a site does. Stores what must survive, by number, before and after. */
+#define CW_PROBED_REGISTERS 32
+void cw_isa_probe(uintptr_t trampoline, uintptr_t registers[2][CW_PROBED_REGISTERS]);
+
+/* The same, for a function that may change only its result. */
+void cw_isa_probe_macro(uintptr_t function, uintptr_t registers[2][CW_PROBED_REGISTERS]);
+
+/* What a check found on some CPU. Read once all have answered. */
+static struct {
+	const char *complaint;
+	unsigned cpu;
+	uint64_t detail;
+} finding;
+
+static uint64_t round_began;
+static uint64_t latest_clock;
+static const struct cw_cpu *asking_cpu;
+
+__attribute__((used)) struct cw_key cw_selftest_key;
+
+/* `complaint` is a format that takes the CPU and `detail`. */
+static void complain(const struct cw_cpu *cpu, const char *complaint, uint64_t detail)
+{
+	const char *none = NULL;
+
+	if (cw_swap_if(&finding.complaint, &none, complaint)) {
+		finding.cpu = cpu->id;
+		finding.detail = detail;
+	}
+}
+
+static int verdict(void)
+{
+	if (!finding.complaint)
+		return 0;
+	return cw_fail(CW_EUNEXPECTED, finding.complaint, finding.cpu, finding.detail);
+}
+
+static int on_this_cpu(cw_work *check)
+{
+	uintptr_t irq = cw_irq_save();
+
+	finding.complaint = NULL;
+	check(cw_this_cpu());
+	cw_irq_restore(irq);
+	return verdict();
+}
+
+static int on_every_cpu(cw_work *check)
+{
+	uintptr_t irq = cw_irq_save();
+	char cause[CW_ERROR_SIZE];
+
+	finding.complaint = NULL;
+	asking_cpu = cw_this_cpu();
+	round_began = cw_clock();
+	/* Masked, so that this thread stays on the CPU that gets no IPI. */
+	cw_cpus_ask_others(check);
+	cw_ipi();
+	cw_irq_restore(irq);
+	if (cw_cpus_await_served()) {
+		cw_format(cause, sizeof(cause), "%s", cw_last_error());
+		return cw_fail(CW_ETIMEDOUT, "port.send_ipi or the call to cw_ipi(): %s", cause);
+	}
+	return verdict();
+}
+
+static void compare_registers(const struct cw_cpu *cpu, uintptr_t registers[2][CW_PROBED_REGISTERS],
+			      const char *complaint)
+{
+	for (size_t number = 0; number < CW_PROBED_REGISTERS; number++) {
+		if (registers[0][number] != registers[1][number])
+			complain(cpu, complaint, number);
+	}
+}
+
+static void check_macro(const struct cw_cpu *cpu, uintptr_t function, const char *complaint)
+{
+	uintptr_t registers[2][CW_PROBED_REGISTERS] = { { 0 } };
+
+	cw_isa_probe_macro(function, registers);
+	compare_registers(cpu, registers, complaint);
+}
+
+static void check_macros(struct cw_cpu *cpu)
+{
+	check_macro(cpu, (uintptr_t)cw_this_cpu, "CW_LOAD_CPU: on CPU %u it changed register %lu");
+	check_macro(cpu, (uintptr_t)cw_clock, "CW_READ_CLOCK: on CPU %u it changed register %lu");
+	check_macro(cpu, (uintptr_t)cw_irq_save, "CW_IRQ_SAVE: on CPU %u it changed register %lu");
+}
+
+/* Each by itself, since a trampoline that has lost a register may never come back. */
+static int test_macros(void)
+{
+	return on_this_cpu(check_macros);
+}
+
+static void check_clock_runs(struct cw_cpu *cpu)
+{
+	uint64_t first = cw_clock();
+	uint64_t last = first;
+
+	for (size_t i = 0; i < CLOCK_READS || (last == first && i < MAX_SPINS); i++) {
+		uint64_t now = cw_clock();
+
+		if (cw_is_before(now, last))
+			complain(cpu, "CW_READ_CLOCK: on CPU %u it went back by %lu ticks",
+				 last - now);
+		last = now;
+	}
+	if (last == first)
+		complain(cpu, "CW_READ_CLOCK: on CPU %u it stands still at %lu", last);
+}
+
+/* Before any wait, as none would end without it. */
+static int test_own_clock(void)
+{
+	return on_this_cpu(check_clock_runs);
+}
+
+static void check_brackets(struct cw_cpu *cpu)
+{
+	if (cpu != asking_cpu && cw_system.port->reports_traps && !cpu->thread->trap_depth &&
+	    !cw_lock_is_wanted())
+		complain(cpu, "cw_trap_enter(): CPU %u took an interrupt without calling it", 0);
+}
+
+static int test_ipis(void)
+{
+	unsigned joined = 0;
+
+	cw_for_each_cpu(cpu)
+		joined++;
+	if (joined < cw_system.port->cpus)
+		cw_print_line("selftest: note: %u of port.cpus = %u have called cw_cpu_online()",
+			      joined, cw_system.port->cpus);
+	return on_every_cpu(check_brackets);
+}
+
+/* Each reading comes after the one before it, so none may be earlier. */
+static void check_clock_follows(struct cw_cpu *cpu)
+{
+	uint64_t earlier = cw_load(&latest_clock);
+	uint64_t now;
+
+	/* [clock-read-in-order] That load first; pairs with the store below, on another CPU. */
+	cw_isa_resync();
+	now = cw_clock();
+	if (cw_is_before(earlier, round_began))
+		earlier = round_began;
+	if (cw_is_before(now + cw_ns_to_ticks(SKEW_NS), earlier))
+		complain(cpu, "CW_READ_CLOCK: CPU %u is at least %lu ticks behind another",
+			 earlier - now);
+	else if (cw_is_before(earlier, now))
+		cw_store(&latest_clock, now);
+}
+
+static int test_clocks(void)
+{
+	int error = on_every_cpu(check_clock_runs);
+
+	latest_clock = cw_clock();
+	for (int round = 0; round < 3 && !error; round++)
+		error = on_every_cpu(check_clock_follows);
+	return error;
+}
+
+static void check_key(struct cw_cpu *cpu)
+{
+	if (cw_key_is_on(cw_selftest_key) != (cw_selftest_key.value != 0))
+		complain(cpu, "port.text_alias or the caches: CPU %u still runs old code", 0);
+}
+
+static int test_patching(void)
+{
+	enum cw_protocol usual = cw_system.options.protocol;
+	int error = 0;
+
+	for (unsigned step = 0; step < 2 * CW_PROTOCOLS && !error; step++) {
+		cw_system.options.protocol = step / 2;
+		error = cw_key_change(&cw_selftest_key, !cw_selftest_key.value)
+				?: on_every_cpu(check_key);
+	}
+	cw_system.options.protocol = usual;
+	if (error == CW_EUNWRITABLE)
+		return cw_fail(error, "port.text_alias or port.open_text: the text takes no write");
+	return error;
+}
+
+/* On the fast paths, which only the port's macros can spoil, and with a ring of our own. */
+static void check_registers(struct cw_cpu *cpu)
+{
+	struct cw_slot slots[SCRATCH_SLOTS];
+	struct cw_ring scratch = { .next = slots, .limit = slots + SCRATCH_SLOTS };
+	struct cw_ring *ring = cpu->ring;
+	bool hooks_returns = cw_return_has_room(cpu->thread, 1) && !cw_isa_has_shadow_stack();
+
+	cw_store(&cpu->ring, &scratch);
+	for (unsigned i = 0; i < 1u + hooks_returns; i++) {
+		uintptr_t registers[2][CW_PROBED_REGISTERS] = { { 0 } };
+
+		cw_isa_probe(cw_trampolines[CW_TRAMPOLINE_FUNCTION + i], registers);
+		compare_registers(cpu, registers,
+				  "CW_IRQ_RESTORE or another macro: on CPU %u a trampoline changed "
+				  "register %lu");
+	}
+	cw_store(&cpu->ring, ring);
+	if (scratch.next != slots + 1 + 2 * (size_t)hooks_returns)
+		complain(cpu, "CW_LOAD_CPU: the trampolines of CPU %u write another's ring", 0);
+}
+
+static int test_registers(void)
+{
+	return on_every_cpu(check_registers);
+}
+
+static int test_services(void)
+{
+	const struct cw_port *port = cw_system.port;
+	void *block = cw_alloc(1);
+
+	cw_free(block);
+	if ((uintptr_t)block % CW_SLOT_SIZE)
+		return cw_fail(CW_EUNEXPECTED, "port.alloc: its memory is not aligned to 16");
+	if (port->is_stack && !port->is_stack((uintptr_t)&block))
+		return cw_fail(CW_EUNEXPECTED, "port.is_stack: it denies the running stack");
+	if (cw_unusable_sites)
+		return cw_fail(CW_EUNEXPECTED, "%zu sites are unusable; `callwake check` says why",
+			       cw_unusable_sites);
+	return 0;
+}
+
+static int run_tests(void)
+{
+	static const struct {
+		const char *claim;
+		int (*run)(void);
+	} tests[] = {
+		{ "the macros change no other register", test_macros },
+		{ "the clock runs forwards", test_own_clock },
+		{ "every CPU answers", test_ipis },
+		{ "all clocks agree", test_clocks },
+		{ "every CPU sees patched code", test_patching },
+		{ "registers survive the trampolines", test_registers },
+		{ "memory, stacks and sites are as the port says", test_services },
+	};
+
+	for (size_t i = 0; i < CW_COUNT(tests); i++) {
+		int error = tests[i].run();
+
+		cw_print_line("selftest: %s: %s", error ? "FAILED" : "ok", tests[i].claim);
+		if (error)
+			return error;
+	}
+	return 0;
+}
+
+int cw_selftest(void)
+{
+	return cw_lock() ?: cw_unlock(run_tests());
+}

@@ -1,0 +1,143 @@
+/* chunk.c: builds the lines of a dump. Each line can be checked and decoded alone. */
+#include "format/chunk.h"
+#include "format/wire.h"
+
+#define DUMP_ID_MASK 0x1fffff /* three bytes on the wire */
+
+void cw_chunks_start(struct cw_chunk *chunk, uint32_t dump_id, uint64_t sequence)
+{
+	chunk->dump_id = dump_id & DUMP_ID_MASK;
+	chunk->sequence = sequence;
+}
+
+static void put_byte(struct cw_chunk *chunk, uint64_t byte)
+{
+	chunk->bytes[chunk->size++] = (uint8_t)byte;
+}
+
+/* Seven bits a byte, low bits first. */
+void cw_chunk_number(struct cw_chunk *chunk, uint64_t number)
+{
+	for (; number >= 0x80; number >>= 7)
+		put_byte(chunk, number | 0x80);
+	put_byte(chunk, number);
+}
+
+void cw_chunk_numbers(struct cw_chunk *chunk, const uint64_t *numbers, size_t count)
+{
+	for (size_t i = 0; i < count; i++)
+		cw_chunk_number(chunk, numbers[i]);
+}
+
+void cw_chunk_bytes(struct cw_chunk *chunk, const void *bytes, size_t size)
+{
+	cw_chunk_number(chunk, size);
+	for (size_t i = 0; i < size; i++)
+		put_byte(chunk, ((const uint8_t *)bytes)[i]);
+}
+
+void cw_chunk_begin(struct cw_chunk *chunk, enum cw_chunk_type type)
+{
+	cw_chunk_send(chunk);
+	chunk->type = type;
+	chunk->size = CW_CHUNK_LENGTH_SIZE;
+	CW_CHUNK_NUMBERS(chunk, CW_DUMP_VERSION, chunk->dump_id, chunk->sequence++, type);
+	cw_predictor_reset(&chunk->predictor);
+}
+
+bool cw_chunk_has_room(const struct cw_chunk *chunk, size_t size)
+{
+	return chunk->size + size + CW_CHUNK_CRC_SIZE <= CW_CHUNK_MAX;
+}
+
+bool cw_chunk_continue(struct cw_chunk *chunk, enum cw_chunk_type type, size_t room)
+{
+	if (chunk->size && chunk->type == type && cw_chunk_has_room(chunk, room))
+		return false;
+	cw_chunk_begin(chunk, type);
+	return true;
+}
+
+static void seal(struct cw_chunk *chunk)
+{
+	size_t total = chunk->size + CW_CHUNK_CRC_SIZE;
+	uint32_t crc;
+
+	chunk->bytes[0] = (uint8_t)total;
+	chunk->bytes[1] = (uint8_t)(total >> 8);
+	crc = cw_crc32(chunk->bytes, chunk->size);
+	for (size_t i = 0; i < CW_CHUNK_CRC_SIZE; i++)
+		put_byte(chunk, crc >> (8 * i));
+}
+
+void cw_chunk_send(struct cw_chunk *chunk)
+{
+	char *line = chunk->line;
+	size_t length = 0;
+	unsigned bits = 0;
+	unsigned held = 0;
+
+	if (!chunk->size)
+		return;
+	seal(chunk);
+	for (; CW_CHUNK_OPEN[length]; length++)
+		line[length] = CW_CHUNK_OPEN[length];
+	for (size_t i = 0; i < chunk->size; i++) {
+		bits = bits << 8 | chunk->bytes[i];
+		for (held += 8; held >= 6; held -= 6)
+			line[length++] = CW_BASE64_DIGITS[bits >> (held - 6) & 63];
+	}
+	if (held)
+		line[length++] = CW_BASE64_DIGITS[bits << (6 - held) & 63];
+	line[length++] = CW_CHUNK_CLOSE;
+	line[length++] = '\n';
+	chunk->size = 0;
+	if (chunk->before_line)
+		chunk->before_line();
+	chunk->write(line, length);
+}
+
+static enum cw_code choose_code(const struct cw_chunk *chunk, const struct cw_slot *slot)
+{
+	const struct cw_predictor *predictor = &chunk->predictor;
+	uint32_t site = slot->what >> 2;
+	const struct cw_recent *recent = &predictor->recent[cw_recent_index(site)];
+	bool same_caller = recent->caller == slot->detail;
+
+	switch (cw_slot_kind(slot)) {
+	case CW_KIND_CALL:
+		return recent->site == site && same_caller ? CW_CODE_CALL_RECENT : CW_CODE_CALL;
+	case CW_KIND_EXIT:
+		return recent->site == site ? CW_CODE_EXIT_RECENT : CW_CODE_EXIT;
+	case CW_KIND_ENTRY:
+		if (cw_predictor_open_site(predictor, 0) != site)
+			return CW_CODE_ENTRY;
+		return same_caller ? CW_CODE_ENTRY_PREDICTED : CW_CODE_ENTRY_PAIRED;
+	default:
+		return CW_CODE_NOTE;
+	}
+}
+
+void cw_chunk_record(struct cw_chunk *chunk, const struct cw_slot *slot, uint64_t ticks,
+		     unsigned site_shift)
+{
+	struct cw_predictor *predictor = &chunk->predictor;
+	enum cw_code code = choose_code(chunk, slot);
+	uint32_t site = slot->what >> 2;
+
+	cw_chunk_number(chunk, ticks << CW_CODE_BITS | code);
+
+	if (code == CW_CODE_EXIT || code == CW_CODE_ENTRY || code == CW_CODE_CALL)
+		cw_chunk_number(chunk, cw_zigzag(site - predictor->previous_site));
+	if (code == CW_CODE_ENTRY || code == CW_CODE_ENTRY_PAIRED || code == CW_CODE_CALL)
+		cw_chunk_number(chunk,
+				cw_zigzag(slot->detail -
+					  cw_predictor_caller_base(predictor, code, site_shift)));
+	if (code == CW_CODE_EXIT_RECENT || code == CW_CODE_CALL_RECENT)
+		cw_chunk_number(chunk, cw_recent_index(site));
+	if (code == CW_CODE_NOTE) {
+		cw_chunk_number(chunk, slot->what >> 2);
+		cw_chunk_number(chunk, slot->detail);
+	}
+	cw_predictor_learn(predictor, slot);
+}

@@ -1,0 +1,55 @@
+/* wire.h: the parts of the dump encoding that the library and the host tool both run. */
+#ifndef CW_FORMAT_WIRE_H
+#define CW_FORMAT_WIRE_H
+
+#include <callwake/format.h>
+
+#define CW_BASE64_DIGITS     "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
+#define CW_CHUNK_LENGTH_SIZE 2
+#define CW_CHUNK_CRC_SIZE    4
+
+#define CW_RECENT_SITES 64
+#define CW_OPEN_EXITS	32
+
+struct cw_recent {
+	uint32_t site;
+	uint32_t caller;
+};
+
+/*
+ * What both ends have learnt from a chunk's records so far. Records run from new to old, so an
+ * exit comes first and foretells its entry. A site here is a slot's what >> 2.
+ */
+struct cw_predictor {
+	struct cw_recent recent[CW_RECENT_SITES];
+	uint32_t open[CW_OPEN_EXITS];
+	size_t depth;
+	uint32_t previous_site;
+};
+
+void cw_predictor_reset(struct cw_predictor *predictor);
+void cw_predictor_learn(struct cw_predictor *predictor, const struct cw_slot *slot);
+
+static inline unsigned cw_recent_index(uint32_t site)
+{
+	return site * 0x9e3779b1u >> 26;
+}
+
+/* The site of the exit that is waiting `up` levels above the innermost, if one is. */
+uint32_t cw_predictor_open_site(const struct cw_predictor *predictor, size_t up);
+
+/* Callers are sent as a distance from this: the likely parent of the record being coded. */
+uint32_t cw_predictor_caller_base(const struct cw_predictor *predictor, enum cw_code code,
+				  unsigned site_shift);
+
+static inline uint32_t cw_zigzag(uint32_t difference)
+{
+	return difference << 1 ^ (0 - (difference >> 31));
+}
+
+static inline uint32_t cw_unzigzag(uint32_t number)
+{
+	return number >> 1 ^ (0 - (number & 1));
+}
+
+#endif

@@ -1,0 +1,80 @@
+/* return.h: the shadow stack of hooked returns. A thread changes only its own. */
+#ifndef CW_HOOK_RETURN_H
+#define CW_HOOK_RETURN_H
+
+#include <callwake/hook.h>
+#include <callwake/layout.h>
+
+#include "base/atomic.h"
+
+struct cw_exit {
+	uintptr_t *result; /* NULL if the call was left without returning */
+	uintptr_t fp;
+};
+
+/* Ends the call in the thread's top frame, and returns how many frames it took. */
+typedef size_t cw_return_handler(struct cw_thread *thread, struct cw_frame *frame, struct cw_exit exit);
+
+/* By kind of frame. Each is set before the first such frame, so that unused ones are not linked. */
+extern cw_return_handler *cw_return_handlers[CW_FRAME_KINDS];
+
+static inline bool cw_return_has_room(const struct cw_thread *thread, size_t frames)
+{
+	return (size_t)(thread->last - thread->top) >= frames;
+}
+
+/* Reserve the frames, put words in all but the top one, then hook the return with that. */
+struct cw_frame *cw_return_reserve(struct cw_thread *thread, size_t frames);
+void cw_return_keep_words(struct cw_frame *frame, const uintptr_t *words, uint32_t serial);
+void cw_return_hook(struct cw_frame *frame, unsigned kind, struct cw_regs *regs, uintptr_t resume);
+
+/* Returns the caller of `frame`, which is the top one. */
+static inline uintptr_t cw_return_pop(struct cw_thread *thread, struct cw_frame *frame,
+				      size_t frames)
+{
+	uintptr_t caller = frame->caller;
+
+	frame->sp = 0;
+	/* [frame-read] Read, then release; pairs with the push in an interrupt. */
+	cw_compiler_fence();
+	cw_store(&thread->top, frame - frames);
+	return caller;
+}
+
+static inline unsigned cw_frame_kind(const struct cw_frame *frame)
+{
+	return frame->sp % CW_FRAME_KINDS;
+}
+
+/* 0 for a frame of words. */
+static inline uintptr_t cw_frame_sp(const struct cw_frame *frame)
+{
+	return cw_frame_kind(frame) == CW_FRAME_WORDS ? 0 : frame->sp - cw_frame_kind(frame);
+}
+
+static inline uint32_t cw_frame_serial(const struct cw_frame *words)
+{
+	return (uint32_t)(words->sp / CW_FRAME_KINDS);
+}
+
+static inline uintptr_t cw_frame_word(const struct cw_frame *words, size_t index)
+{
+	if (index == 0)
+		return words->site;
+	return index == 1 ? words->caller : words->data;
+}
+
+/* The return trampoline calls this when it cannot finish alone. Returns where to go. */
+uintptr_t cw_return_slow(uintptr_t sp, uintptr_t *result, uintptr_t fp, struct cw_thread *thread);
+
+uintptr_t cw_real_return_in(const struct cw_thread *thread, uintptr_t address, uintptr_t slot);
+bool cw_return_leads_into(const struct cw_thread *thread, uintptr_t start, size_t size);
+int cw_returns_check(void); /* whether they can be hooked here */
+
+/* From <callwake/trampolines.inc>: where hooked functions return to. */
+extern const char cw_return_trampoline[];
+
+/* From the architecture. With a hardware shadow stack, returns cannot be hooked. */
+bool cw_isa_has_shadow_stack(void);
+
+#endif

@@ -1,0 +1,25 @@
+/* set.h: who watches a function. Under the command lock. */
+#ifndef CW_HOOK_SET_H
+#define CW_HOOK_SET_H
+
+#include <callwake/hook.h>
+
+#include "site/site.h"
+
+static inline struct cw_hook *cw_site_subscriber(const struct cw_site *site)
+{
+	return *(struct cw_hook *const *)cw_site_pointer(site);
+}
+
+/* A set of subscribers is itself a subscriber. Changes return NULL when out of room. */
+typedef bool cw_hook_test(const struct cw_hook *member, const void *context);
+
+struct cw_hook *cw_hook_set_find(const struct cw_hook *set, cw_hook_test *test,
+				 const void *context);
+bool cw_hook_set_has(const struct cw_hook *set, const struct cw_hook *hook);
+struct cw_hook *cw_hook_set_add(struct cw_hook *set, struct cw_hook *hook);
+struct cw_hook *cw_hook_set_remove(struct cw_hook *set, const struct cw_hook *hook);
+void cw_hook_sets_collect(void); /* only straight after a grace period */
+bool cw_hook_sets_grow(void);
+
+#endif

@@ -1,0 +1,30 @@
+/* filter.h: `function` and `graph` with options. A graph's roots have `will_be_root` set. */
+#ifndef CW_RECORD_FILTER_H
+#define CW_RECORD_FILTER_H
+
+#include <callwake.h>
+#include <callwake/hook.h>
+
+#include "site/site.h"
+
+#define CW_MAX_CPU_RANGES 8
+
+struct cw_filter {
+	struct cw_bounds cpus[CW_MAX_CPU_RANGES];
+	size_t cpu_ranges;
+	char thread[2 * CW_NAME_SIZE]; /* a glob, or "" */
+	uint32_t thread_id;
+	bool has_roots;
+	bool stack;
+	bool result;
+	unsigned arguments;
+	unsigned depth;
+	uint64_t min_ticks;
+	uint32_t generation; /* tells its calls on a shadow stack from an earlier filter's */
+};
+
+bool cw_filter_has_cpu(const struct cw_filter *filter, unsigned id);
+struct cw_hook *cw_filter_hook(enum cw_recorder recorder);
+void cw_filter_set(enum cw_recorder recorder, const struct cw_filter *filter);
+
+#endif

@@ -1,0 +1,39 @@
+/* reader.h: reads rings that stand still. */
+#ifndef CW_RECORD_READER_H
+#define CW_RECORD_READER_H
+
+#include "base/header.h"
+
+/* Records are numbered from 0, and [oldest, newest_end) are there. */
+static inline uint64_t cw_ring_capacity(const struct cw_ring *ring)
+{
+	return (uint64_t)(ring->end - ring->start);
+}
+
+/* Whether a record says which thread runs after it. */
+static inline bool cw_slot_names_thread(const struct cw_slot *slot)
+{
+	return cw_slot_is_note(slot, CW_NOTE_SWITCH) || cw_slot_is_note(slot, CW_NOTE_START);
+}
+
+uint64_t cw_ring_oldest(const struct cw_ring *ring);
+uint64_t cw_ring_newest_end(const struct cw_ring *ring);
+const struct cw_slot *cw_ring_at(const struct cw_ring *ring, uint64_t number);
+uint64_t cw_ring_events_made(const struct cw_ring *ring);
+
+void cw_reader_to_end(const struct cw_ring *ring, struct cw_reader *reader);
+void cw_reader_step_back(const struct cw_ring *ring, struct cw_reader *reader);
+
+/* The rest move or look at each ring's `reader`. */
+struct cw_place {
+	struct cw_ring *ring;
+	const struct cw_slot *slot;
+};
+
+void cw_readers_to_end(struct cw_header *header);
+bool cw_readers_find_older(struct cw_header *header, struct cw_place *place);
+bool cw_readers_find_newer(struct cw_header *header, struct cw_place *place);
+const struct cw_slot *cw_reader_older(const struct cw_ring *ring);
+const struct cw_slot *cw_reader_newer(const struct cw_ring *ring);
+
+#endif

@@ -1,0 +1,23 @@
+/* trigger.h: the table of triggers. Under the command lock. */
+#ifndef CW_RECORD_TRIGGER_H
+#define CW_RECORD_TRIGGER_H
+
+#include <callwake/hook.h>
+#include <callwake/trigger.h>
+
+struct cw_trigger_state {
+	int number;
+	size_t place; /* below CW_MAX_TRIGGERS */
+	const struct cw_trigger *is;
+	struct cw_hook *hook;
+	unsigned fired;
+};
+
+/* Knows the types of a function's arguments and result. */
+typedef uint32_t cw_types_of(uintptr_t function);
+
+int cw_trigger_attach(const struct cw_trigger *trigger, cw_types_of *types_of);
+int cw_trigger_detach(int number);
+bool cw_trigger_next(struct cw_trigger_state *state); /* the next above state->number */
+
+#endif

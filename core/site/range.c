@@ -1,0 +1,192 @@
+/* range.c: the stretches of text that have sites: the image's, and each module's. */
+#include "base/assert.h"
+#include "base/atomic.h"
+#include "base/cpus.h"
+#include "base/error.h"
+#include "base/image.h"
+#include "patch/isa.h"
+#include "patch/patcher.h"
+#include "patch/text.h"
+#include "site/site.h"
+
+struct cw_bounds cw_chosen;
+
+/* The ranges that have sites, by ascending address, up to a NULL. Under the command lock. */
+static struct cw_range *ordered[CW_MAX_RANGES + 1];
+static size_t site_count;
+
+struct cw_range *cw_range_open(uintptr_t start, size_t size, uintptr_t alias)
+{
+	struct cw_range *range = cw_ranges;
+
+	cw_assert_locked();
+	while (range->size) {
+		if (++range == cw_ranges + CW_MAX_RANGES)
+			return NULL;
+	}
+	range->start = start;
+	range->alias = alias;
+	/* [range-opened] The start before the size; pairs with the acquire in cw_range_holds(). */
+	cw_store_release(&range->size, size);
+	return range;
+}
+
+/* Interrupts look at ranges with no lock, so this waits for them before the memory goes. */
+int cw_range_close(struct cw_range *range)
+{
+	cw_store(&range->site_count, 0);
+	cw_ranges_changed();
+	cw_store(&range->size, 0);
+	return cw_cpus_fence();
+}
+
+void cw_ranges_changed(void)
+{
+	size_t count = 0;
+
+	site_count = 0;
+	for (struct cw_range *range = cw_ranges; range < cw_ranges + CW_MAX_RANGES; range++) {
+		size_t place = count;
+
+		if (!range->site_count)
+			continue;
+		for (; place && ordered[place - 1]->start > range->start; place--)
+			ordered[place] = ordered[place - 1];
+		ordered[place] = range;
+		site_count += range->site_count;
+		count++;
+	}
+	ordered[count] = NULL;
+}
+
+size_t cw_site_count(void)
+{
+	return site_count;
+}
+
+struct cw_site *cw_site_at(size_t index)
+{
+	for (struct cw_range **range = ordered; *range; range++) {
+		if (index < (*range)->site_count)
+			return &(*range)->sites[index];
+		index -= (*range)->site_count;
+	}
+	return NULL;
+}
+
+struct cw_site *cw_site_from(const struct cw_range *range, uint32_t offset)
+{
+	size_t low = 0;
+	/* [sites-found] Pairs with the release in cw_sites_add(). */
+	size_t high = cw_load_acquire(&range->site_count);
+
+	if (!high)
+		return NULL;
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (range->sites[middle].offset < offset)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return range->sites + low;
+}
+
+size_t cw_sites_below(uint32_t offset)
+{
+	size_t count = 0;
+
+	for (struct cw_range **range = ordered; *range; range++)
+		count += (size_t)(cw_site_from(*range, offset) - (*range)->sites);
+	return count;
+}
+
+struct cw_site *cw_site_before(uintptr_t address)
+{
+	const struct cw_range *range = cw_range_at(address, 1);
+	uint32_t offset = (uint32_t)(address - (uintptr_t)cw_image.text_start);
+	struct cw_site *above = range ? cw_site_from(range, offset + 1) : NULL;
+
+	return above && above != range->sites ? above - 1 : NULL;
+}
+
+void cw_sites_choose_none(void)
+{
+	cw_assert_locked();
+	cw_for_each_site_in(cw_chosen, site)
+		site->chosen = false;
+	cw_chosen = CW_NO_SITES;
+}
+
+struct cw_site *cw_site_of(uintptr_t function)
+{
+	struct cw_site *site = cw_site_before(function);
+
+	return site && cw_site_function(site) == function ? site : NULL;
+}
+
+bool cw_sites_split_at(uintptr_t pc)
+{
+	const struct cw_site *site = cw_site_before(pc);
+
+	return site && cw_site_call(site) == pc;
+}
+
+static bool reaches_trampolines(const struct cw_range *range, uintptr_t from)
+{
+	cw_insn insn;
+
+	for (unsigned which = 0; which < CW_TRAMPOLINES; which++) {
+		if (!cw_isa.call(from, range->trampolines, which, &insn))
+			return false;
+	}
+	return true;
+}
+
+static int write_words(uintptr_t at, const uint32_t *words, size_t count)
+{
+	for (size_t i = 0; i < count; i++, at += sizeof(*words)) {
+		if (!cw_text_write(at, words[i], sizeof(*words)))
+			return cw_text_unwritable(at);
+	}
+	return 0;
+}
+
+static int write_veneers(struct cw_range *range, uintptr_t at)
+{
+	for (unsigned which = 0; which < CW_TRAMPOLINES; which++) {
+		uint32_t words[CW_VENEER_WORDS];
+		int error;
+
+		if (!cw_isa.veneer || !cw_isa.veneer(at, cw_trampolines[which], words))
+			return cw_fail(CW_ERANGE, "code at 0x%lx cannot reach the trampolines", at);
+		error = write_words(at, words, CW_VENEER_WORDS);
+		if (error)
+			return error;
+		range->trampolines[which] = at;
+		at += sizeof(words);
+	}
+	return 0;
+}
+
+int cw_range_connect(struct cw_range *range, uintptr_t veneers)
+{
+	uintptr_t last = range->start + range->size - sizeof(uint32_t);
+
+	for (unsigned which = 0; which < CW_TRAMPOLINES; which++)
+		range->trampolines[which] = cw_trampolines[which];
+	if (!veneers ||
+	    (reaches_trampolines(range, range->start) && reaches_trampolines(range, last)))
+		return 0;
+	return write_veneers(range, veneers);
+}
+
+/* Writing each word over itself gives it the cache upkeep of any other change. */
+int cw_range_publish(const struct cw_range *range)
+{
+	const uint32_t *words = (const uint32_t *)range->start;
+	int error = write_words(range->start, words, range->size / sizeof(*words));
+
+	return error ?: cw_text_resync_all();
+}

@@ -1,0 +1,110 @@
+/* select.c: the calls that give functions to a recorder or a hook. */
+#include "base/lock.h"
+#include "format/span.h"
+#include "hook/subscribe.h"
+#include "record/profile.h"
+#include "record/recorder.h"
+#include "record/recording.h"
+#include "site/site.h"
+#include "symbol/choose.h"
+#include "symbol/deferred.h"
+#include "symbol/select.h"
+
+int cw_select_chosen(struct cw_hook *hook, struct cw_span patterns, void (*commit)(void))
+{
+	struct cw_hook *previous = cw_recorder_hook(hook->recorder);
+	bool took_effect = false;
+	int error = cw_deferred_check(previous, patterns);
+
+	error = error ?: cw_recorder_select(hook, commit, &took_effect);
+	if (took_effect) {
+		cw_deferred_forget(previous);
+		cw_deferred_remember(hook, patterns);
+	}
+	return error;
+}
+
+static int trace(struct cw_hook *hook, struct cw_span patterns)
+{
+	return cw_choose(patterns) ?: cw_select_chosen(hook, patterns, NULL);
+}
+
+int cw_trace_function(const char *patterns)
+{
+	return cw_lock() ?: cw_unlock(trace(&cw_function_hook, cw_span_of(patterns)));
+}
+
+int cw_trace_graph(const char *patterns)
+{
+	return cw_lock() ?: cw_unlock(trace(&cw_graph_hook, cw_span_of(patterns)));
+}
+
+int cw_select_profile(struct cw_span patterns)
+{
+	struct cw_hook *hook;
+	size_t functions = 0;
+	int error = cw_choose(patterns);
+
+	if (error)
+		return error;
+	cw_for_each_site_in(cw_chosen, site)
+		functions += site->chosen;
+	hook = cw_profile_prepare(functions);
+	error = hook ? cw_select_chosen(hook, patterns, cw_profile_commit) : CW_ENOMEM;
+	cw_profile_tidy();
+	return error;
+}
+
+int cw_profile(const char *patterns)
+{
+	return cw_lock() ?: cw_unlock(cw_select_profile(cw_span_of(patterns)));
+}
+
+int cw_trace_marks(void)
+{
+	return cw_lock() ?: cw_unlock(cw_sources_set(cw_recording.sources | CW_SOURCE_MARKS));
+}
+
+static int turn_off(void)
+{
+	int error = cw_recorders_off();
+
+	for (unsigned recorder = 1; recorder <= CW_SOURCE_PROFILE; recorder *= 2) {
+		if (!(cw_recording.sources & recorder))
+			cw_deferred_forget(cw_recorder_hook(recorder));
+	}
+	return error;
+}
+
+int cw_trace_off(void)
+{
+	return cw_lock() ?: cw_unlock(turn_off());
+}
+
+static int attach(struct cw_hook *hook, struct cw_span patterns)
+{
+	int error = cw_deferred_check(hook, patterns) ?: cw_choose(patterns);
+
+	error = error ?: cw_hook_attach_chosen(hook);
+	if (error)
+		return error;
+	cw_deferred_forget(hook);
+	if (cw_patterns_name_modules(patterns))
+		cw_deferred_remember(hook, patterns);
+	return 0;
+}
+
+int cw_hook_attach(struct cw_hook *hook, const char *patterns)
+{
+	return cw_lock() ?: cw_unlock(attach(hook, cw_span_of(patterns)));
+}
+
+int cw_hook_detach(struct cw_hook *hook)
+{
+	int error = cw_lock();
+
+	if (error)
+		return error;
+	cw_deferred_forget(hook);
+	return cw_unlock(cw_hook_remove(hook));
+}
