@@ -12,7 +12,7 @@ static char *error_buffer(void)
 	return cw_this_thread()->error;
 }
 
-int cw_fail(int error, const char *format, ...)
+int(cw_fail)(int error, const char *format, ...)
 {
 	va_list arguments;
 

@@ -4,6 +4,14 @@
 
 #include <callwake/module.h> /* for cw_fail(), which loaders use too */
 
+#if !CW_MESSAGES
+/* The compiler still checks the message's arguments, but they are never evaluated. */
+#define cw_fail(error, ...) __extension__({ 0 ? cw_fail(error, __VA_ARGS__) : (error); })
+#endif
+
+/* What a call returns that needs a switch of <callwake/config.h> which is off. */
+#define cw_left_out(switch) cw_fail(CW_EUNSUPPORTED, "this library was built without %s", #switch)
+
 /* Tells where in a command's line the last error lies. Returns `error`. */
 int cw_blame(const char *place, int error);
 

@@ -11,7 +11,7 @@
 #include "base/wait.h"
 #include "format/printf.h"
 #include "hook/return.h"
-#include "patch/isa.h"
+#include "format/isa.h"
 #include "patch/key.h"
 #include "site/site.h"
 

@@ -12,7 +12,7 @@
 #include "base/thread.h"
 #include "format/line.h"
 #include "format/printf.h"
-#include "patch/isa.h"
+#include "format/isa.h"
 #include "record/buffer.h"
 #include "record/reader.h"
 #include "record/recording.h"

@@ -11,7 +11,7 @@
 #include "format/line.h"
 #include "format/printf.h"
 #include "format/span.h"
-#include "patch/isa.h"
+#include "format/isa.h"
 #include "record/profile.h"
 #include "site/site.h"
 #include "symbol/select.h"

@@ -5,7 +5,7 @@
 #include "hook/return.h"
 #include "hook/set.h"
 #include "patch/grace.h"
-#include "patch/isa.h"
+#include "format/isa.h"
 
 static void ignore_call(struct cw_hook *hook, struct cw_regs *regs)
 {

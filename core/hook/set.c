@@ -8,7 +8,7 @@
 #include "base/memory.h"
 #include "hook/dispatch.h"
 #include "hook/set.h"
-#include "patch/isa.h"
+#include "format/isa.h"
 #include "site/site.h"
 
 #define NODES_PER_POOL 32

@@ -5,7 +5,7 @@
 #include "base/image.h"
 #include "base/lock.h"
 #include "base/sort.h"
-#include "patch/isa.h"
+#include "format/isa.h"
 #include "patch/key.h"
 #include "patch/patcher.h"
 #include "patch/text.h"

@@ -4,7 +4,7 @@
 #include "base/error.h"
 #include "base/lock.h"
 #include "base/system.h"
-#include "patch/isa.h"
+#include "format/isa.h"
 #include "patch/log.h"
 #include "patch/patcher.h"
 #include "patch/text.h"

@@ -15,7 +15,7 @@
 #include "base/gate.h"
 #include "base/system.h"
 #include "base/wait.h"
-#include "patch/isa.h"
+#include "format/isa.h"
 #include "patch/log.h"
 #include "patch/patcher.h"
 #include "patch/rendezvous.h"

@@ -4,7 +4,7 @@
 
 #include <callwake/patch.h>
 
-#include "patch/isa.h"
+#include "format/isa.h"
 
 /* Replaces one instruction. */
 struct cw_edit {

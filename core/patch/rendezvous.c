@@ -10,7 +10,7 @@
 #include "base/error.h"
 #include "base/system.h"
 #include "base/wait.h"
-#include "patch/isa.h"
+#include "format/isa.h"
 #include "patch/log.h"
 #include "patch/rendezvous.h"
 

@@ -2,7 +2,7 @@
 #include "base/atomic.h"
 #include "base/error.h"
 #include "base/system.h"
-#include "patch/isa.h"
+#include "format/isa.h"
 #include "patch/text.h"
 
 struct cw_range cw_ranges[CW_MAX_RANGES];

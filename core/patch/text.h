@@ -5,7 +5,7 @@
 #include <callwake/module.h>
 
 #include "base/atomic.h"
-#include "patch/isa.h"
+#include "format/isa.h"
 
 #define CW_MAX_RANGES (1 + CW_MAX_MODULES)
 

@@ -11,7 +11,7 @@
 #include "format/printf.h"
 #include "hook/dispatch.h"
 #include "patch/grace.h"
-#include "patch/isa.h"
+#include "format/isa.h"
 #include "patch/key.h"
 #include "patch/text.h"
 #include "port/window.h"

@@ -10,7 +10,7 @@
 #include "base/memory.h"
 #include "base/print.h"
 #include "base/system.h"
-#include "patch/isa.h"
+#include "format/isa.h"
 #include "record/buffer.h"
 #include "record/recording.h"
 #include "record/ring.h"

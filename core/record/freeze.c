@@ -10,7 +10,7 @@
 #include "base/system.h"
 #include "base/thread.h"
 #include "hook/dispatch.h"
-#include "patch/isa.h"
+#include "format/isa.h"
 #include "record/freeze.h"
 #include "record/recording.h"
 #include "record/ring.h"

@@ -14,7 +14,7 @@
 #include "base/system.h"
 #include "base/thread.h"
 #include "hook/return.h"
-#include "patch/isa.h"
+#include "format/isa.h"
 #include "patch/text.h"
 #include "record/profile.h"
 #include "record/recorder.h"

@@ -10,7 +10,7 @@
 #include "hook/return.h"
 #include "hook/set.h"
 #include "hook/subscribe.h"
-#include "patch/isa.h"
+#include "format/isa.h"
 #include "patch/key.h"
 #include "patch/log.h"
 #include "record/buffer.h"

@@ -6,7 +6,7 @@
 #include "base/lock.h"
 #include "base/system.h"
 #include "base/wait.h"
-#include "patch/isa.h"
+#include "format/isa.h"
 #include "patch/key.h"
 #include "patch/log.h"
 #include "patch/patcher.h"

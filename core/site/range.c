@@ -4,7 +4,7 @@
 #include "base/cpus.h"
 #include "base/error.h"
 #include "base/image.h"
-#include "patch/isa.h"
+#include "format/isa.h"
 #include "patch/patcher.h"
 #include "patch/text.h"
 #include "site/site.h"

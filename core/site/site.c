@@ -4,7 +4,7 @@
 #include "base/sort.h"
 #include "base/system.h"
 #include "patch/grace.h"
-#include "patch/isa.h"
+#include "format/isa.h"
 #include "patch/patcher.h"
 #include "patch/text.h"
 #include "site/site.h"

@@ -3,7 +3,7 @@
 #define CW_SITE_SITE_H
 
 #include "base/image.h"
-#include "patch/isa.h"
+#include "format/isa.h"
 #include "patch/patcher.h"
 #include "patch/text.h"
 

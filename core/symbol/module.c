@@ -15,7 +15,7 @@
 #include "hook/set.h"
 #include "hook/subscribe.h"
 #include "patch/grace.h"
-#include "patch/isa.h"
+#include "format/isa.h"
 #include "patch/key.h"
 #include "patch/log.h"
 #include "patch/patcher.h"

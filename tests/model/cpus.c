@@ -4,7 +4,7 @@
 #include "base/system.h"
 #include "hook/dispatch.h"
 #include "hook/return.h"
-#include "patch/isa.h"
+#include "format/isa.h"
 #include "port/window.h"
 
 #define LONGER_THAN_ANY_WAIT (UINT64_C(1) << 32)

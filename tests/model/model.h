@@ -9,7 +9,7 @@
 #define MODEL_H
 
 #include "base/header.h"
-#include "patch/isa.h"
+#include "format/isa.h"
 
 #define MAX_CPUS    3
 #define MAX_THREADS 5

@@ -3,8 +3,9 @@
 
 OUT ?= build/tests/model/$(ARCH)
 
+LAYERS := $(filter-out symbol console,$(strip $(file <core/layers)))
 LIBRARY := $(filter-out $(addprefix core/base/,image.c only_cpu.c bytes.c), \
-	$(wildcard $(patsubst %,core/%/*.c,format base patch site hook record port) arch/$(ARCH)/patch/*.c)) \
+	$(wildcard $(LAYERS:%=core/%/*.c) arch/$(ARCH)/patch/*.c)) \
 	tests/model/inlined.c
 MODEL := $(filter-out $(LIBRARY),$(wildcard tests/model/*.c)) tests/model/$(ARCH)/rules.c
 WRAPPED := cw_isa_relax cw_text_log_commit cw_assert_failed cw_irqs_are_masked cw_chunk_record \

@@ -6,7 +6,7 @@
 #include "base/system.h"
 #include "base/thread.h"
 #include "hook/dispatch.h"
-#include "patch/isa.h"
+#include "format/isa.h"
 #include "patch/text.h"
 #include "record/mapping.h"
 #include "site/site.h"

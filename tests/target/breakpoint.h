@@ -4,7 +4,7 @@
 
 #include "check.h"
 #include "base/system.h"
-#include "patch/isa.h"
+#include "format/isa.h"
 #include "patch/text.h"
 
 static volatile uintptr_t breakpoint_at;

@@ -7,6 +7,7 @@ CHOSEN_BOARDS := $(or $(BOARD),$(BOARDS))
 LAYERS := $(file <core/layers)
 
 BOARD       ?= qemu-aarch64
+CONFIG      ?= full
 OPT         ?= -O2
 GC_SECTIONS ?= yes
 ARMING      ?= boot
@@ -44,6 +45,7 @@ CROSS := $(or $(CROSS_COMPILE),$(firstword $(PREFIXES_ON_PATH)),$(if $(GCC_PACKA
 TOOLCHAIN ?= $(if $(CROSS),gcc,clang)
 
 $(call one_of,TOOLCHAIN,$(if $(CROSS),gcc) clang)
+$(call one_of,CONFIG,minimal console full)
 $(call one_of,OPT,-O0 -O1 -O2 -O3 -Os -Og)
 $(call one_of,GC_SECTIONS,yes no)
 $(call one_of,ARMING,boot build demand)

@@ -21,7 +21,7 @@ $(LIBC):
 # A frame larger than a page must touch each page, or it could step over a stack's guard.
 PROBE_CFLAGS_gcc := -fstack-clash-protection --param=stack-clash-protection-guard-size=12
 HOSTED_CFLAGS := $(OPT) $(TARGET_CFLAGS) $(SITE_CFLAGS) $(OWN_CFLAGS_$(TOOLCHAIN)) \
-	$(PROBE_CFLAGS_$(TOOLCHAIN)) $(PRODUCTION_CFLAGS) $(LIBC_CFLAGS) -D__DYNAMIC_REENT__ \
+	$(PROBE_CFLAGS_$(TOOLCHAIN)) $(CONFIG_CFLAGS) $(LIBC_CFLAGS) -D__DYNAMIC_REENT__ \
 	$(PUBLIC_INCLUDES) -Icore/kernel/include -isystem $(NEWLIB)/include
 
 KERNEL_BUILD := $(BUILD)/kernel-$(RECORDERS)$(if $(filter demand,$(ARMING)),-demand)

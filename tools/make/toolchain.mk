@@ -11,6 +11,7 @@ binutil    = $(call llvm,llvm-$1)
 endif
 
 VARIANT := $(TOOLCHAIN)$(OPT)$(if $(filter yes,$(HARDEN)),-hardened)
+VARIANT := $(VARIANT)$(addprefix -,$(filter-out full,$(CONFIG)))
 VARIANT := $(VARIANT)$(if $(filter yes,$(PRODUCTION)),-production)
 VARIANT := $(VARIANT)$(if $(filter no,$(ATOMICS)),-no-atomics)
 VARIANT := $(VARIANT)$(if $(filter no,$(SITES)),-no-sites)
@@ -51,7 +52,7 @@ BEHAVIOUR_SOURCES := core/hook/redirect.c core/symbol/replace.c core/console/rep
 LEFT_OUT := $(if $(filter yes,$(PRODUCTION)),$(BEHAVIOUR_SOURCES))
 
 PUBLIC_INCLUDES := -Icore/include -Iarch/$(ARCH)/include
-PRODUCTION_CFLAGS := -DCW_PRODUCTION=$(if $(LEFT_OUT),1,0)
+CONFIG_CFLAGS := -DCW_CONFIG=CW_CONFIG_$(CONFIG) -DCW_PRODUCTION=$(if $(LEFT_OUT),1,0)
 
 # $(call compile,FLAGS)
 define compile

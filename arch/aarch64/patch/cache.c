@@ -2,7 +2,7 @@
 #include <machine.h>
 
 #include "base/wait.h"
-#include "patch/isa.h"
+#include "format/isa.h"
 
 /*
  * One aligned word lies in one line, so line sizes do not matter. CTR_EL0.IDC and DIC would let us

@@ -5,7 +5,7 @@
  *   +0    nop    mov x9, x30  mov x9, x30
  *   +4    nop    nop          bl trampoline
  */
-#include "patch/isa.h"
+#include "format/isa.h"
 
 #define ELF_AARCH64 183
 

@@ -1,5 +1,5 @@
 /* data.c: writes data back to RAM. */
-#include "patch/isa.h"
+#include "format/isa.h"
 
 #define CTR_DMINLINE_SHIFT 16
 

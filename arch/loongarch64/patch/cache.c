@@ -2,7 +2,7 @@
 #include <machine.h>
 
 #include "base/wait.h"
-#include "patch/isa.h"
+#include "format/isa.h"
 
 /* Hardware keeps instruction caches coherent, so only the order needs care. */
 void cw_isa_write(uintptr_t at, uintptr_t alias, cw_insn bytes, size_t size)

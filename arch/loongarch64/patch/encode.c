@@ -5,7 +5,7 @@
  *   +0    nop    move t0, ra  move t0, ra
  *   +4    nop    nop          bl trampoline
  */
-#include "patch/isa.h"
+#include "format/isa.h"
 
 #define ELF_LOONGARCH 258
 

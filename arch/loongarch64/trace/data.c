@@ -1,5 +1,5 @@
 /* data.c: writes data back to RAM. */
-#include "patch/isa.h"
+#include "format/isa.h"
 
 /* Caches are coherent with every reader; what CACOP does is up to each chip. */
 void cw_isa_clean_data(const void *start, size_t size)

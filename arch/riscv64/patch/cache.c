@@ -2,7 +2,7 @@
 #include <machine.h>
 
 #include "base/wait.h"
-#include "patch/isa.h"
+#include "format/isa.h"
 
 void cw_isa_write(uintptr_t at, uintptr_t alias, cw_insn bytes, size_t size)
 {

@@ -8,7 +8,7 @@
  * `hi` fixes a window of 4 KiB, whose edges depend on the site's own address. `trampolines` are
  * the entries of a jump table, and a second copy follows it: an edge can split only one of them.
  */
-#include "patch/isa.h"
+#include "format/isa.h"
 
 #define ELF_RISCV 243
 

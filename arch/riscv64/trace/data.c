@@ -1,5 +1,5 @@
 /* data.c: writes data back to RAM. */
-#include "patch/isa.h"
+#include "format/isa.h"
 
 /* Zicbom traps where it is absent or not enabled, so that is left to port.clean_cache. */
 void cw_isa_clean_data(const void *start, size_t size)

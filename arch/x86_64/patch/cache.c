@@ -7,7 +7,7 @@
 #include <machine.h>
 
 #include "base/wait.h"
-#include "patch/isa.h"
+#include "format/isa.h"
 
 /* Bytewise, at any alignment: all that changes under a running CPU is a single byte. */
 void cw_isa_write(uintptr_t at, uintptr_t alias, cw_insn bytes, size_t size)

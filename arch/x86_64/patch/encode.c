@@ -6,7 +6,7 @@
  *
  * No CPU promises to fetch five bytes at once, so a live change goes by way of INT3.
  */
-#include "patch/isa.h"
+#include "format/isa.h"
 
 #define ELF_X86_64 62
 

@@ -6,6 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include <callwake/config.h>
+
 #ifdef __cplusplus
 #define CW_BEGIN_DECLS extern "C" {
 #define CW_END_DECLS   }

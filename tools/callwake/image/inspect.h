@@ -2,7 +2,7 @@
 #ifndef INSPECT_H
 #define INSPECT_H
 
-#include "patch/isa.h"
+#include "format/isa.h"
 
 /* Each defines one, under the name that the build gives as INSPECTOR. */
 

@@ -1,0 +1,74 @@
+/*
+ * config.h: what the library holds, chosen when it is compiled.
+ *
+ * CW_CONFIG names a preset, and each switch below may also be set by itself. The code tests them
+ * with `if`, so the compiler checks every part in every build and then drops what is off. A call
+ * of something that is left out returns CW_EUNSUPPORTED.
+ *
+ * No switch changes a structure, so the firmware's own files need not be compiled with them.
+ */
+#ifndef CALLWAKE_CONFIG_H
+#define CALLWAKE_CONFIG_H
+
+#define CW_CONFIG_minimal 1
+#define CW_CONFIG_console 2
+#define CW_CONFIG_full	  3
+
+#ifndef CW_CONFIG
+#define CW_CONFIG CW_CONFIG_full
+#endif
+#if CW_CONFIG < CW_CONFIG_minimal || CW_CONFIG > CW_CONFIG_full
+#error "CW_CONFIG is CW_CONFIG_minimal, CW_CONFIG_console or CW_CONFIG_full"
+#endif
+
+/* Error messages. Without them, there are only the error codes. */
+#ifndef CW_MESSAGES
+#define CW_MESSAGES (CW_CONFIG >= CW_CONFIG_console)
+#endif
+
+/* The table of names, and patterns. Without them, functions are chosen by `*` or by number. */
+#ifndef CW_NAMES
+#define CW_NAMES (CW_CONFIG >= CW_CONFIG_console)
+#endif
+
+/* cw_command(), the recorders' options, triggers and the profile. */
+#ifndef CW_CONSOLE
+#define CW_CONSOLE (CW_CONFIG >= CW_CONFIG_console)
+#endif
+
+/* Several CPUs, NMIs, and the choice of how the text is patched under them. */
+#ifndef CW_SMP
+#define CW_SMP (CW_CONFIG >= CW_CONFIG_full)
+#endif
+
+/* The firmware's own hooks, redirects and injected failures. */
+#ifndef CW_HOOKS
+#define CW_HOOKS (CW_CONFIG >= CW_CONFIG_full)
+#endif
+
+#ifndef CW_MODULES
+#define CW_MODULES (CW_CONFIG >= CW_CONFIG_full)
+#endif
+
+#ifndef CW_TEXT_LOG
+#define CW_TEXT_LOG (CW_CONFIG >= CW_CONFIG_full)
+#endif
+
+/* Sending the trace while it is being made. */
+#ifndef CW_STREAM
+#define CW_STREAM (CW_CONFIG >= CW_CONFIG_full)
+#endif
+
+/* Keeping a trace across a reset, for `dump --previous`. */
+#ifndef CW_RETENTION
+#define CW_RETENTION (CW_CONFIG >= CW_CONFIG_full)
+#endif
+
+#if (CW_CONSOLE && !(CW_NAMES && CW_MESSAGES)) || (CW_MODULES && !CW_NAMES)
+#error "the console needs CW_NAMES and CW_MESSAGES, and modules need CW_NAMES"
+#endif
+
+/* Whether one function can have several subscribers. The two recorders alone never share one. */
+#define CW_SHARING (CW_CONSOLE || CW_HOOKS)
+
+#endif
