@@ -64,11 +64,36 @@ static size_t read_count(const char **format, va_list *arguments)
 	return count;
 }
 
+enum length {
+	LENGTH_INT,
+	LENGTH_LONG, /* size_t is as wide on every target */
+	LENGTH_LONG_LONG,
+};
+
+static enum length read_length(const char **format)
+{
+	enum length length = LENGTH_INT;
+
+	for (; **format == 'l' || **format == 'z'; ++*format)
+		length++;
+	return length;
+}
+
+static uint64_t read_number(enum length length, bool is_signed, va_list *arguments)
+{
+	if (length == LENGTH_INT)
+		return is_signed ? (uint64_t)va_arg(*arguments, int) : va_arg(*arguments, unsigned);
+	if (length == LENGTH_LONG && sizeof(long) < sizeof(uint64_t))
+		return is_signed ? (uint64_t)va_arg(*arguments, long)
+				 : va_arg(*arguments, unsigned long);
+	return va_arg(*arguments, uint64_t);
+}
+
 /* `format` points past the '%'. Returns what follows the conversion. */
 static const char *convert(struct output *out, const char *format, va_list *arguments)
 {
 	struct field field;
-	bool wide;
+	enum length length;
 
 	field.left = *format == '-';
 	format += field.left;
@@ -79,23 +104,20 @@ static const char *convert(struct output *out, const char *format, va_list *argu
 		format++;
 		field.precision = read_count(&format, arguments);
 	}
-	wide = *format == 'l' || *format == 'z';
-	format += wide;
+	length = read_length(&format);
 
 	if (*format == 's') {
 		put_field(out, &field, va_arg(*arguments, const char *));
 	} else if (*format == 'c') {
 		put_char(out, (char)va_arg(*arguments, int));
-	} else if (*format == 'd') {
-		int64_t value = va_arg(*arguments, int64_t);
+	} else if (*format == 'd' || *format == 'u' || *format == 'x') {
+		uint64_t value = read_number(length, *format == 'd', arguments);
 
-		if (value < 0)
+		if (*format == 'd' && (int64_t)value < 0) {
 			put_char(out, '-');
-		put_number(out, &field, value < 0 ? 0 - (uint64_t)value : (uint64_t)value, 10);
-	} else if (*format == 'u' || *format == 'x') {
-		uint64_t value = wide ? va_arg(*arguments, uint64_t) : va_arg(*arguments, unsigned);
-
-		put_number(out, &field, value, *format == 'u' ? 10 : 16);
+			value = 0 - value;
+		}
+		put_number(out, &field, value, *format == 'x' ? 16 : 10);
 	} else {
 		put_char(out, *format);
 	}

@@ -6,8 +6,19 @@
 
 #include <callwake/base.h>
 
+/* As in <inttypes.h>, which a freestanding compiler lacks. Addresses print with %zx. */
+#ifdef __LP64__
+#define CW_PRId64 "ld"
+#define CW_PRIu64 "lu"
+#define CW_PRIx64 "lx"
+#else
+#define CW_PRId64 "lld"
+#define CW_PRIu64 "llu"
+#define CW_PRIx64 "llx"
+#endif
+
 /*
- * Knows %c, %s, %ld, %u and %x, with '-', '0', width, precision, '*' and the sizes l and z.
+ * Knows %c, %s, %d, %u and %x, with '-', '0', width, precision, '*' and the sizes l, ll and z.
  * Control characters in a %s come out as '?'. Truncates to fit; returns the length written.
  */
 size_t cw_vformat(char *buffer, size_t size, const char *format, va_list arguments);
