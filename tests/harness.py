@@ -177,6 +177,12 @@ def lab(board, *lines, **options):
     return run
 
 
+@functools.cache
+def glib_flags(*kinds):
+    """What a program that links parts of the host tool needs: --cflags, --libs or both."""
+    return execute("pkg-config", *kinds, "glib-2.0").stdout.split()
+
+
 def need_packages(*names):
     execute("tools/need-packages", *names)
 

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from harness import ROOT, SCRATCH, execute, lab, need_packages, tool
+from harness import ROOT, SCRATCH, execute, glib_flags, lab, need_packages, tool
 
 pytestmark = [
     pytest.mark.full,
@@ -34,7 +34,7 @@ def sources(*patterns):
 def compiled(source):
     output = FUZZ / (source.replace("/", "-") + ".o")
     flags = ["-fpatchable-function-entry=13,8"] if source.endswith("subjects.c") else SANITIZERS
-    execute("clang-19", *FLAGS, *flags, "-c", source, "-o", output)
+    execute("clang-19", *FLAGS, *glib_flags("--cflags"), *flags, "-c", source, "-o", output)
     return output
 
 
@@ -92,7 +92,7 @@ def test_dump_decoder(board, fuzz, form):
                      "core/record/validate.c")
     program = link("dumps", sources("tools/callwake/**/*.c") + shared,
                    *sources("build/host/isa/*.o", "build/host/inspect/*.o"),
-                   "-ldw", "-lelf", "-lz", "-lm", "-lstdc++",
+                   *glib_flags("--libs"), "-liberty", "-ldw", "-lelf", "-lz", "-lm", "-lstdc++",
                    "-Wl,--wrap=calloc,--wrap=reallocarray,--wrap=free,--wrap=exit")
     # Mending a damaged line takes many guesses, so the text is kept short.
     text = "".join(f"[0.1] @cw:{line}$\r\n" for line in lines if len(line) < 200).encode()

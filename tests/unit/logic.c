@@ -11,6 +11,7 @@
 #include "format/printf.h"
 #include "base/sort.h"
 #include "format/span.h"
+#include "base/files.h"
 #include "capture/dump.h"
 #include "format/chunk.h"
 

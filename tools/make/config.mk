@@ -78,7 +78,7 @@ COMPILER_PACKAGES = $(if $(CROSS_COMPILE),,$(call package_for,$(CROSS)gcc,$(GCC_
 
 HOST_CC ?= gcc
 HOST_PACKAGES = $(call package_for,$(firstword $(HOST_CC)),gcc) libc6-dev libelf-dev libdw-dev \
-	zlib1g-dev libstdc++6
+	zlib1g-dev libstdc++6 libglib2.0-dev libiberty-dev pkgconf
 IMAGE_PACKAGES = $(HOST_PACKAGES) $(COMPILER_PACKAGES) xz-utils \
 	$(if $(NEWLIB_TARBALL),,newlib-source)
 DUKTAPE_PACKAGES = $(if $(DUKTAPE_DIR),,duktape-dev)

@@ -1,10 +1,13 @@
 # The host tool. It links each architecture's real encoders, and learns the boards from their data.
 
 ISAS := $(patsubst arch/%/patch/encode.c,%,$(wildcard arch/*/patch/encode.c))
+# The version is pinned, so that neither a newer call nor a newer deprecation breaks another's build.
+GLIB_CFLAGS = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags glib-2.0)) \
+	-DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_66 -DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_66
 # The structures that the tool reads out of memory are alike on all, so any one's headers will do.
-HOST_CFLAGS := -std=gnu11 -O2 -g $(WARNINGS) -D_GNU_SOURCE -Icore/include -Icore -Ibuild/host \
-	-Itools/callwake -Iarch/$(firstword $(sort $(ISAS)))/include
-HOST_LIBS := -ldw -lelf -lz -lm -l:libstdc++.so.6
+HOST_CFLAGS = -std=gnu11 -O2 -g $(WARNINGS) -D_GNU_SOURCE -Icore/include -Icore -Ibuild/host \
+	-Itools/callwake -Iarch/$(firstword $(sort $(ISAS)))/include $(GLIB_CFLAGS)
+HOST_LIBS = $(shell pkg-config --libs glib-2.0) -liberty -ldw -lelf -lz -lm -l:libstdc++.so.6
 
 TOOL := build/host/callwake
 SHARED_SOURCES := $(wildcard core/format/*.c) $(addprefix core/record/,dump.c reader.c validate.c)

@@ -1,4 +1,7 @@
 /* escape.c: see escape.h. */
+#include <stdio.h>
+#include <stdbool.h>
+#include <stdint.h>
 #include <string.h>
 
 #include "base/escape.h"

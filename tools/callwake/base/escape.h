@@ -2,7 +2,7 @@
 #ifndef ESCAPE_H
 #define ESCAPE_H
 
-#include "base/tool.h"
+#include <stdio.h>
 
 /* Replaces, in place, each byte that is no UTF-8 or part of a C1 control with '?'. */
 char *mend_utf8(char *text);

@@ -1,12 +1,16 @@
 /* files.c: reads whole files, and replaces them in one step. */
 #include <errno.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/tool.h"
+#include "base/alloc.h"
+#include "base/cleanup.h"
+#include "base/files.h"
+#include "base/message.h"
 
 static struct {
 	const char *path;

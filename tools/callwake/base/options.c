@@ -1,9 +1,47 @@
-/* options.c: the values of options. */
+/* options.c: reads a verb's command line. */
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/tool.h"
+#include "base/array.h"
+#include "base/message.h"
+#include "base/options.h"
+
+unsigned chosen_dump;
+
+/* Like getopt()'s own state, these are set once for the process. */
+static const char *verb_name;
+static const char *verb_usage;
+
+void set_usage(const char *verb, const char *usage)
+{
+	verb_name = verb;
+	verb_usage = usage;
+}
+
+void die_of_usage(void)
+{
+	die("usage: callwake %s %s", verb_name, verb_usage);
+}
+
+int next_option(int argc, char **argv, const char *letters, const struct option *options)
+{
+	int option;
+
+	while ((option = getopt_long(argc, argv, letters, options, NULL)) == 'D')
+		chosen_dump = (unsigned)parse_number("--dump", optarg, 1, UINT32_MAX);
+	if (option == '?')
+		die_of_usage();
+	return option;
+}
+
+char **operands(int argc, char **argv, int count)
+{
+	if (argc - optind != count)
+		die_of_usage();
+	return argv + optind;
+}
 
 uint64_t parse_number(const char *option, const char *text, uint64_t lowest, uint64_t highest)
 {

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/alloc.h"
 #include "base/table.h"
 
 static uint32_t *place_of(const struct table *table, struct key key)

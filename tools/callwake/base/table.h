@@ -2,7 +2,9 @@
 #ifndef TABLE_H
 #define TABLE_H
 
-#include "base/tool.h"
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
 
 struct key {
 	uint64_t number;

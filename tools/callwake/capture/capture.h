@@ -4,7 +4,7 @@
 
 #include <callwake/format.h>
 
-#include "base/tool.h"
+#include "base/files.h"
 
 /* Reading past the end yields zeros, and sets `overrun`. */
 struct reader {

@@ -1,9 +1,15 @@
 /* dump.c: sorts a capture's chunks into rings, threads, stacks, the profile and the text log. */
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "capture/dump.h"
+#include "base/alloc.h"
+#include "base/array.h"
 #include "base/escape.h"
+#include "base/files.h"
+#include "base/message.h"
+#include "base/options.h"
+#include "capture/dump.h"
 
 #define CENTURY_S (100 * 366ul * 24 * 3600)
 

@@ -2,6 +2,7 @@
 #ifndef DUMP_H
 #define DUMP_H
 
+#include "base/files.h"
 #include "capture/capture.h"
 #include "format/line.h"
 #include "image/image.h"

@@ -7,6 +7,10 @@
 #include <string.h>
 #include <zlib.h>
 
+#include "base/alloc.h"
+#include "base/array.h"
+#include "base/files.h"
+#include "base/message.h"
 #include "capture/capture.h"
 #include "format/wire.h"
 

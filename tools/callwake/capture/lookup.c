@@ -1,6 +1,9 @@
 /* lookup.c: a dump's counts, and the names of its functions and threads. */
 #include <stdlib.h>
 
+#include "base/alloc.h"
+#include "base/array.h"
+#include "base/message.h"
 #include "capture/dump.h"
 
 struct counts dump_counts(const struct dump *dump, size_t cpu_index)

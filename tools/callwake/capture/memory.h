@@ -2,6 +2,8 @@
 #ifndef MEMORY_H
 #define MEMORY_H
 
+#include "base/files.h"
+#include "base/options.h"
 #include "image/image.h"
 
 struct memory {

@@ -2,9 +2,14 @@
  * snapshot.c: copies what hangs off the header out of a target's memory, trusting none of it, and
  * has the library's own code dump the copy.
  */
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/alloc.h"
+#include "base/clock.h"
+#include "base/files.h"
+#include "base/message.h"
 #include "capture/dump.h"
 #include "capture/memory.h"
 #include "record/dump.h"

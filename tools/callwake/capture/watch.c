@@ -1,6 +1,8 @@
 /* watch.c: see watch.h. */
 #include <string.h>
 
+#include "base/alloc.h"
+#include "base/message.h"
 #include "capture/watch.h"
 
 #define OPEN_SIZE (sizeof(CW_CHUNK_OPEN) - 1)

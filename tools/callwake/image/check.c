@@ -1,13 +1,18 @@
 /* check.c: tells, before flashing, what will be missing from traces, and why. */
 #include <dwarf.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include <callwake/format.h>
 
+#include "base/alloc.h"
 #include "base/escape.h"
-#include "image/sites.h"
+#include "base/message.h"
+#include "base/options.h"
 #include "base/table.h"
+#include "image/sites.h"
+#include "image/verbs.h"
 
 #define LISTED	       8
 #define FOLDING_REMEDY "link without --icf, and give GCC -fno-ipa-icf"

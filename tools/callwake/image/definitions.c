@@ -8,8 +8,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "image/definitions.h"
+#include "base/alloc.h"
 #include "base/table.h"
+#include "image/definitions.h"
 
 #define MAX_JOINED 3
 #define MAX_DEPTH  1000 /* of references and of nesting, which in a damaged file may not end */

@@ -1,10 +1,15 @@
 /* image.c: a firmware's ELF file: its functions, their source files, and its bytes. */
 #include <elfutils/libdwelf.h>
+#include <glib.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "image/definitions.h"
+#include "base/alloc.h"
+#include "base/array.h"
 #include "base/escape.h"
+#include "base/files.h"
+#include "base/message.h"
+#include "image/definitions.h"
 #include "image/image.h"
 
 #define ISA(name)                                     \

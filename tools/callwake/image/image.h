@@ -5,9 +5,9 @@
 #include <elfutils/libdw.h>
 #include <gelf.h>
 
+#include "base/files.h"
 #include "format/pattern.h"
 #include "image/inspect.h"
-#include "base/tool.h"
 
 struct function {
 	uint64_t address;

@@ -2,9 +2,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/alloc.h"
+#include "base/array.h"
 #include "base/escape.h"
-#include "image/image.h"
+#include "base/message.h"
 #include "base/table.h"
+#include "image/image.h"
 
 /* From the C++ runtime. */
 char *__cxa_demangle(const char *symbol, char *buffer, size_t *size, int *status);

@@ -1,10 +1,16 @@
 /* numbers.c: the patterns in commands; as site numbers, for an image without names. */
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include <callwake/format.h>
 
+#include "base/alloc.h"
+#include "base/files.h"
+#include "base/message.h"
+#include "base/options.h"
 #include "image/sites.h"
+#include "image/verbs.h"
 
 static void choose(const struct image *image, const struct sites *sites, const char *text,
 		   bool *chosen, bool adds_only)

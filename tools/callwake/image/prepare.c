@@ -1,12 +1,19 @@
 /* prepare.c: finishes a linked image: checks its sites, names its functions, and may arm it. */
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include <callwake/format.h>
 
+#include "base/alloc.h"
+#include "base/array.h"
+#include "base/files.h"
+#include "base/message.h"
+#include "base/options.h"
 #include "image/definitions.h"
 #include "image/signature.h"
 #include "image/sites.h"
+#include "image/verbs.h"
 
 #define MAX_COMPLAINTS 20
 

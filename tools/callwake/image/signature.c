@@ -1,9 +1,11 @@
 /* signature.c: see signature.h. */
 #include <dwarf.h>
+#include <glib.h>
 #include <string.h>
 
 #include <callwake/format.h>
 
+#include "base/alloc.h"
 #include "image/signature.h"
 
 #define REGISTER_SIZE 8

@@ -4,6 +4,10 @@
 
 #include <callwake/format.h>
 
+#include "base/alloc.h"
+#include "base/array.h"
+#include "base/files.h"
+#include "base/message.h"
 #include "image/signature.h"
 #include "image/sites.h"
 

@@ -2,6 +2,7 @@
 #ifndef SITES_H
 #define SITES_H
 
+#include "base/files.h"
 #include "image/image.h"
 
 enum verdict {

@@ -6,9 +6,10 @@
  */
 #include <stdlib.h>
 
-#include "model/calls.h"
-#include "image/definitions.h"
+#include "base/alloc.h"
 #include "base/escape.h"
+#include "image/definitions.h"
+#include "model/calls.h"
 #include "model/merge.h"
 #include "model/thread.h"
 

@@ -1,6 +1,8 @@
 /* merge.c: the records of all rings, oldest first, decoding one chunk per ring at a time. */
 #include <stdlib.h>
 
+#include "base/alloc.h"
+#include "base/message.h"
 #include "model/merge.h"
 
 static void count_stretch(struct dump *dump, const struct cursor *cursor)

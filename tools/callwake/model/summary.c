@@ -1,6 +1,8 @@
 /* summary.c: see summary.h. */
 #include <stdlib.h>
 
+#include "base/alloc.h"
+#include "base/array.h"
 #include "model/summary.h"
 
 #define BIT(column) (1u << (column))

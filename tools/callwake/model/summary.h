@@ -2,8 +2,8 @@
 #ifndef SUMMARY_H
 #define SUMMARY_H
 
-#include "model/calls.h"
 #include "base/table.h"
+#include "model/calls.h"
 
 enum column {
 	CALLS,

@@ -2,6 +2,8 @@
 #ifndef THREAD_H
 #define THREAD_H
 
+#include "base/alloc.h"
+#include "base/message.h"
 #include "capture/dump.h"
 
 #define INTERRUPT    UINT32_MAX /* in place of a site */

@@ -1,6 +1,7 @@
 /* values.c: see values.h. */
 #include <ctype.h>
 #include <dwarf.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "image/signature.h"

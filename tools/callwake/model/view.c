@@ -1,7 +1,10 @@
 /* view.c: see view.h. */
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/alloc.h"
+#include "base/message.h"
 #include "model/view.h"
 
 /* One depth of one stack. */

@@ -2,7 +2,9 @@
 #ifndef GDB_H
 #define GDB_H
 
-#include "base/tool.h"
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
 
 struct gdb;
 

@@ -1,17 +1,21 @@
 /* memory.c: see memory.h. */
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "target/gdb.h"
-#include "image/inspect.h"
-#include "capture/memory.h"
+#include "base/files.h"
+#include "base/message.h"
+#include "base/options.h"
 #include "base/system.h"
+#include "capture/memory.h"
+#include "image/inspect.h"
 #include "record/validate.h"
+#include "target/gdb.h"
 
 void memory_take_option(struct memory *memory, int option)
 {

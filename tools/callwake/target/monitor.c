@@ -1,13 +1,21 @@
 /* monitor.c: a serial terminal that logs, follows dumps, and runs scripts. */
 #include <errno.h>
 #include <poll.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "target/serial.h"
-#include "image/sites.h"
+#include "base/alloc.h"
+#include "base/array.h"
+#include "base/clock.h"
+#include "base/files.h"
+#include "base/message.h"
+#include "base/options.h"
 #include "capture/watch.h"
+#include "image/sites.h"
+#include "target/serial.h"
+#include "target/verbs.h"
 
 #define DEFAULT_BAUD	  115200
 #define DEFAULT_TIMEOUT_S 30

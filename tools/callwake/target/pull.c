@@ -1,9 +1,14 @@
 /* pull.c: `pull` and `stacks`, which need no target code to run. */
+#include <stdio.h>
 #include <stdlib.h>
 
-#include "capture/dump.h"
 #include "base/escape.h"
+#include "base/files.h"
+#include "base/message.h"
+#include "base/options.h"
+#include "capture/dump.h"
 #include "capture/memory.h"
+#include "target/verbs.h"
 
 int verb_pull(int argc, char **argv)
 {

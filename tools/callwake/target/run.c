@@ -5,6 +5,7 @@
 #include <poll.h>
 #include <signal.h>
 #include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -13,8 +14,15 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "kernel/launch.h"
+#include "base/alloc.h"
+#include "base/array.h"
+#include "base/clock.h"
+#include "base/files.h"
+#include "base/message.h"
+#include "base/options.h"
 #include "image/sites.h"
+#include "kernel/launch.h"
+#include "target/verbs.h"
 
 #define DEFAULT_CPUS	  4
 #define DEFAULT_TIMEOUT_S 120

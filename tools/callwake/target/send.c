@@ -1,7 +1,12 @@
 /* send.c: a module as text, to be typed into the firmware's console. */
+#include <stdio.h>
+
 #include <callwake/format.h>
 
+#include "base/message.h"
+#include "base/options.h"
 #include "image/image.h"
+#include "target/verbs.h"
 
 #define BYTES_PER_LINE 38
 

@@ -7,6 +7,9 @@
 #include <termios.h>
 #include <unistd.h>
 
+#include "base/array.h"
+#include "base/cleanup.h"
+#include "base/message.h"
 #include "target/serial.h"
 
 #define SPEED(baud) { baud, B##baud }

@@ -2,8 +2,6 @@
 #ifndef SERIAL_H
 #define SERIAL_H
 
-#include "base/tool.h"
-
 /* Raw and non-blocking. Dies with advice. */
 int serial_open(const char *path, unsigned baud);
 

@@ -1,10 +1,15 @@
 /* diff.c: compares two runs function by function, and can fail if one got slower. */
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/alloc.h"
 #include "base/escape.h"
+#include "base/message.h"
+#include "base/options.h"
 #include "model/summary.h"
+#include "view/verbs.h"
 
 enum side {
 	OLD,

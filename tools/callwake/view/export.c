@@ -1,8 +1,13 @@
 /* export.c: writes the trace for another viewer. */
+#include <stdio.h>
 #include <string.h>
 
-#include "view/export.h"
+#include "base/files.h"
+#include "base/message.h"
+#include "base/options.h"
 #include "model/values.h"
+#include "view/export.h"
+#include "view/verbs.h"
 
 void describe_event(const struct dump *dump, const struct event *event, char *text, size_t size)
 {

@@ -2,6 +2,8 @@
 #ifndef EXPORT_H
 #define EXPORT_H
 
+#include <stdio.h>
+
 #include "model/calls.h"
 
 /* The dump has been counted. */

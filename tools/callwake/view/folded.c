@@ -1,9 +1,12 @@
 /* folded.c: a line for each stack, with its own nanoseconds; or its calls, without a graph. */
+#include <stdio.h>
 #include <stdlib.h>
 
+#include "base/alloc.h"
 #include "base/escape.h"
-#include "view/export.h"
+#include "base/message.h"
 #include "base/table.h"
+#include "view/export.h"
 
 #define NO_PARENT UINT32_MAX
 

@@ -1,8 +1,11 @@
 /* pages.c: see pages.h. */
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/alloc.h"
+#include "base/message.h"
 #include "view/pages.h"
 
 #define DELTA_BITS    27

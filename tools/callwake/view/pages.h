@@ -3,7 +3,9 @@
 #ifndef PAGES_H
 #define PAGES_H
 
-#include "base/tool.h"
+#include <stddef.h>
+#include <stdint.h>
+#include <stdio.h>
 
 #define PAGE_SIZE   4096
 #define PAGE_HEADER 16

@@ -1,12 +1,14 @@
 /* perfetto.c: track events for calls, interrupts and marks, and ftrace events for scheduling. */
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/alloc.h"
 #include "base/escape.h"
-#include "view/export.h"
-#include "view/protobuf.h"
 #include "base/table.h"
 #include "model/values.h"
+#include "view/export.h"
+#include "view/protobuf.h"
 
 /* Field numbers of perfetto_trace.proto, each after its message. */
 enum {

@@ -1,6 +1,8 @@
 /* protobuf.c: see protobuf.h. */
+#include <stdio.h>
 #include <string.h>
 
+#include "base/message.h"
 #include "view/protobuf.h"
 
 #define MAX_VARINT 10

@@ -2,7 +2,9 @@
 #ifndef PROTOBUF_H
 #define PROTOBUF_H
 
-#include "base/tool.h"
+#include <stddef.h>
+#include <stdint.h>
+#include <stdio.h>
 
 #define PROTOBUF_MAX_STRING 2048 /* a longer one is cut */
 

@@ -1,9 +1,15 @@
 /* report.c: the summary as a table, as JSON or as CSV. */
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/alloc.h"
+#include "base/array.h"
 #include "base/escape.h"
+#include "base/message.h"
+#include "base/options.h"
 #include "model/summary.h"
+#include "view/verbs.h"
 
 #define BY_NAME COLUMNS
 

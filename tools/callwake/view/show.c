@@ -1,12 +1,17 @@
 /* show.c: the trace, laid out as ftrace lays it out. */
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "format/printf.h"
+#include "base/alloc.h"
 #include "base/escape.h"
+#include "base/message.h"
+#include "base/options.h"
+#include "format/printf.h"
 #include "model/values.h"
 #include "model/view.h"
+#include "view/verbs.h"
 
 #define LINE_SIZE	4096
 #define DEFAULT_CONTEXT 20

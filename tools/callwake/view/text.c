@@ -1,10 +1,16 @@
 /* text.c: lists the text log, and rebuilds the text as it was at any instant. */
 #include <limits.h>
+#include <stdio.h>
 #include <string.h>
 
-#include "format/printf.h"
+#include "base/alloc.h"
+#include "base/files.h"
+#include "base/message.h"
+#include "base/options.h"
 #include "format/line.h"
+#include "format/printf.h"
 #include "model/merge.h"
+#include "view/verbs.h"
 
 struct instant {
 	uint64_t batch;

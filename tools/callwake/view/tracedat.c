@@ -1,9 +1,14 @@
 /* tracedat.c: version 6 of trace.dat, for trace-cmd and KernelShark. */
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "format/printf.h"
+#include "base/alloc.h"
+#include "base/array.h"
 #include "base/escape.h"
+#include "base/files.h"
+#include "base/message.h"
+#include "format/printf.h"
 #include "view/export.h"
 #include "view/pages.h"
 
