@@ -46,13 +46,14 @@ static void list_site(const struct cw_site *site)
 
 static int list(struct cw_span patterns)
 {
-	int error = cw_choose(patterns);
+	struct cw_selection selection = CW_EMPTY_SELECTION(CW_SITE_SELECTED);
+	int error = cw_choose(patterns, &selection);
 
-	cw_for_each_site_in(cw_chosen, site) {
-		if (!error && site->chosen)
-			list_site(site);
-	}
-	return error;
+	if (error)
+		return error;
+	cw_for_each_selected(&selection, site)
+		list_site(site);
+	return 0;
 }
 
 int cw_run_list(struct cw_span patterns)

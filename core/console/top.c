@@ -13,7 +13,7 @@
 #include "format/span.h"
 #include "format/isa.h"
 #include "record/profile.h"
-#include "site/site.h"
+#include "site/selection.h"
 #include "symbol/select.h"
 
 #define TIME_SIZE 28
@@ -28,29 +28,25 @@ static uintptr_t resume_address(const struct cw_site *site)
 	return cw_site_call(site) + cw_isa.insn_size;
 }
 
-static void choose_called(void)
+static void select_called(struct cw_selection *selection)
 {
-	cw_sites_choose_none();
 	cw_for_each_site(site) {
 		struct cw_tally sum;
 
 		cw_profile_sum(resume_address(site), &sum, true);
 		if (sum.timed || sum.untimed)
-			cw_site_choose(site);
+			cw_selection_add(selection, site);
 	}
 }
 
-/* Of the sites that are still chosen. */
-static struct cw_site *find_busiest(void)
+static struct cw_site *find_busiest(const struct cw_selection *selection)
 {
 	struct cw_site *busiest = NULL;
 	uint64_t most = 0;
 
-	cw_for_each_site(site) {
+	cw_for_each_selected(selection, site) {
 		struct cw_tally sum;
 
-		if (!site->chosen)
-			continue;
 		cw_profile_sum(resume_address(site), &sum, false);
 		if (!busiest || sum.self > most) {
 			busiest = site;
@@ -85,6 +81,7 @@ static void print_row(const struct cw_site *site)
 
 static int top(unsigned functions)
 {
+	struct cw_selection unlisted = CW_EMPTY_SELECTION(CW_SITE_SELECTED);
 	struct cw_site *site;
 	uint64_t lost = 0;
 
@@ -97,10 +94,10 @@ static int top(unsigned functions)
 
 	cw_print_line("%9s %12s %12s %10s %12s %12s  %s", "calls", "total us", "self us", "irq us",
 		      "switched us", "max us", "function");
-	choose_called();
-	for (; functions && (site = find_busiest()); functions--) {
+	select_called(&unlisted);
+	for (; functions && (site = find_busiest(&unlisted)); functions--) {
 		print_row(site);
-		site->chosen = false;
+		cw_selection_remove(&unlisted, site);
 	}
 	return 0;
 }

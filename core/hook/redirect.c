@@ -86,10 +86,13 @@ static int collect_redirects(void)
 
 static int exchange(struct cw_site *site, struct cw_hook *joining)
 {
-	struct cw_change change = { (struct cw_hook *)cw_redirect_at(site), joining, NULL, false };
+	struct cw_change change = {
+		.selection = CW_EMPTY_SELECTION(CW_SITE_SELECTED),
+		.leaving = (struct cw_hook *)cw_redirect_at(site),
+		.joining = joining,
+	};
 
-	cw_sites_choose_none();
-	cw_site_choose(site);
+	cw_selection_add(&change.selection, site);
 	return cw_hook_change(&change) ?: cw_hook_await_leavers();
 }
 

@@ -2,6 +2,7 @@
 #include "base/atomic.h"
 #include "base/cpus.h"
 #include "base/error.h"
+#include "base/lock.h"
 #include "base/system.h"
 #include "hook/dispatch.h"
 #include "hook/return.h"
@@ -38,20 +39,22 @@ static struct cw_hook *with(struct cw_hook *set, struct cw_hook *hook)
 static void work_out(struct move *move, const struct cw_site *site, const struct cw_change *change)
 {
 	struct cw_hook *set = cw_site_subscriber(site);
+	bool chosen = cw_selection_has(&change->selection, site);
 
 	move->from = set;
-	move->chosen = site->chosen;
+	move->chosen = chosen;
 	move->was_held = cw_hook_set_has(set, change->leaving);
-	move->was_displaced = site->chosen && cw_hook_set_has(set, change->displaced);
-	if (!site->chosen || change->leaving != change->joining)
+	move->was_displaced = chosen && cw_hook_set_has(set, change->displaced);
+	if (!chosen || change->leaving != change->joining)
 		set = without(set, change->leaving);
-	move->to = site->chosen ? with(without(set, change->displaced), change->joining) : set;
+	move->to = chosen ? with(without(set, change->displaced), change->joining) : set;
 }
 
 static inline struct cw_hook *set_after(struct move *move, const struct cw_site *site,
 					const struct cw_change *change)
 {
-	if (move->from != cw_site_subscriber(site) || move->chosen != site->chosen)
+	if (move->from != cw_site_subscriber(site) ||
+	    move->chosen != cw_selection_has(&change->selection, site))
 		work_out(move, site, change);
 	return move->to;
 }
@@ -59,13 +62,14 @@ static inline struct cw_hook *set_after(struct move *move, const struct cw_site 
 static struct cw_hook *set_before(const struct cw_site *site, const struct cw_change *change)
 {
 	struct cw_hook *set = cw_site_subscriber(site);
+	bool chosen = cw_selection_has(&change->selection, site);
 
-	if (!site->chosen && !site->was_held)
+	if (!chosen && !(site->marks & CW_SITE_WAS_HELD))
 		return set;
-	if (site->chosen && (!site->was_held || change->leaving != change->joining))
+	if (chosen && (!(site->marks & CW_SITE_WAS_HELD) || change->leaving != change->joining))
 		set = without(set, change->joining);
-	set = with(set, site->was_held ? change->leaving : NULL);
-	return with(set, site->was_displaced ? change->displaced : NULL);
+	set = with(set, (site->marks & CW_SITE_WAS_HELD) ? change->leaving : NULL);
+	return with(set, ((site->marks & CW_SITE_WAS_DISPLACED) != 0) ? change->displaced : NULL);
 }
 
 static unsigned state_for(const struct cw_site *site, const struct cw_hook *set)
@@ -87,8 +91,8 @@ static bool plan(const struct cw_change *change)
 
 		if (!set)
 			return false;
-		site->was_held = move.was_held;
-		site->was_displaced = move.was_displaced;
+		cw_site_set_mark(site, CW_SITE_WAS_HELD, move.was_held);
+		cw_site_set_mark(site, CW_SITE_WAS_DISPLACED, move.was_displaced);
 		site->wanted = (uint8_t)state_for(site, set);
 	}
 	return true;
@@ -151,16 +155,16 @@ static void keep_counts(const struct cw_change *change)
 	uint32_t displaced = 0;
 	uint32_t chosen = 0;
 
-	cw_for_each_site_in(cw_chosen, site) {
-		chosen += site->chosen;
-		displaced += site->was_displaced;
+	cw_for_each_selected(&change->selection, site) {
+		chosen++;
+		displaced += ((site->marks & CW_SITE_WAS_DISPLACED) != 0);
 	}
 	if (change->displaced)
 		change->displaced->sites -= displaced;
 	if (change->leaving)
 		change->leaving->sites = 0;
 	if (joining) {
-		struct cw_bounds bounds = cw_chosen;
+		struct cw_bounds bounds = change->selection.bounds;
 
 		if (joining->sites)
 			cw_bounds_add(&bounds, joining->first, joining->last);
@@ -201,7 +205,7 @@ int cw_hook_change(struct cw_change *change)
 	if (error)
 		return error;
 
-	touched = is_untidy ? CW_ALL_SITES : cw_chosen;
+	touched = is_untidy ? CW_ALL_SITES : change->selection.bounds;
 	if (change->leaving && change->leaving->sites)
 		cw_bounds_add(&touched, change->leaving->first, change->leaving->last);
 	cw_sites_focus(touched);
@@ -222,7 +226,7 @@ static bool may_use_fp(const struct cw_hook *hook)
 	return (hook->entry || hook->returned) && !(hook->flags & CW_HOOK_NO_FP);
 }
 
-int cw_hook_check(struct cw_hook *hook)
+int cw_hook_check(struct cw_hook *hook, const struct cw_selection *selection)
 {
 	static uint32_t serials;
 
@@ -238,8 +242,8 @@ int cw_hook_check(struct cw_hook *hook)
 	if (hook->returned && cw_returns_check())
 		return CW_EUNSUPPORTED;
 
-	cw_for_each_site_in(cw_chosen, site) {
-		if (hook->direct && site->chosen &&
+	cw_for_each_selected(selection, site) {
+		if (hook->direct &&
 		    cw_hook_set_find(cw_site_subscriber(site), is_other_direct, hook))
 			return cw_fail(CW_EBUSY, "the function at 0x%lx has a direct call already",
 				       cw_site_function(site));
@@ -250,20 +254,39 @@ int cw_hook_check(struct cw_hook *hook)
 	return 0;
 }
 
-int cw_hook_attach_chosen(struct cw_hook *hook)
+int cw_hook_attach_selection(struct cw_hook *hook, const struct cw_selection *selection)
 {
-	struct cw_change change = { hook, hook, NULL, false };
+	struct cw_change change = { *selection, .leaving = hook, .joining = hook };
 
 	/* Where only a pointer changed, no batch has told the other CPUs. */
-	return cw_hook_check(hook) ?: cw_hook_change(&change) ?: cw_cpus_fence();
+	return cw_hook_check(hook, selection) ?: cw_hook_change(&change) ?: cw_cpus_fence();
+}
+
+static int attach_address(struct cw_hook *hook, uintptr_t function)
+{
+	struct cw_change change = { CW_EMPTY_SELECTION(CW_SITE_SELECTED), .joining = hook };
+	struct cw_site *site = cw_site_of(function);
+
+	if (!site)
+		return cw_fail(CW_ENOMATCH, "no function with a site starts at 0x%lx",
+			       (unsigned long)function);
+	if (!cw_hook_set_has(cw_site_subscriber(site), hook))
+		cw_selection_add(&change.selection, site);
+	return cw_hook_check(hook, &change.selection) ?: cw_hook_change(&change) ?: cw_cpus_fence();
+}
+
+int cw_hook_attach_address(struct cw_hook *hook, uintptr_t function)
+{
+	if (!CW_HOOKS)
+		return cw_left_out(CW_HOOKS);
+	return cw_lock() ?: cw_unlock(attach_address(hook, function));
 }
 
 int cw_hook_remove(struct cw_hook *hook)
 {
-	struct cw_change change = { hook, NULL, NULL, false };
+	struct cw_change change = { CW_EMPTY_SELECTION(0), .leaving = hook };
 	int error;
 
-	cw_sites_choose_none();
 	error = cw_hook_change(&change) ?: cw_hook_await_leavers();
 	if (!error)
 		hook->serial = 0;

@@ -112,7 +112,7 @@ static bool is_root(const struct cw_regs *regs)
 {
 	const struct cw_site *site = cw_site_of(cw_regs_function(regs));
 
-	return site && site->is_root;
+	return site && site->marks & CW_SITE_KEPT;
 }
 
 static void add_arguments(struct cw_cpu *cpu, const uintptr_t *arguments, unsigned wanted)
@@ -247,7 +247,8 @@ struct cw_hook *cw_filter_hook(enum cw_recorder recorder)
 	return &hooks[recorder == CW_RECORDER_GRAPH];
 }
 
-void cw_filter_set(enum cw_recorder recorder, const struct cw_filter *filter)
+void cw_filter_set(enum cw_recorder recorder, const struct cw_filter *filter,
+		   const struct cw_selection *roots)
 {
 	uint32_t generation = filters[recorder - 1].generation + 1;
 	/* [filter-takes-turns] */
@@ -258,7 +259,7 @@ void cw_filter_set(enum cw_recorder recorder, const struct cw_filter *filter)
 	next->generation = generation;
 	if (recorder == CW_RECORDER_GRAPH) {
 		cw_for_each_site(site)
-			site->is_root = site->will_be_root;
+			cw_site_set_mark(site, CW_SITE_KEPT, cw_selection_has(roots, site));
 	}
 	/* [filter-published] Pairs with the acquire in filter_of(). */
 	cw_store_release(&filters[recorder - 1].generation, generation);

@@ -1,11 +1,11 @@
-/* filter.h: `function` and `graph` with options. A graph's roots have `will_be_root` set. */
+/* filter.h: `function` and `graph` with options. */
 #ifndef CW_RECORD_FILTER_H
 #define CW_RECORD_FILTER_H
 
 #include <callwake.h>
 #include <callwake/hook.h>
 
-#include "site/site.h"
+#include "site/selection.h"
 
 #define CW_MAX_CPU_RANGES 8
 
@@ -25,6 +25,7 @@ struct cw_filter {
 
 bool cw_filter_has_cpu(const struct cw_filter *filter, unsigned id);
 struct cw_hook *cw_filter_hook(enum cw_recorder recorder);
-void cw_filter_set(enum cw_recorder recorder, const struct cw_filter *filter);
+void cw_filter_set(enum cw_recorder recorder, const struct cw_filter *filter,
+		   const struct cw_selection *roots);
 
 #endif

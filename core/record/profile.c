@@ -299,8 +299,9 @@ struct cw_hook *cw_profile_prepare(size_t functions)
 	return &hook;
 }
 
-void cw_profile_commit(void)
+void cw_profile_commit(const void *unused)
 {
+	(void)unused;
 	retired = current;
 	current = prepared;
 	current_functions = prepared_functions;

@@ -7,7 +7,7 @@
 #include "patch/text.h"
 
 struct cw_hook *cw_profile_prepare(size_t functions); /* NULL without memory */
-void cw_profile_commit(void);
+void cw_profile_commit(const void *unused);
 void cw_profile_tidy(void);
 void cw_profile_forget(const struct cw_range *range); /* once no thread can be in it */
 void cw_profile_sum(uintptr_t resume, struct cw_tally *sum, bool with_open_calls);

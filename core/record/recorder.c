@@ -151,10 +151,11 @@ static int move_sites(struct cw_change *change)
 }
 
 /* The rings stand still meanwhile, so that all functions start and stop at one instant. */
-int cw_recorder_select(struct cw_hook *hook, void (*commit)(void), bool *took_effect)
+int cw_recorder_select(struct cw_recorder_change *request)
 {
+	struct cw_hook *hook = request->hook;
 	struct cw_hook *rival = cw_recorder_rival(hook);
-	struct cw_change change = { hooks[hook->recorder], hook, rival, false };
+	struct cw_change change = { request->selection, hooks[hook->recorder], hook, rival, false };
 	int error = hook->recorder == CW_RECORDER_FUNCTION ? 0 : cw_returns_check();
 
 	cw_assert_locked();
@@ -162,10 +163,10 @@ int cw_recorder_select(struct cw_hook *hook, void (*commit)(void), bool *took_ef
 		return error;
 	cw_return_handlers[CW_FRAME_GRAPH] = record_exit;
 	error = cw_buffers_hold() ?: move_sites(&change);
-	*took_effect = change.took_effect;
+	request->took_effect = change.took_effect;
 	if (change.took_effect) {
-		if (commit)
-			commit();
+		if (request->commit)
+			request->commit(request->context);
 		hooks[hook->recorder] = hook;
 		cw_recording.sources |= hook->recorder;
 		if (rival && !rival->sites)
@@ -177,11 +178,9 @@ int cw_recorder_select(struct cw_hook *hook, void (*commit)(void), bool *took_ef
 
 static int unhook(unsigned recorder)
 {
-	struct cw_change change = { hooks[recorder], NULL, NULL, false };
-	int error;
+	struct cw_change change = { CW_EMPTY_SELECTION(0), .leaving = hooks[recorder] };
+	int error = move_sites(&change);
 
-	cw_sites_choose_none();
-	error = move_sites(&change);
 	if (change.took_effect)
 		cw_recording.sources &= ~recorder;
 	return error;

@@ -5,7 +5,7 @@
 #include <callwake.h>
 #include <callwake/hook.h>
 
-#include "site/site.h"
+#include "site/selection.h"
 
 static inline uint32_t cw_site_word(uintptr_t resume, unsigned kind)
 {
@@ -18,11 +18,17 @@ bool cw_record_exit(struct cw_cpu *cpu, const struct cw_thread *thread,
 		    const struct cw_frame *frame, bool returned);
 void cw_record_unhooked(const struct cw_regs *regs);
 
-/*
- * Under the command lock. `hook` takes the chosen sites, from its rival too, in place of the last
- * one of its `recorder`. Any `commit` runs, with the rings standing still, if that took effect.
- */
-int cw_recorder_select(struct cw_hook *hook, void (*commit)(void), bool *took_effect);
+/* `hook` takes the selected sites, from its rival too, in place of the last one of its recorder. */
+struct cw_recorder_change {
+	struct cw_hook *hook;
+	struct cw_selection selection;
+	void (*commit)(const void *context); /* if set, runs when the change takes effect */
+	const void *context;
+	bool took_effect; /* which it can have done despite an error */
+};
+
+/* Under the command lock. */
+int cw_recorder_select(struct cw_recorder_change *request);
 int cw_recorders_off(void);
 int cw_sources_set(unsigned sources);
 enum cw_recorder cw_recorder_at(const struct cw_site *site);

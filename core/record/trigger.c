@@ -247,7 +247,8 @@ static int update_sources(void)
 	return sources == cw_recording.sources ? 0 : cw_sources_set(sources);
 }
 
-int cw_trigger_attach(const struct cw_trigger *is, cw_types_of *types_of)
+int cw_trigger_attach(const struct cw_trigger *is, const struct cw_selection *selection,
+		      cw_types_of *types_of)
 {
 	bool at_return = is->subject == CW_ON_DURATION || is->subject == CW_ON_RESULT;
 	struct trigger *trigger = find_trigger(0);
@@ -273,7 +274,7 @@ int cw_trigger_attach(const struct cw_trigger *is, cw_types_of *types_of)
 	if (is->subject == CW_ON_DURATION)
 		trigger->operand = (int64_t)cw_ns_to_ticks((uint64_t)is->operand);
 
-	error = update_sources() ?: cw_hook_attach_chosen(&trigger->hook);
+	error = update_sources() ?: cw_hook_attach_selection(&trigger->hook, selection);
 	/* After a time-out it may be on its way in, and stays to be listed and removed. */
 	if (error && !trigger->hook.sites) {
 		trigger->number = 0;

@@ -5,6 +5,8 @@
 #include <callwake/hook.h>
 #include <callwake/trigger.h>
 
+#include "site/selection.h"
+
 struct cw_trigger_state {
 	int number;
 	size_t place; /* below CW_MAX_TRIGGERS */
@@ -16,7 +18,8 @@ struct cw_trigger_state {
 /* Knows the types of a function's arguments and result. */
 typedef uint32_t cw_types_of(uintptr_t function);
 
-int cw_trigger_attach(const struct cw_trigger *trigger, cw_types_of *types_of);
+int cw_trigger_attach(const struct cw_trigger *trigger, const struct cw_selection *selection,
+		      cw_types_of *types_of);
 int cw_trigger_detach(int number);
 bool cw_trigger_next(struct cw_trigger_state *state); /* the next above state->number */
 

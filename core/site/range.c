@@ -9,8 +9,6 @@
 #include "patch/text.h"
 #include "site/site.h"
 
-struct cw_bounds cw_chosen;
-
 /* The ranges that have sites, by ascending address, up to a NULL. Under the command lock. */
 static struct cw_range *ordered[CW_MAX_RANGES + 1];
 static size_t site_count;
@@ -109,14 +107,6 @@ struct cw_site *cw_site_before(uintptr_t address)
 	struct cw_site *above = range ? cw_site_from(range, offset + 1) : NULL;
 
 	return above && above != range->sites ? above - 1 : NULL;
-}
-
-void cw_sites_choose_none(void)
-{
-	cw_assert_locked();
-	cw_for_each_site_in(cw_chosen, site)
-		site->chosen = false;
-	cw_chosen = CW_NO_SITES;
 }
 
 struct cw_site *cw_site_of(uintptr_t function)

@@ -29,13 +29,7 @@ struct cw_site {
 	uint8_t state;	   /* what the text holds */
 	uint8_t wanted;	   /* what the next batches make it hold */
 
-	/* Commands change these even while a batch is pending, so they have a byte to themselves.
-	 */
-	uint8_t is_root : 1;	   /* of `graph --root` */
-	uint8_t will_be_root : 1;  /* if the current command succeeds */
-	uint8_t chosen : 1;	   /* by the patterns of the current command */
-	uint8_t was_held : 1;	   /* by the subscriber that is leaving */
-	uint8_t was_displaced : 1; /* by the one that the current command displaces */
+	uint8_t marks; /* see selection.h; commands change these even while a batch is pending */
 } __attribute__((may_alias));
 
 extern const uintptr_t cw_trampolines[CW_TRAMPOLINES];
@@ -74,17 +68,6 @@ struct cw_site *cw_site_from(const struct cw_range *range, uint32_t offset);
 				    *site##_end = cw_site_from(site##_in, (bounds).last + 1);     \
 		     (site) < site##_end; (site)++)
 
-/* No site outside these is chosen. */
-extern struct cw_bounds cw_chosen;
-
-void cw_sites_choose_none(void);
-
-static inline void cw_site_choose(struct cw_site *site)
-{
-	site->chosen = true;
-	cw_bounds_add(&cw_chosen, site->offset, site->offset);
-}
-
 static inline uintptr_t cw_site_function(const struct cw_site *site)
 {
 	return (uintptr_t)cw_image.text_start + site->offset;
@@ -122,7 +105,8 @@ int cw_range_close(struct cw_range *range);
 int cw_range_connect(struct cw_range *range, uintptr_t veneers);
 int cw_range_publish(const struct cw_range *range);
 
-/* Turns a compiler's table into sites that point at `nobody`. Before the code is shared. */
+/* table.c. Turns a compiler's table into sites that point at `nobody`. Before the code is shared.
+ */
 int cw_sites_add(struct cw_range *range, uintptr_t *entries, size_t count, const void *nobody);
 
 /* The state that calls `target` straight if it can, and the common trampoline if not. */
@@ -130,6 +114,9 @@ unsigned cw_site_direct_state(const struct cw_site *site, uintptr_t target);
 
 /* Whether any site may hold plain nops. */
 extern bool cw_sites_may_be_plain;
+
+/* What the first instruction of a site is in `state`. */
+cw_insn cw_site_saver_in(const struct cw_site *site, unsigned state);
 
 /* The state of a site that nobody watches. */
 enum cw_site_state cw_site_idle_state(void);

@@ -14,6 +14,7 @@
 
 /* What a pattern came across. */
 struct matches {
+	struct cw_selection *selection;
 	const struct cw_range *only; /* looks nowhere else, if this is set */
 	bool exact;
 	bool modules;
@@ -30,14 +31,6 @@ struct matches {
 bool cw_patterns_name_modules(struct cw_span patterns)
 {
 	return cw_find_module_mark(patterns) < patterns.end;
-}
-
-static void mark(struct cw_site *site, bool removes)
-{
-	if (removes)
-		site->chosen = false;
-	else
-		cw_site_choose(site);
 }
 
 static struct cw_span literal_start(struct cw_span glob)
@@ -75,7 +68,7 @@ static void apply_by_name(const struct cw_pattern *pattern, const struct cw_tabl
 		matches->function = function;
 		if (!site)
 			continue;
-		mark(site, pattern->removes);
+		cw_selection_set(matches->selection, site, 1, !pattern->removes);
 		matches->sites = true;
 		if (name->types & CW_NAME_IS_FOLDED)
 			matches->folded = function;
@@ -93,10 +86,8 @@ static void apply_in(const struct cw_pattern *pattern, const struct cw_range *ra
 	if (matches->exact || !cw_span_is(pattern->name, "*") || cw_span_size(pattern->file)) {
 		apply_by_name(pattern, &table, matches);
 	} else if (range->site_count) {
-		for (size_t i = 0; i < range->site_count; i++)
-			range->sites[i].chosen = !pattern->removes;
-		cw_bounds_add(&cw_chosen, range->sites[0].offset,
-			      range->sites[range->site_count - 1].offset);
+		cw_selection_set(matches->selection, range->sites, range->site_count,
+				 !pattern->removes);
 		matches->sites = true;
 	}
 }
@@ -110,8 +101,9 @@ static int apply_numbers(struct cw_span word, struct cw_span numbers, bool remov
 	uint64_t last;
 
 	while (cw_take_range(&numbers, &first, &last) && first && last <= image->site_count) {
-		for (uint64_t number = first; number <= last && !matches->only; number++)
-			mark(&image->sites[number - 1], removes);
+		if (!matches->only)
+			cw_selection_set(matches->selection, &image->sites[first - 1],
+					 (size_t)(last - first + 1), !removes);
 		matches->function = cw_site_function(&image->sites[first - 1]);
 		matches->functions += last - first + 1;
 		if (!cw_span_size(numbers))
@@ -150,7 +142,9 @@ static int apply(struct cw_span word, struct matches *matches)
 	struct cw_pattern pattern;
 	const char *complaint = cw_pattern_parse(word, &pattern);
 
-	*matches = (struct matches){ .only = matches->only, .exact = matches->exact };
+	*matches = (struct matches){ .selection = matches->selection,
+				     .only = matches->only,
+				     .exact = matches->exact };
 	if (cw_image.names->magic != CW_NAMES_MAGIC)
 		return cw_fail(CW_EUNSUPPORTED,
 			       "this image has no names: run `callwake prepare` on it");
@@ -179,29 +173,30 @@ static int apply(struct cw_span word, struct matches *matches)
 	return cw_blame(word.start, fail_to_match(word, matches));
 }
 
-int cw_choose_in(struct cw_span patterns, const struct cw_range *only)
+int cw_choose_in(struct cw_span patterns, struct cw_selection *selection,
+		 const struct cw_range *only)
 {
-	struct matches matches = { .only = only };
+	struct matches matches = { .selection = selection, .only = only };
 	struct cw_span word;
 	int error;
 
 	if (!cw_next_word(&patterns, &word))
 		return cw_reject(word, "a pattern is needed, such as '*'");
-	cw_sites_choose_none();
 	do
 		error = apply(word, &matches);
 	while (!error && cw_next_word(&patterns, &word));
 	return error;
 }
 
-int cw_choose(struct cw_span patterns)
+int cw_choose(struct cw_span patterns, struct cw_selection *selection)
 {
-	return cw_choose_in(patterns, NULL);
+	return cw_choose_in(patterns, selection, NULL);
 }
 
 int cw_find_function(struct cw_span pattern, uintptr_t *function)
 {
-	struct matches matches = { .exact = true };
+	struct cw_selection unused = CW_EMPTY_SELECTION(0);
+	struct matches matches = { .selection = &unused, .exact = true };
 	int error;
 
 	if (!cw_span_size(pattern))

@@ -76,11 +76,15 @@ int cw_deferred_apply(const struct cw_range *range)
 
 	for (size_t i = 0; i < deferred_count && !error; i++) {
 		struct cw_hook *hook = deferred[i].hook;
-		struct cw_change change = { NULL, hook, cw_recorder_rival(hook), false };
+		struct cw_change change = {
+			.selection = CW_EMPTY_SELECTION(CW_SITE_SELECTED),
+			.joining = hook,
+			.displaced = cw_recorder_rival(hook),
+		};
 
-		error = cw_choose_in(cw_span_of(deferred[i].patterns), range);
+		error = cw_choose_in(cw_span_of(deferred[i].patterns), &change.selection, range);
 		if (!error && !hook->built_in)
-			error = cw_hook_check(hook);
+			error = cw_hook_check(hook, &change.selection);
 		if (!error)
 			error = cw_hook_change(&change);
 	}

@@ -10,47 +10,49 @@
 #include "symbol/deferred.h"
 #include "symbol/select.h"
 
-int cw_select_chosen(struct cw_hook *hook, struct cw_span patterns, void (*commit)(void))
+int cw_select_chosen(struct cw_recorder_change *change, struct cw_span patterns)
 {
-	struct cw_hook *previous = cw_recorder_hook(hook->recorder);
-	bool took_effect = false;
+	struct cw_hook *previous = cw_recorder_hook(change->hook->recorder);
 	int error = cw_deferred_check(previous, patterns);
 
-	error = error ?: cw_recorder_select(hook, commit, &took_effect);
-	if (took_effect) {
+	error = error ?: cw_recorder_select(change);
+	if (change->took_effect) {
 		cw_deferred_forget(previous);
-		cw_deferred_remember(hook, patterns);
+		cw_deferred_remember(change->hook, patterns);
 	}
 	return error;
 }
 
-static int trace(struct cw_hook *hook, struct cw_span patterns)
+int cw_select_matching(struct cw_hook *hook, struct cw_span patterns)
 {
-	return cw_choose(patterns) ?: cw_select_chosen(hook, patterns, NULL);
+	struct cw_recorder_change change = { hook,
+					     .selection = CW_EMPTY_SELECTION(CW_SITE_SELECTED) };
+
+	return cw_choose(patterns, &change.selection) ?: cw_select_chosen(&change, patterns);
 }
 
 int cw_trace_function(const char *patterns)
 {
-	return cw_lock() ?: cw_unlock(trace(&cw_function_hook, cw_span_of(patterns)));
+	return cw_lock() ?: cw_unlock(cw_select_matching(&cw_function_hook, cw_span_of(patterns)));
 }
 
 int cw_trace_graph(const char *patterns)
 {
-	return cw_lock() ?: cw_unlock(trace(&cw_graph_hook, cw_span_of(patterns)));
+	return cw_lock() ?: cw_unlock(cw_select_matching(&cw_graph_hook, cw_span_of(patterns)));
 }
 
 int cw_select_profile(struct cw_span patterns)
 {
-	struct cw_hook *hook;
-	size_t functions = 0;
-	int error = cw_choose(patterns);
+	struct cw_recorder_change change = {
+		.selection = CW_EMPTY_SELECTION(CW_SITE_SELECTED),
+		.commit = cw_profile_commit,
+	};
+	int error = cw_choose(patterns, &change.selection);
 
 	if (error)
 		return error;
-	cw_for_each_site_in(cw_chosen, site)
-		functions += site->chosen;
-	hook = cw_profile_prepare(functions);
-	error = hook ? cw_select_chosen(hook, patterns, cw_profile_commit) : CW_ENOMEM;
+	change.hook = cw_profile_prepare(cw_selection_count(&change.selection));
+	error = change.hook ? cw_select_chosen(&change, patterns) : CW_ENOMEM;
 	cw_profile_tidy();
 	return error;
 }
@@ -83,9 +85,10 @@ int cw_trace_off(void)
 
 static int attach(struct cw_hook *hook, struct cw_span patterns)
 {
-	int error = cw_deferred_check(hook, patterns) ?: cw_choose(patterns);
+	struct cw_selection selection = CW_EMPTY_SELECTION(CW_SITE_SELECTED);
+	int error = cw_deferred_check(hook, patterns) ?: cw_choose(patterns, &selection);
 
-	error = error ?: cw_hook_attach_chosen(hook);
+	error = error ?: cw_hook_attach_selection(hook, &selection);
 	if (error)
 		return error;
 	cw_deferred_forget(hook);

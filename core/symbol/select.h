@@ -5,9 +5,13 @@
 #include <callwake/hook.h>
 
 #include "format/span.h"
+#include "record/recorder.h"
 
-/* `commit` may be NULL, and runs as in cw_recorder_select(). */
-int cw_select_chosen(struct cw_hook *hook, struct cw_span patterns, void (*commit)(void));
+/* Gives a recorder's hook the sites that match, and remembers the patterns for modules to come. */
+int cw_select_matching(struct cw_hook *hook, struct cw_span patterns);
+
+/* The same for a change whose selection the caller has made from `patterns`. */
+int cw_select_chosen(struct cw_recorder_change *change, struct cw_span patterns);
 
 int cw_select_profile(struct cw_span patterns);
 

@@ -13,8 +13,11 @@
 #include "symbol/select.h"
 #include "symbol/trace.h"
 
-/* Under the command lock. */
-static const struct cw_trace_request *committing;
+/* What takes effect together with a recorder's new functions. */
+struct options {
+	const struct cw_trace_request *request;
+	struct cw_selection roots;
+};
 
 int cw_trace_set_cpus(struct cw_trace_request *request, struct cw_span word)
 {
@@ -66,27 +69,17 @@ int cw_trace_set_thread(struct cw_filter *filter, struct cw_span word)
 	return 0;
 }
 
-/* Roots are traced whether or not the patterns name them. */
-static int choose_with_roots(const struct cw_trace_request *request, struct cw_span patterns)
+static int choose_roots(const struct cw_trace_request *request, struct cw_selection *roots)
 {
-	int error = request->filter.has_roots ? cw_choose(request->root) : 0;
-	bool found = false;
+	int error;
 
-	if (error)
-		return error;
-	cw_for_each_site(site) {
-		site->will_be_root = request->filter.has_roots && site->chosen;
-		found |= site->will_be_root;
-	}
+	if (!request->filter.has_roots)
+		return 0;
+	error = cw_choose(request->root, roots);
 	/* A root does not wait for its module, and without one nothing would ever be recorded. */
-	if (request->filter.has_roots && !found)
+	if (!error && !cw_selection_count(roots))
 		return cw_reject(request->root, "'%.*s' names no function that is loaded",
 				 CW_SPAN(request->root));
-	error = cw_choose(patterns);
-	cw_for_each_site(site) {
-		if (site->will_be_root)
-			cw_site_choose(site);
-	}
 	return error;
 }
 
@@ -103,32 +96,48 @@ static int check_cpus(const struct cw_trace_request *request)
 	return online < cw_system.port->cpus ? 0 : cw_reject(request->cpus, "there is no such CPU");
 }
 
-static void commit_filter(void)
+static void commit_options(const void *context)
 {
-	cw_filter_set(committing->recorder, &committing->filter);
+	const struct options *options = context;
+
+	cw_filter_set(options->request->recorder, &options->request->filter, &options->roots);
 }
 
-int cw_trace_start(struct cw_trace_request *request)
+static int start_with_options(struct cw_trace_request *request)
 {
-	bool graph = request->recorder == CW_RECORDER_GRAPH;
+	struct options options = { request, CW_EMPTY_SELECTION(CW_SITE_SELECTED_TOO) };
+	struct cw_recorder_change change = {
+		.hook = cw_filter_hook(request->recorder),
+		.selection = CW_EMPTY_SELECTION(CW_SITE_SELECTED),
+		.commit = commit_options,
+		.context = &options,
+	};
 	struct cw_span patterns = request->patterns;
 	int error;
-
-	if (!request->has_options)
-		return cw_choose(patterns)
-			       ?: cw_select_chosen(graph ? &cw_graph_hook : &cw_function_hook,
-						   patterns, NULL);
 
 	if (request->filter.stack && !cw_system.port->is_stack)
 		return cw_fail(CW_EUNSUPPORTED, "stack traces need port.is_stack");
 	if (request->filter.has_roots && !cw_span_size(patterns))
 		patterns = cw_span_of("*");
 	request->filter.min_ticks = cw_ns_to_ticks(request->min_ns);
-	committing = request;
-	error = check_cpus(request) ?: choose_with_roots(request, patterns);
-	return error
-		       ?: cw_select_chosen(cw_filter_hook(request->recorder), patterns,
-					   commit_filter);
+	error = check_cpus(request) ?: choose_roots(request, &options.roots);
+	error = error ?: cw_choose(patterns, &change.selection);
+	if (error)
+		return error;
+
+	/* Roots are traced whether or not the patterns name them. */
+	cw_for_each_selected(&options.roots, site)
+		cw_selection_add(&change.selection, site);
+	return cw_select_chosen(&change, patterns);
+}
+
+int cw_trace_start(struct cw_trace_request *request)
+{
+	bool graph = request->recorder == CW_RECORDER_GRAPH;
+
+	if (request->has_options)
+		return start_with_options(request);
+	return cw_select_matching(graph ? &cw_graph_hook : &cw_function_hook, request->patterns);
 }
 
 static int trace_with(enum cw_recorder recorder, const char *patterns,

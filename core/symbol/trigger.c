@@ -24,9 +24,10 @@ static uint32_t types_of(uintptr_t function)
 int cw_trigger_set(struct cw_span patterns, const struct cw_trigger *trigger)
 {
 	struct cw_trigger_state state = { .number = newest };
-	int result = cw_deferred_check(NULL, patterns) ?: cw_choose(patterns);
+	struct cw_selection selection = CW_EMPTY_SELECTION(CW_SITE_SELECTED);
+	int result = cw_deferred_check(NULL, patterns) ?: cw_choose(patterns, &selection);
 
-	result = result ?: cw_trigger_attach(trigger, types_of);
+	result = result ?: cw_trigger_attach(trigger, &selection, types_of);
 	if (cw_trigger_next(&state)) {
 		newest = state.number;
 		cw_format(patterns_of[state.place], PATTERNS_SHOWN, "%.*s", CW_SPAN(patterns));

@@ -8,8 +8,14 @@
 #ifndef MODEL_H
 #define MODEL_H
 
+#include <callwake.h>
+#include <callwake/hook.h>
+
 #include "base/header.h"
+#include "base/lock.h"
+#include "base/system.h"
 #include "format/isa.h"
+#include "site/selection.h"
 
 #define MAX_CPUS    3
 #define MAX_THREADS 5
@@ -187,7 +193,7 @@ extern struct cw_port model_port;
 
 _Noreturn void scenario_run(const char *name);
 void choose_options(struct cw_patch_options *options);
-void choose_functions(unsigned functions); /* a bit for each */
+struct cw_selection select_functions(unsigned functions); /* a bit for each */
 void must(int error);
 
 /* Each list ends in one without a name. */

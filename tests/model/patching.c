@@ -2,6 +2,10 @@
 #include <string.h>
 
 #include "model.h"
+#include "hook/dispatch.h"
+#include "hook/set.h"
+#include "hook/subscribe.h"
+#include "patch/key.h"
 
 #define ALL_FUNCTIONS ((1u << FUNCTIONS) - 1)
 #define LOG_RECORDS   48
@@ -90,12 +94,13 @@ static int finish_locked(int error)
 
 static int choose_and_attach(struct cw_hook *hook, unsigned functions)
 {
+	struct cw_selection selection;
 	int error = cw_lock();
 
 	if (error)
 		return error;
-	choose_functions(functions);
-	return finish_locked(cw_hook_attach_chosen(hook));
+	selection = select_functions(functions);
+	return finish_locked(cw_hook_attach_selection(hook, &selection));
 }
 
 /* After an error, the next command must work: so each is simply given again. */
@@ -144,12 +149,12 @@ static void set_key(bool on)
 static void set_recorder(unsigned functions)
 {
 	static struct cw_hook recorder = { .built_in = true, .trampoline = CW_TRAMPOLINE_GRAPH };
-	struct cw_change change = { &recorder, &recorder, NULL, false };
+	struct cw_change change = { .leaving = &recorder, .joining = &recorder };
 
 	recorder.entry = cw_hook_nobody.entry;
 	if (!succeeded(cw_lock()))
 		return;
-	choose_functions(functions);
+	change.selection = select_functions(functions);
 	succeeded(finish_locked(cw_hook_change(&change)));
 }
 

@@ -2,6 +2,8 @@
 #include <string.h>
 
 #include "model.h"
+#include "hook/dispatch.h"
+#include "hook/return.h"
 
 #define FUNCTION_SIZE 24
 #define KEY_SITE      ((uintptr_t)text + 96)

@@ -18,13 +18,15 @@ void must(int error)
 		violation("%s", cw_last_error());
 }
 
-void choose_functions(unsigned functions)
+struct cw_selection select_functions(unsigned functions)
 {
-	cw_sites_choose_none();
+	struct cw_selection selection = CW_EMPTY_SELECTION(CW_SITE_SELECTED);
+
 	for (unsigned i = 0; i < FUNCTIONS; i++) {
 		if (functions >> i & 1)
-			cw_site_choose(cw_site_at(i));
+			cw_selection_add(&selection, &cw_ranges[0].sites[i]);
 	}
+	return selection;
 }
 
 void choose_options(struct cw_patch_options *options)

@@ -17,12 +17,11 @@
 
 static bool commands_have_ended;
 
-static void select_first(struct cw_hook *hook, void (*commit)(void))
+static void select_first(struct cw_hook *hook, void (*commit)(const void *context))
 {
-	bool took_effect;
+	struct cw_recorder_change change = { hook, select_functions(1), .commit = commit };
 
-	choose_functions(1);
-	must(cw_recorder_select(hook, commit, &took_effect));
+	must(cw_recorder_select(&change));
 }
 
 static void record_calls(void)
@@ -75,10 +74,11 @@ static void freeze_meanwhile(void)
 	}
 }
 
-static void commit_filter(void)
+static void commit_filter(const void *unused)
 {
+	(void)unused;
 	cw_filter_set(CW_RECORDER_FUNCTION,
-		      &(struct cw_filter){ .cpus = { { 0, choose(2) } }, .cpu_ranges = 1 });
+		      &(struct cw_filter){ .cpus = { { 0, choose(2) } }, .cpu_ranges = 1 }, NULL);
 }
 
 static void filter_calls(void)

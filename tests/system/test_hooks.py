@@ -4,13 +4,26 @@ import zlib
 
 import pytest
 
-from harness import SCRATCH, Board, Machine, outline, parse_graph, tool
+from harness import ALL_ARCHES, SCRATCH, Board, Machine, outline, parse_graph, tool
 
 THREAD = "main run_application k_thread_begin"
 
 
 def test_callbacks(board):
     board.run("callbacks", cpus=1)
+
+
+@pytest.mark.boards(*(f"qemu-{arch}" for arch in ALL_ARCHES))
+def test_a_hook_attaches_by_address_without_the_pattern_parser(board):
+    image = board.build("tests/ports/by_address", GC_SECTIONS="yes")
+    steps = re.findall(r"(\w+) error: (\d+)\s+calls: (\d+)", image.run(cpus=1).text)
+    assert [(step, error != "0", int(calls)) for step, error, calls in steps] == [
+        ("start", False, 0), ("first", False, 1), ("second", False, 2), ("again", False, 2),
+        ("astray", True, 2), ("detach", False, 0)]
+
+    parser = {"cw_choose_in", "cw_pattern_parse", "cw_glob_matches"}
+    assert parser <= set(board.build("callbacks").symbols)
+    assert not parser & set(image.symbols)
 
 
 def test_direct_calls(board):

@@ -56,8 +56,9 @@ ALL_APP_CFLAGS := $(HOSTED_CFLAGS) $(APP_FLAGS) $(APP_CFLAGS)
 IMAGE_INPUTS := $(KERNEL_OBJECTS) $(APP_OBJECTS) $(APP_LIBS) $(LIBRARY)
 IMAGE_LDFLAGS += --wrap=longjmp --wrap=_calloc_r
 # What modules may call, whether or not the image does.
-MODULE_API := $(addprefix cw_,hook_attach hook_detach hook_saved_words hook_skip redirect_address \
-	fail_address restore_address bypass_begin bypass_end stack_at_entry stack_at_return)
+MODULE_API := $(addprefix cw_,hook_attach hook_attach_address hook_detach hook_saved_words \
+	hook_skip redirect_address fail_address restore_address bypass_begin bypass_end \
+	stack_at_entry stack_at_return)
 IMAGE_LDFLAGS += $(addprefix --undefined=,$(KEEP) $(if $(LEFT_OUT),,$(MODULE_API)))
 IMAGE_LIBS = -L$(NEWLIB)/lib --start-group -lm -lc $(LIBGCC) --end-group
 $(APP_OBJECTS): | $(LIBC)

@@ -61,6 +61,9 @@ struct cw_hook {
  */
 int cw_hook_attach(struct cw_hook *hook, const char *patterns);
 
+/* Adds one function to those that the hook watches. This links no names and no pattern parser. */
+int cw_hook_attach_address(struct cw_hook *hook, uintptr_t function);
+
 /* Once this returns 0, no CPU is in a callback or will enter one: the hook may be freed. */
 int cw_hook_detach(struct cw_hook *hook);
 

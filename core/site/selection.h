@@ -1,0 +1,60 @@
+/*
+ * selection.h: a set of sites, which a command builds and passes down. Under the command lock.
+ *
+ * It is a bitmap whose bits lie in the sites themselves, so it needs no memory. Only the bits
+ * within its bounds mean anything. So making one takes no time, and it needs no cleaning up.
+ */
+#ifndef CW_SITE_SELECTION_H
+#define CW_SITE_SELECTION_H
+
+#include "site/site.h"
+
+/* The bits of a site's `marks`. Two selections that are in use at once need different ones. */
+enum cw_site_mark {
+	CW_SITE_SELECTED = 1 << 0,
+	CW_SITE_SELECTED_TOO = 1 << 1, /* for a command that takes two lists of functions */
+	CW_SITE_KEPT = 1 << 2,	       /* for a selection that outlasts its command */
+	CW_SITE_WAS_HELD = 1 << 3,     /* these two let a change of subscribers be undone */
+	CW_SITE_WAS_DISPLACED = 1 << 4,
+};
+
+struct cw_selection {
+	struct cw_bounds bounds;
+	uint8_t mark;
+};
+
+#define CW_EMPTY_SELECTION(mark) ((struct cw_selection){ CW_NO_SITES, mark })
+
+static inline void cw_site_set_mark(struct cw_site *site, unsigned mark, bool on)
+{
+	site->marks = (uint8_t)(on ? site->marks | mark : site->marks & ~mark);
+}
+
+static inline bool cw_selection_has(const struct cw_selection *selection,
+				    const struct cw_site *site)
+{
+	return site->marks & selection->mark && site->offset >= selection->bounds.first &&
+	       site->offset <= selection->bounds.last;
+}
+
+/* Adds or removes `count` neighbours in one range's table. `count` is at least 1. */
+void cw_selection_set(struct cw_selection *selection, struct cw_site *sites, size_t count,
+		      bool selected);
+
+static inline void cw_selection_add(struct cw_selection *selection, struct cw_site *site)
+{
+	cw_selection_set(selection, site, 1, true);
+}
+
+static inline void cw_selection_remove(struct cw_selection *selection, struct cw_site *site)
+{
+	cw_selection_set(selection, site, 1, false);
+}
+
+size_t cw_selection_count(const struct cw_selection *selection);
+
+#define cw_for_each_selected(selection, site)          \
+	cw_for_each_site_in((selection)->bounds, site) \
+		if ((site)->marks & (selection)->mark)
+
+#endif
