@@ -183,6 +183,13 @@ def glib_flags(*kinds):
     return execute("pkg-config", *kinds, "glib-2.0").stdout.split()
 
 
+def follow(step, board, folder):
+    """Runs a block of the manual's shell commands in `folder`, and returns what it printed."""
+    step = re.sub(r"make image (.*) OUT=", rf"make -C {ROOT} image BOARD={board.name} \1 "
+                  f"OUT={folder}/", step)
+    return execute("sh", "-ec", f"cd {folder}; PATH={TOOL.parent}:$PATH\n{step}").stdout
+
+
 def need_packages(*names):
     execute("tools/need-packages", *names)
 

@@ -2,17 +2,11 @@
 import re
 import shlex
 
-from harness import ROOT, TOOL, Image, Machine, execute, outline, parse_graph
+from harness import ROOT, Image, Machine, follow, outline, parse_graph
 
 
 def steps(page):
     return re.findall(r"```sh\n(.*?)```", (ROOT / f"docs/how-to/{page}.md").read_text(), re.S)
-
-
-def follow(step, board, folder):
-    step = re.sub(r"make image (.*) OUT=", rf"make -C {ROOT} image BOARD={board.name} \1 "
-                  f"OUT={folder}/", step)
-    return execute("sh", "-ec", f"cd {folder}; PATH={TOOL.parent}:$PATH\n{step}").stdout
 
 
 def test_slow_boot(board, tmp_path):
