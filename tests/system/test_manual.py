@@ -1,13 +1,66 @@
-"""Holds the manual to the source: its listings, and its table of the port's fields."""
+"""Holds the manual to the source: its links, paths, listings and tables."""
 import re
 
 import pytest
 
 from harness import ROOT, execute, follow, outline, parse_graph
 
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+TOP_FOLDERS = "arch|boards|core|docs|firmware|glue|linker|tests|tools"
+# The reader makes this one, by following boards.md.
+MADE_BY_THE_READER = {"boards/rpi3a"}
+
 
 def page(name):
     return (ROOT / "docs" / name).read_text()
+
+
+def prose(path):
+    return re.sub(r"```.*?```", "", path.read_text(), flags=re.S)
+
+
+def anchors(path):
+    """The anchors that GitHub gives a page's headings."""
+    headings = re.findall(r"^#+ (.*)", prose(path), re.M)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def test_every_link_leads_somewhere():
+    links = [(path, link) for path in PAGES for link in re.findall(r"\]\((.*?)\)", prose(path))]
+    broken = []
+    for path, link in links:
+        file, _, anchor = link.partition("#")
+        target = path.parent / file if file else path
+        if "://" not in link and (not target.exists() or anchor and anchor not in anchors(target)):
+            broken.append(f"{path.name}: {link}")
+    assert links and not broken
+
+
+def test_every_path_exists():
+    named = set()
+    for path in PAGES:
+        text = path.read_text()
+        for name in re.findall(rf"(?<![\w/.-])(?:{TOP_FOLDERS})/[\w/.*<>-]*", text):
+            named.add((path.name, re.sub(r"<\w+>", "*", name).rstrip("/.")))
+        for header in re.findall(r"<(callwake[\w/]*\.\w+)>", text):
+            named.add((path.name, f"[ac]*/**/include/{header}"))
+    missing = [(where, name) for where, name in named
+               if name not in MADE_BY_THE_READER and not any(ROOT.glob(name))]
+    assert named and not missing
+
+
+def test_the_layers_are_described_in_order():
+    text = page("architecture.md")
+    assert re.findall(r"^\| `core/(\w+)/` \|", text, re.M) == \
+        (ROOT / "core/layers").read_text().split()
+    assert set(re.findall(r"^\| `tools/callwake/(\w+)/` \|", text, re.M)) == \
+        {path.name for path in (ROOT / "tools/callwake").iterdir() if path.is_dir()}
+
+
+def test_every_switch_has_a_row():
+    header = (ROOT / "core/include/callwake/config.h").read_text()
+    switches = set(re.findall(r"^#ifndef (CW_\w+)", header, re.M)) - {"CW_CONFIG"}
+    assert switches and switches <= set(re.findall(r"^\| `(\w+)` \|", page("porting.md"), re.M))
 
 
 def fields(header, name):
