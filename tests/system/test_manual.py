@@ -33,7 +33,8 @@ def test_every_link_leads_somewhere():
         target = path.parent / file if file else path
         if "://" not in link and (not target.exists() or anchor and anchor not in anchors(target)):
             broken.append(f"{path.name}: {link}")
-    assert links and not broken
+    assert links
+    assert broken == []
 
 
 def test_every_path_exists():
@@ -46,7 +47,8 @@ def test_every_path_exists():
             named.add((path.name, f"[ac]*/**/include/{header}"))
     missing = [(where, name) for where, name in named
                if name not in MADE_BY_THE_READER and not any(ROOT.glob(name))]
-    assert named and not missing
+    assert named
+    assert missing == []
 
 
 def test_the_layers_are_described_in_order():
@@ -60,7 +62,9 @@ def test_the_layers_are_described_in_order():
 def test_every_switch_has_a_row():
     header = (ROOT / "core/include/callwake/config.h").read_text()
     switches = set(re.findall(r"^#ifndef (CW_\w+)", header, re.M)) - {"CW_CONFIG"}
-    assert switches and switches <= set(re.findall(r"^\| `(\w+)` \|", page("porting.md"), re.M))
+    rows = set(re.findall(r"^\| `(\w+)` \|", page("porting.md"), re.M))
+    assert switches
+    assert switches - rows == set()
 
 
 def fields(header, name):
