@@ -58,7 +58,8 @@ function(callwake_define_targets)
   add_library(callwake::sites ALIAS callwake_sites)
   target_compile_options(callwake_sites INTERFACE
     "-fpatchable-function-entry=${nops}" -ffunction-sections -falign-functions=8
-    -fno-omit-frame-pointer "$<$<C_COMPILER_ID:GNU>:-fno-ipa-ra;-fno-ipa-icf>")
+    -fno-omit-frame-pointer "$<$<C_COMPILER_ID:GNU>:-fno-ipa-ra;-fno-ipa-icf>"
+    "$<$<C_COMPILER_ID:GNU>:-include${root}/core/include/callwake/first.h>")
 
   if(EXISTS "${root}/tools/callwake")
     set(CALLWAKE_TOOL "${root}/build/host/callwake" CACHE INTERNAL "")

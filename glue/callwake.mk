@@ -44,7 +44,8 @@ callwake_includes := -I$(CALLWAKE_ROOT)/core/include -I$(callwake_arch)/include
 CALLWAKE_CFLAGS := $(callwake_includes) \
 	-fpatchable-function-entry=$(shell sed -n 's/^SITE_NOPS *:= *//p' $(callwake_arch)/arch.mk) \
 	-ffunction-sections -falign-functions=8 -fno-omit-frame-pointer \
-	$(if $(filter __clang__,$(callwake_macros)),,-fno-ipa-ra -fno-ipa-icf)
+	$(if $(filter __clang__,$(callwake_macros)),,-fno-ipa-ra -fno-ipa-icf \
+		-include $(CALLWAKE_ROOT)/core/include/callwake/first.h)
 # --undefined takes a port's own trampolines even from an archive, if that comes before the library.
 CALLWAKE_LDFLAGS := -L$(CALLWAKE_ROOT)/linker -Wl,--build-id -Wl,--undefined=cw_trampolines
 

@@ -85,6 +85,11 @@ SECTIONS {
 		*(.data .data.* .sdata .sdata.* .got .got.*)
 	} :data
 
+	/* The build gives the tables' sizes, so callwake.ld need not measure the compiler's. */
+	/DISCARD/ : {
+		*(__patchable_function_entries .eh_frame .note.gnu.property .note.GNU-stack .comment)
+	}
+
 	INCLUDE callwake.ld
 
 	.bss : ALIGN(CONSTANT(MAXPAGESIZE)) {
@@ -93,8 +98,4 @@ SECTIONS {
 		. = ALIGN(CONSTANT(MAXPAGESIZE));
 		k_bss_end = .;
 	} :data
-
-	/DISCARD/ : {
-		*(.eh_frame .note.gnu.property .note.GNU-stack .comment)
-	}
 }

@@ -50,12 +50,15 @@ SECTIONS {
 	.got : { *(.got) } :data
 	.got.plt : { *(.got.plt) } :data
 
+	/* The build gives the tables' sizes, so callwake.ld need not measure the compiler's. */
+	/DISCARD/ : {
+		*(__patchable_function_entries .eh_frame .note.gnu.property .note.GNU-stack .comment)
+	}
+
 	INCLUDE callwake.ld
 
 	.bss : { *(.bss .bss.* .sbss .sbss.* COMMON) } :data
 	ASSERT(. <= 0x200000, "a module has at most 1 MiB of data")
 	ASSERT(SIZEOF(.tdata) == 0, "a module cannot have thread-local variables")
 	ASSERT(SIZEOF(.init_array) == 0, "a module has module_init() in place of constructors")
-
-	/DISCARD/ : { *(.eh_frame .note.gnu.property .note.GNU-stack .comment) }
 }

@@ -1,20 +1,36 @@
 /* image.c: the symbols of linker/callwake.ld, and the offsets that assembly relies on. */
+#include <callwake/config.h>
 #include <callwake/hook.h>
 
 #include "base/header.h"
 #include "base/image.h"
 
 extern const char cw_text_start[], cw_text_end[];
-extern uintptr_t cw_sites_start[], cw_sites_end[];
-extern uintptr_t cw_jumps_start[], cw_jumps_end[];
-extern const char cw_names_start[], cw_startup_start[];
+extern struct cw_site cw_sites_start[];
+extern const uintptr_t cw_jumps_start[], cw_jumps_end[];
+extern const char cw_names_start[];
 extern const uint32_t cw_build_id_start[], cw_build_id_end[];
+
+__attribute__((section(".cw_sites"))) struct cw_site_counts cw_site_counts;
+
+#if CW_CONSOLE
+/* The room for the commands of `callwake prepare -c`. */
+__attribute__((section(".cw_startup"))) const char cw_startup_start[1024] = "";
+#else
+#define cw_startup_start ""
+#endif
+
+/* Tells callwake.ld to leave no room for names, and `callwake prepare` to write none. */
+#if !CW_NAMES
+__asm__(".globl cw_names_left_out\n"
+	".hidden cw_names_left_out\n"
+	".set cw_names_left_out, 1");
+#endif
 
 const struct cw_image cw_image = {
 	.text_start = cw_text_start,
 	.text_end = cw_text_end,
-	.sites_start = cw_sites_start,
-	.sites_end = cw_sites_end,
+	.sites = cw_sites_start,
 	.jumps_start = cw_jumps_start,
 	.jumps_end = cw_jumps_end,
 	.names = (const struct cw_names *)cw_names_start,

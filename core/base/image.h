@@ -4,13 +4,14 @@
 
 #include <callwake/format.h>
 
+#include "format/site.h"
+
 struct cw_image {
 	const char *text_start;
 	const char *text_end;
-	uintptr_t *sites_start;
-	uintptr_t *sites_end;
-	uintptr_t *jumps_start;
-	uintptr_t *jumps_end;
+	struct cw_site *sites;	      /* as many as cw_site_counts says */
+	const uintptr_t *jumps_start; /* sorted, if the image is prepared */
+	const uintptr_t *jumps_end;
 	const struct cw_names *names;
 	const char *startup_commands;
 	const uint32_t *build_id_start;
@@ -18,5 +19,8 @@ struct cw_image {
 };
 
 extern const struct cw_image cw_image;
+
+/* `callwake prepare` writes this into the file, and nothing changes it afterwards. */
+extern struct cw_site_counts cw_site_counts;
 
 #endif

@@ -4,7 +4,6 @@
 #include "base/error.h"
 #include "base/image.h"
 #include "base/lock.h"
-#include "base/sort.h"
 #include "format/isa.h"
 #include "patch/key.h"
 #include "patch/patcher.h"
@@ -84,6 +83,9 @@ int cw_key_change(struct cw_key *key, uintptr_t value)
 	struct cw_survey survey;
 	int error;
 
+	/* The patcher searches the table of jumps, which `callwake prepare` sorts. */
+	if (!cw_site_counts.is_prepared)
+		return cw_fail(CW_EUNSUPPORTED, "keys need `callwake prepare` to run on the image");
 	error = cw_patch_finish() ?: check_reach(key);
 	if (error)
 		return error;
@@ -127,8 +129,6 @@ bool cw_keys_lead_into(uintptr_t start, size_t size)
 
 int cw_keys_init(bool link_calls)
 {
-	cw_sort(cw_image.jumps_start, cw_jump_count(), sizeof(struct jump) / sizeof(uintptr_t));
-
 	for (size_t i = 0; i < cw_jump_count(); i++) {
 		const struct jump *jump = jump_at(i);
 		int error;

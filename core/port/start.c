@@ -69,16 +69,19 @@ static int check_port(const struct cw_port *port)
 
 static int prepare_text(void)
 {
-	size_t count = (size_t)(cw_image.sites_end - cw_image.sites_start);
+	static const char unprepared[] =
+		"callwake: no sites; run `callwake prepare` on the image\n";
 	struct cw_range *image = &cw_ranges[0];
 	int error;
 
+	if (!cw_site_counts.is_prepared)
+		cw_system.port->write(unprepared, sizeof(unprepared) - 1);
 	cw_text_nop = cw_system.port->basic_nop ? cw_isa.basic_nop : cw_isa.nop;
 	image->start = (uintptr_t)cw_image.text_start;
 	image->size = (size_t)(cw_image.text_end - cw_image.text_start);
 	image->alias = cw_system.port->text_alias;
 	error = cw_range_connect(image, 0);
-	error = error ?: cw_sites_add(image, cw_image.sites_start, count, &cw_hook_nobody);
+	error = error ?: cw_sites_add_prepared(image, &cw_hook_nobody);
 
 	/* An image that was armed at build boots without a single write to its text. */
 	return error ?: cw_keys_init(cw_text_written_at_boot != 0);

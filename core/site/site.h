@@ -4,6 +4,7 @@
 
 #include "base/image.h"
 #include "format/isa.h"
+#include "format/site.h"
 #include "patch/patcher.h"
 #include "patch/text.h"
 
@@ -20,17 +21,6 @@ enum cw_site_state {
 	CW_SITE_ARMED,
 	CW_SITE_LIVE,
 };
-
-/* Takes the place of the compiler's 8-byte entry. */
-struct cw_site {
-	uint32_t offset; /* of the function, from the start of the image's text */
-	uint8_t landing_pad : 4;
-	uint8_t range : 4; /* its index in cw_ranges */
-	uint8_t state;	   /* what the text holds */
-	uint8_t wanted;	   /* what the next batches make it hold */
-
-	uint8_t marks; /* see selection.h; commands change these even while a batch is pending */
-} __attribute__((may_alias));
 
 extern const uintptr_t cw_trampolines[CW_TRAMPOLINES];
 extern size_t cw_unusable_sites;
@@ -105,8 +95,12 @@ int cw_range_close(struct cw_range *range);
 int cw_range_connect(struct cw_range *range, uintptr_t veneers);
 int cw_range_publish(const struct cw_range *range);
 
-/* table.c. Turns a compiler's table into sites that point at `nobody`. Before the code is shared.
+/*
+ * table.c. These make sites point at `nobody`, before the code is shared. The first takes the
+ * table that `callwake prepare` wrote. The second checks and sorts a module's list of pointers,
+ * and turns it into a table in place.
  */
+int cw_sites_add_prepared(struct cw_range *range, const void *nobody);
 int cw_sites_add(struct cw_range *range, uintptr_t *entries, size_t count, const void *nobody);
 
 /* The state that calls `target` straight if it can, and the common trampoline if not. */

@@ -13,18 +13,19 @@
 
 struct cw_key model_key;
 
-static uintptr_t sites[FUNCTIONS];
+static struct cw_site sites[FUNCTIONS];
 static uintptr_t jumps[] = { KEY_SITE, KEY_LABEL, (uintptr_t)&model_key };
 
 const uintptr_t cw_trampolines[CW_TRAMPOLINES] = { JUMP_TABLE, JUMP_TABLE + ENTRY_SIZE,
 						   JUMP_TABLE + 2 * ENTRY_SIZE,
 						   JUMP_TABLE + 3 * ENTRY_SIZE };
 
+struct cw_site_counts cw_site_counts = { .is_prepared = true, .usable = FUNCTIONS };
+
 const struct cw_image cw_image = {
 	.text_start = (const char *)text,
 	.text_end = (const char *)text + IMAGE_SIZE,
-	.sites_start = sites,
-	.sites_end = sites + FUNCTIONS,
+	.sites = sites,
 	.jumps_start = jumps,
 	.jumps_end = jumps + CW_COUNT(jumps),
 };
@@ -40,7 +41,7 @@ void program_load(void)
 		memcpy(&text[i], &rules.compiled_nop, rules.compiled_nop_size);
 	memcpy((void *)KEY_SITE, &cw_isa.nop, cw_isa.insn_size);
 	for (unsigned i = 0; i < FUNCTIONS; i++)
-		sites[FUNCTIONS - 1 - i] = function_address(i) - CW_POINTER_SIZE;
+		sites[i] = (struct cw_site){ .offset = function_address(i) - (uintptr_t)text };
 }
 
 /* What a decoder of hardware trace would expect at this instant. */

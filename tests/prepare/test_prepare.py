@@ -22,10 +22,18 @@ def sections_of(path):
             for name, address, offset, size in rows}
 
 
+def site_table(path):
+    """The range of the file that holds the table, and in an image its counts before it."""
+    address, span = sections_of(path)[".cw_sites"]
+    [end] = re.findall(r"^(\w+) . cw_sites_end$", execute("llvm-nm-19", path).stdout, re.M)
+    return span[:int(end, 16) - address]
+
+
 def unprepared(path, folder):
-    """A copy with its two tables emptied."""
+    """A copy with its tables emptied, but for that of jumps."""
     data, sections = bytearray(path.read_bytes()), sections_of(path)
-    for _, span in (sections[".cw_names"], sections[".cw_startup"]):
+    for span in (site_table(path), *(sections[name][1] for name in (".cw_names", ".cw_startup")
+                                     if name in sections)):
         data[span.start:span.stop] = bytes(len(span))
     copy = folder / "copy.elf"
     copy.write_bytes(data)
@@ -34,16 +42,14 @@ def unprepared(path, folder):
 
 def site_bytes(path):
     """The offsets in the file of each site's pointer, landing pad and two instructions."""
-    data, sections = path.read_bytes(), sections_of(path)
-    table = sections[".cw_sites"][1]
-    pointers = [word for word, in struct.iter_unpack("<Q", data[table.start:table.stop])]
-    address, text = sections[".text"]
-    return {text.start + pointer - address + at for pointer in pointers for at in range(16)}
+    address, text = sections_of(path)[".text"]
+    return {text.start + function - address + at for name, function in Image(path).all_functions
+            if not name.startswith("cw_") for at in range(-8, 8)}
 
 
 def check_changes(path, *options):
     before, sections = path.read_bytes(), sections_of(path)
-    allowed = set(sections[".cw_names"][1])
+    allowed = set(sections[".cw_names"][1]) | set(site_table(path))
     allowed |= set(sections[".cw_startup"][1]) if "-c" in options else set()
     allowed |= site_bytes(path) if "--arm" in options else set()
     tool("prepare", path, *options)

@@ -103,21 +103,6 @@ def test_bad_options_name_the_cause(board, app):
         assert done.returncode and message in done.stderr
 
 
-@pytest.mark.arch("aarch64", "riscv64", "x86_64")
-def test_a_lost_site_fails_the_build_and_is_named(board, app):
-    """GCC's table goes with an object's first function; here the script fails to keep it."""
-    if gcc_version(board) >= (13, 0):
-        pytest.skip("this GCC gives each function a table of its own, so none is lost")
-    (app / "callwake.ld").write_text((ROOT / "linker/callwake.ld").read_text().replace(
-        "KEEP(*(__patchable_function_entries))", "*(__patchable_function_entries)"))
-    os.symlink(app, app.parent / "scripts")
-    done = board.make("image", APP=app, OUT=app / "a.elf", check=False,
-                      APP_CFLAGS='-DGREETING=\\"hi\\"',
-                      LINKER_PATH=app.parent / "scripts")
-    assert done.returncode and re.search(r"\w+ \(\w+\.c\) lost its site", done.stderr)
-    assert not (app / "a.elf").exists()
-
-
 @pytest.mark.arch("aarch64")
 def test_bare_metal_gcc_is_preferred_when_on_the_path(board, tmp_path):
     for name in ("gcc", "ld", "ar"):

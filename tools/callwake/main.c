@@ -101,11 +101,13 @@ static const struct verb verbs[] = {
 	  "  --strict          also fail for code that was built without the flag\n",
 	  "  callwake check app.elf uart_put\n" },
 	{ "prepare", verb_prepare, "IMAGE.elf [options]",
-	  "Finishes a linked image: names its functions, and withdraws sites that are unsafe.",
+	  "Finishes a linked image: lists its sites, names its functions, and withdraws unsafe sites.",
 	  "  --arm             arm the sites, so that boot patches nothing\n"
 	  "  --no-names        leave the names out; patterns then go through `callwake sites`\n"
+	  "  --library-names   name the library's own functions too\n"
 	  "  -c COMMANDS       commands to run at boot\n"
 	  "  -o FILE           write there, not in place\n"
+	  "  --sizes           only print the linker options that leave just enough room\n"
 	  "  --names-size      only print what cw_names_size must be\n",
 	  "  callwake prepare app.elf -c 'graph * --min 1ms' -o traced.elf\n" },
 	{ "sites", verb_sites, "IMAGE.elf PATTERN...",

@@ -52,7 +52,7 @@ $(call one_of,ARMING,boot build demand)
 $(call one_of,RECORDERS,restartable masked)
 $(call one_of,HARDEN,yes no)
 $(call one_of,PRODUCTION,yes no)
-$(call one_of,NAMES,yes no)
+$(call one_of,NAMES,yes no all)
 $(call one_of,ATOMICS,yes no)
 $(call one_of,SITES,yes no)
 $(call one_of,CHECKED,yes no)
@@ -78,7 +78,7 @@ COMPILER_PACKAGES = $(if $(CROSS_COMPILE),,$(call package_for,$(CROSS)gcc,$(GCC_
 
 HOST_CC ?= gcc
 HOST_PACKAGES = $(call package_for,$(firstword $(HOST_CC)),gcc) libc6-dev libelf-dev libdw-dev \
-	zlib1g-dev libstdc++6 libglib2.0-dev libiberty-dev pkgconf
+	zlib1g-dev libglib2.0-dev libiberty-dev pkgconf
 IMAGE_PACKAGES = $(HOST_PACKAGES) $(COMPILER_PACKAGES) xz-utils \
 	$(if $(NEWLIB_TARBALL),,newlib-source)
 DUKTAPE_PACKAGES = $(if $(DUKTAPE_DIR),,duktape-dev)

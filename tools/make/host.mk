@@ -7,19 +7,25 @@ GLIB_CFLAGS = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags glib-2.0)) \
 # The structures that the tool reads out of memory are alike on all, so any one's headers will do.
 HOST_CFLAGS = -std=gnu11 -O2 -g $(WARNINGS) -D_GNU_SOURCE -Icore/include -Icore -Ibuild/host \
 	-Itools/callwake -Iarch/$(firstword $(sort $(ISAS)))/include $(GLIB_CFLAGS)
-HOST_LIBS = $(shell pkg-config --libs glib-2.0) -liberty -ldw -lelf -lz -lm -l:libstdc++.so.6
+HOST_LIBS = $(shell pkg-config --libs glib-2.0) -liberty -ldw -lelf -lz -lm
 
 TOOL := build/host/callwake
 SHARED_SOURCES := $(wildcard core/format/*.c) $(addprefix core/record/,dump.c reader.c validate.c)
 TOOL_SOURCES := $(wildcard tools/callwake/*.c tools/callwake/*/*.c) $(SHARED_SOURCES)
 ISA_OBJECTS := $(ISAS:%=build/host/isa/%.o) $(ISAS:%=build/host/inspect/%.o)
 TOOL_OBJECTS := $(TOOL_SOURCES:%=build/host/objects/%.o) $(ISA_OBJECTS)
-TOOL_TABLES := build/host/isas.inc build/host/boards.inc
+TOOL_TABLES := build/host/isas.inc build/host/public.inc build/host/boards.inc
 
+comma := ,
 board_value = $(shell sed -n 's/^$2 *:= *//p' boards/$1/board.mk)
 
 build/host/isas.inc: FORCE
 	$(call remember,$(foreach isa,$(ISAS),ISA($(isa))))
+
+# The names that a module may link against.
+build/host/public.inc: FORCE
+	$(call remember,$(patsubst %,"%"$(comma),$(sort \
+		$(shell grep -rhoE --include='*.h' 'cw_\w+' core/include arch/*/include))))
 
 build/host/boards.inc: FORCE
 	$(call remember,$(foreach board,$(BOARDS),BOARD("$(board)", \

@@ -19,6 +19,15 @@ $(DUKTAPE_DIR)/duktape.c:
 $(DUKTAPE): $(DUKTAPE_DIR)/duktape.c $(BUILD)/duktape.flags | $(LIBC)
 	$(call compile,$(HOSTED_CFLAGS))
 
+# newlib is built without <callwake/first.h>, as its cache serves many checkouts. Removing the
+# compiler's tables from a copy does the same: --gc-sections can then drop its dead functions.
+NEWLIB_ARCHIVES := $(BUILD)/newlib-$(NEWLIB_KEY)/libm.a $(BUILD)/newlib-$(NEWLIB_KEY)/libc.a
+
+$(NEWLIB_ARCHIVES): $(LIBC)
+	$(call say,OBJCOPY,$(@F))
+	$(Q)$(call binutil,objcopy) -R __patchable_function_entries $(NEWLIB)/lib/$(@F) $(PART)
+	$(Q)$(finish)
+
 ifneq ($(filter image,$(MAKECMDGOALS)),)
 $(if $(and $(APP),$(OUT)),,$(error usage: make image APP=DIR OUT=FILE.elf))
 endif
@@ -60,7 +69,8 @@ MODULE_API := $(addprefix cw_,hook_attach hook_attach_address hook_detach hook_s
 	hook_skip redirect_address fail_address restore_address bypass_begin bypass_end \
 	stack_at_entry stack_at_return)
 IMAGE_LDFLAGS += $(addprefix --undefined=,$(KEEP) $(if $(LEFT_OUT),,$(MODULE_API)))
-IMAGE_LIBS = -L$(NEWLIB)/lib --start-group -lm -lc $(LIBGCC) --end-group
+IMAGE_LIBS = --start-group $(NEWLIB_ARCHIVES) $(LIBGCC) --end-group
+$(IMAGE): $(NEWLIB_ARCHIVES)
 $(APP_OBJECTS): | $(LIBC)
 else
 ALL_APP_CFLAGS := $(OPT) $(TARGET_CFLAGS) $(SITE_CFLAGS) $(NO_FP_CFLAGS) -ffreestanding \
@@ -74,15 +84,18 @@ $(APP_BUILD)/flags: FORCE
 $(APP_OBJECTS): $(APP_BUILD)/%.o: % $(APP_BUILD)/flags
 	$(call compile,$(ALL_APP_CFLAGS))
 
-# $(call link,SIZE): the first link tells how much room the names need, the second leaves it.
-link = $(TARGET_LD) --defsym=cw_names_size=$1 $(IMAGE_LDFLAGS) $(IMAGE_INPUTS) $(IMAGE_LIBS) \
-	-o $(PART)
+PREPARE = $(TOOL) prepare $(if $(filter no,$(NAMES)),--no-names) \
+	$(if $(filter all,$(NAMES)),--library-names)
+
+# $(call link,SIZES): the first link tells how much room the tables need, the second leaves it.
+link = $(TARGET_LD) $1 $(IMAGE_LDFLAGS) $(IMAGE_INPUTS) $(IMAGE_LIBS) -o $(PART)
+NO_ROOM := --defsym=cw_sites_size=0 --defsym=cw_names_size=0
 
 $(IMAGE): $(IMAGE_INPUTS) $(wildcard linker/*.ld) $(APP_SCRIPT) $(TOOL)
 	$(call say,LINK,$(APP))
-	$(Q)$(call link,8)
-	$(Q)$(if $(filter yes,$(NAMES)),size=$$($(TOOL) prepare --names-size $(PART)) && $(call link,$$size))
-	$(Q)$(TOOL) prepare $(if $(filter build,$(ARMING)),--arm) \
+	$(Q)$(call link,$(NO_ROOM))
+	$(Q)sizes=$$($(PREPARE) --sizes $(PART)) && $(call link,$$sizes)
+	$(Q)$(PREPARE) $(if $(filter build,$(ARMING)),--arm) \
 		$(if $(STARTUP),-c $(call quote,$(STARTUP))) $(PART)
 	$(Q)$(finish)
 

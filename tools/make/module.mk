@@ -19,13 +19,13 @@ $(MODULE_OBJECTS): $(MODULE_BUILD)/%.o: % $(APP_BUILD)/flags | $(LIBC)
 
 # A module has its own copy of what it needs from libgcc, which may lack landing pads.
 link_module = $(call llvm,ld.lld) -shared -Bsymbolic --apply-dynamic-relocs --build-id=sha1 \
-	--hash-style=sysv -z max-page-size=16 -z norelro --wrap=longjmp --defsym=cw_names_size=$1 \
+	--hash-style=sysv -z max-page-size=16 -z norelro --wrap=longjmp $1 \
 	-L$(LINKER_PATH) -T linker/module.ld $(MODULE_OBJECTS) $(LIBGCC) -o $(PART)
 
 $(MODULE_BUILD)/module.elf: $(MODULE_OBJECTS) $(wildcard linker/*.ld) $(TOOL)
 	$(call say,LINK,$(APP))
-	$(Q)$(call link_module,16)
-	$(Q)size=$$($(TOOL) prepare --names-size $(PART)) && $(call link_module,$$size)
+	$(Q)$(call link_module,$(NO_ROOM))
+	$(Q)sizes=$$($(TOOL) prepare --sizes $(PART)) && $(call link_module,$$sizes)
 	$(Q)$(TOOL) prepare $(PART)
 	$(Q)$(finish)
 

@@ -44,7 +44,8 @@ SITE_CFLAGS := $(if $(filter yes,$(SITES)),-fpatchable-function-entry=$(SITE_NOP
 
 # An `optimize` pragma or attribute brings -fipa-ra back, and callers then keep values in the
 # registers that a site changes. -fipa-icf would count two functions as one.
-OWN_CFLAGS_gcc := -fno-ipa-ra -fno-ipa-icf
+OWN_CFLAGS_gcc := -fno-ipa-ra -fno-ipa-icf \
+	$(if $(filter yes,$(SITES)),-include core/include/callwake/first.h)
 
 # A production build has nothing that changes what a program does.
 BEHAVIOUR_SOURCES := core/hook/redirect.c core/symbol/replace.c core/console/replace.c \

@@ -4,10 +4,12 @@
 #define MRET		   0x30200073
 #define SRET		   0x10200073
 #define KIND_MASK	   0x707f /* the opcode and funct3 */
+#define LW		   0x2003
 #define LD		   0x3003
 #define ADDI		   0x0013
 #define CSRRW		   0x1073
 #define CSRRS		   0x2073
+#define C_LWSP_SP	   0x4102
 #define C_LDSP_SP	   0x6102
 #define C_LDSP_MASK	   0xef83
 #define C_MV_SP		   0x8102
@@ -22,7 +24,7 @@ static unsigned traits_of_compressed(unsigned insn)
 {
 	unsigned from = insn >> 2 & 31;
 
-	if ((insn & C_LDSP_MASK) == C_LDSP_SP ||
+	if ((insn & C_LDSP_MASK) == C_LDSP_SP || (insn & C_LDSP_MASK) == C_LWSP_SP ||
 	    ((insn & C_MV_MASK) == C_MV_SP && from && from != FP))
 		return LOADS_SP;
 	return insn && !(insn & C_ADDI4SPN_S0_MASK) ? SETS_FP : 0;
@@ -36,7 +38,7 @@ static unsigned traits_of(cw_insn insn)
 
 	if (insn == MRET || insn == SRET)
 		return RETURNS_FROM_TRAP;
-	if (to == SP && (kind == LD || kind == CSRRW || kind == CSRRS ||
+	if (to == SP && (kind == LW || kind == LD || kind == CSRRW || kind == CSRRS ||
 			 (kind == ADDI && from != SP && from != FP)))
 		return LOADS_SP;
 	return kind == ADDI && to == FP && from == SP ? SETS_FP : 0;

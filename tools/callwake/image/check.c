@@ -6,25 +6,14 @@
 
 #include <callwake/format.h>
 
-#include "base/alloc.h"
 #include "base/escape.h"
 #include "base/message.h"
 #include "base/options.h"
-#include "base/table.h"
 #include "image/sites.h"
 #include "image/verbs.h"
 
 #define LISTED	       8
 #define FOLDING_REMEDY "link without --icf, and give GCC -fno-ipa-icf"
-
-/* The functions of one source file. */
-struct unit {
-	const char *file;
-	size_t with_site;
-	size_t without;
-	const char *example;
-	bool is_library;
-};
 
 struct check {
 	struct image image;
@@ -59,8 +48,7 @@ static void report_verdict(struct check *check, enum verdict verdict)
 {
 	size_t count = 0;
 
-	for (const struct site *site = check->sites.all;
-	     site < check->sites.all + check->sites.count; site++) {
+	for_each_site(&check->sites, site) {
 		if (site->verdict != verdict)
 			continue;
 		check->failed |= !site->is_withdrawn;
@@ -95,8 +83,7 @@ static void report_folding(struct check *check)
 {
 	size_t count = 0;
 
-	for (const struct site *site = check->sites.all;
-	     site < check->sites.all + check->sites.count; site++) {
+	for_each_site(&check->sites, site) {
 		if (site->verdict != TRACEABLE || !site->function->is_folded)
 			continue;
 		check->failed |= check->strict;
@@ -112,47 +99,24 @@ static bool is_assembly(const char *file)
 	return cw_glob_matches(cw_span_of("*.[sS]"), file);
 }
 
-static struct unit *find_units(const struct check *check, size_t *count)
-{
-	struct table files = { 0 };
-	struct unit *units = NULL;
-
-	*count = 0;
-	for (const struct site *site = check->sites.all;
-	     site < check->sites.all + check->sites.count; site++) {
-		size_t index = table_index(&files, 0, site->function->file);
-		struct unit *unit = ELEMENT(units, *count, index);
-
-		unit->file = site->function->file;
-		unit->with_site += site->verdict != NO_SITE;
-		unit->without += site->verdict == NO_SITE;
-		unit->is_library |= !strncmp(site->function->name, "cw_", strlen("cw_")) ||
-				    cw_glob_matches(cw_span_of("patch/encode.c"), unit->file);
-		if (site->verdict == NO_SITE && !unit->example)
-			unit->example = site->function->name;
-	}
-	table_free(&files);
-	return units;
-}
-
 static void report_units(struct check *check)
 {
-	size_t count;
-	struct unit *units = find_units(check, &count);
 	size_t opted_out = 0;
 	size_t assembly = 0;
 	size_t library = 0;
 	size_t flagless = 0;
 
-	for (const struct unit *unit = units; unit < units + count; unit++) {
-		if (!unit->without)
+	for (size_t i = 0; i < check->sites.units->len; i++) {
+		const struct unit *unit = check->sites.units->pdata[i];
+
+		if (!unit->without_site)
 			continue;
 		if (is_assembly(unit->file)) {
-			assembly += unit->without;
-		} else if (unit->with_site && *unit->file) {
-			opted_out += unit->without;
-		} else if (unit->is_library && *unit->file) {
-			library += unit->without;
+			assembly += unit->without_site;
+		} else if (unit->without_site < unit->functions && *unit->file) {
+			opted_out += unit->without_site;
+		} else if (is_library_unit(unit)) {
+			library += unit->without_site;
 		} else {
 			fputs(flagless ? "" : "\n", stdout);
 			check->failed |= check->strict;
@@ -162,20 +126,19 @@ static void report_units(struct check *check)
 			put_terminal_text(stdout, *unit->file ? unit->file
 							      : "code without debug information");
 			printf(" was built without the flag: %zu function%s, such as ",
-			       unit->without, unit->without == 1 ? "" : "s");
+			       unit->without_site, unit->without_site == 1 ? "" : "s");
 			put_terminal_text(stdout, unit->example);
 			putchar('\n');
 		}
 	}
 	end_list(
 		check, flagless,
-		format_text(
+		g_strdup_printf(
 			"build those objects, or their archive, with -fpatchable-function-entry=%s",
 			check->image.inspector->site_nops));
 	printf("\nWithout sites by design: %zu marked CW_NOTRACE or split off by the compiler, "
 	       "%zu in assembly, %zu of the library.\n",
 	       opted_out, assembly, library);
-	free(units);
 }
 
 static void report_preparation(struct check *check)
@@ -199,33 +162,23 @@ static void report_cost(const struct check *check)
 {
 	const struct image *image = &check->image;
 	size_t per_site = CW_POINTER_SIZE + (size_t)image->isa->saver_size + image->isa->insn_size;
-	size_t count;
-	struct unit *units = find_units(check, &count);
 	size_t library = 0;
 
-	for (const struct site *site = check->sites.all;
-	     site < check->sites.all + check->sites.count; site++) {
-		bool is_ours = !strncmp(site->function->name, "cw_", strlen("cw_"));
-
-		for (size_t i = 0; i < count && !is_ours && site->verdict == NO_SITE; i++)
-			is_ours = units[i].is_library && !units[i].with_site && *units[i].file &&
-				  !strcmp(units[i].file, site->function->file);
-		library += is_ours ? site->function->size : 0;
-	}
+	for_each_site(&check->sites, site)
+		library += site->is_library ? site->function->size : 0;
 	printf("\nText: %lu bytes, of which sites take %zu and the library %zu.\n",
 	       image->text_end - image->text_start, check->sites.traceable * per_site, library);
-	printf("RAM: %zu bytes of site table and %zu of names; then the buffer, and %u for each "
+	printf("RAM: %lu bytes of site table and %zu of names; then the buffer, and %u for each "
 	       "frame of a shadow stack.\n",
-	       check->sites.table_entries * sizeof(uint64_t),
+	       need_symbol(image, "cw_sites_end") - need_symbol(image, "cw_sites_start"),
 	       image_section(image, ".cw_names").size, CW_FRAME_SIZE);
-	free(units);
 }
 
 static void check_image(struct check *check)
 {
 	printf("%zu of %zu functions can be traced.\n", check->sites.traceable, check->sites.count);
 	check->failed = !check->sites.traceable;
-	for (enum verdict verdict = DROPPED; verdict < VERDICTS; verdict++)
+	for (enum verdict verdict = WRONG_NOPS; verdict < VERDICTS; verdict++)
 		report_verdict(check, verdict);
 	report_folding(check);
 	report_preparation(check);

@@ -5,11 +5,9 @@
  * function has a definition of its own in DWARF, whose code lies there or, with lld, nowhere.
  */
 #include <dwarf.h>
-#include <stdlib.h>
 #include <string.h>
 
-#include "base/alloc.h"
-#include "base/table.h"
+#include "base/array.h"
 #include "image/definitions.h"
 
 #define MAX_JOINED 3
@@ -35,19 +33,11 @@ static bool follow(Dwarf_Die *die, unsigned name, Dwarf_Die *to)
 	return dwarf_formref_die(dwarf_attr(die, name, &attribute), to);
 }
 
-/* The symbols that share their address, by name. */
-struct namesakes {
-	struct function **all;
-	size_t count;
-};
-
 struct search {
 	struct image *image;
-	struct table units; /* the base names of their files */
-	struct table symbols;
-	struct namesakes *namesakes; /* for each of those */
-	size_t namesake_count;
-	const char *file; /* of the unit that is being read */
+	GHashTable *units;     /* the base names of their files */
+	GHashTable *namesakes; /* by symbol, an array of the functions that share their address */
+	const char *file;      /* of the unit that is being read */
 };
 
 static bool shares_address(const struct image *image, size_t i)
@@ -63,7 +53,7 @@ static bool may_define(const struct search *search, Dwarf_Die *die, const struct
 {
 	if (function->is_global)
 		return is_external(die);
-	return !table_has(&search->units, 0, function->file) ||
+	return !g_hash_table_contains(search->units, function->file) ||
 	       !strcmp(function->file, base_name(search->file));
 }
 
@@ -71,13 +61,10 @@ static bool may_define(const struct search *search, Dwarf_Die *die, const struct
 static void find_owner(struct search *search, Dwarf_Die *die, const struct function *code)
 {
 	const char *symbol = symbol_of(die);
-	const struct namesakes *namesakes;
+	const GPtrArray *namesakes = symbol ? g_hash_table_lookup(search->namesakes, symbol) : NULL;
 
-	if (!symbol || !table_has(&search->symbols, 0, symbol))
-		return;
-	namesakes = &search->namesakes[table_index(&search->symbols, 0, symbol)];
-	for (size_t i = 0; i < namesakes->count; i++) {
-		struct function *function = namesakes->all[i];
+	for (size_t i = 0; namesakes && i < namesakes->len; i++) {
+		struct function *function = namesakes->pdata[i];
 
 		if (function->is_folded || (code && code->address != function->address) ||
 		    !may_define(search, die, function))
@@ -125,35 +112,42 @@ static bool next_unit(const struct image *image, Dwarf_CU **cu, Dwarf_Die *unit)
 	return true;
 }
 
-static void read_definitions(struct image *image)
+static GHashTable *find_namesakes(const struct image *image)
 {
-	struct search search = { .image = image };
-	Dwarf_Die unit;
+	GHashTable *by_symbol = g_hash_table_new_full(g_str_hash, g_str_equal, NULL,
+						      (GDestroyNotify)g_ptr_array_unref);
 
 	for (size_t i = 0; i < image->function_count; i++) {
-		struct namesakes *namesakes;
-		size_t index;
+		struct function *function = &image->functions[i];
+		GPtrArray *namesakes;
 
 		if (!shares_address(image, i))
 			continue;
-		index = table_index(&search.symbols, 0, image->functions[i].symbol);
-		namesakes = ELEMENT(search.namesakes, search.namesake_count, index);
-		*APPEND(namesakes->all, namesakes->count) = &image->functions[i];
+		namesakes = g_hash_table_lookup(by_symbol, function->symbol);
+		if (!namesakes) {
+			namesakes = g_ptr_array_new();
+			g_hash_table_insert(by_symbol, (char *)function->symbol, namesakes);
+		}
+		g_ptr_array_add(namesakes, function);
 	}
+	return by_symbol;
+}
+
+static void read_definitions(struct image *image)
+{
+	g_autoptr(GHashTable) units = g_hash_table_new(g_str_hash, g_str_equal);
+	g_autoptr(GHashTable) namesakes = find_namesakes(image);
+	struct search search = { .image = image, .units = units, .namesakes = namesakes };
+	Dwarf_Die unit;
+
 	for (Dwarf_CU *cu = NULL; next_unit(image, &cu, &unit);)
-		table_index(&search.units, 0, base_name(dwarf_diename(&unit) ?: ""));
+		g_hash_table_add(units, (char *)base_name(dwarf_diename(&unit) ?: ""));
 	for (Dwarf_CU *cu = NULL; next_unit(image, &cu, &unit);) {
 		search.file = unit_file(&unit) ?: "";
 		/* An assembler describes every symbol, aliases included. */
 		if (dwarf_srclang(&unit) != DW_LANG_Mips_Assembler)
 			dwarf_getfuncs(&unit, note_definition, &search, 0);
 	}
-
-	for (size_t i = 0; i < search.namesake_count; i++)
-		free(search.namesakes[i].all);
-	free(search.namesakes);
-	table_free(&search.symbols);
-	table_free(&search.units);
 }
 
 /* `names` are all those of one address. Returns whether several are functions of their own. */
@@ -170,7 +164,7 @@ static bool join_folded(struct function *names, size_t count, struct function *j
 		if (!folded++)
 			*joint = *name;
 		if (folded <= MAX_JOINED)
-			text = text ? format_text("%s|%s", text, name->name) : name->name;
+			text = text ? g_strdup_printf("%s|%s", text, name->name) : name->name;
 	}
 	if (folded < 2) {
 		for (size_t i = 0; i < count; i++)
@@ -178,7 +172,7 @@ static bool join_folded(struct function *names, size_t count, struct function *j
 		return false;
 	}
 	if (folded > MAX_JOINED)
-		text = format_text("%s|+%zu", text, folded - MAX_JOINED);
+		text = g_strdup_printf("%s|+%zu", text, folded - MAX_JOINED);
 	joint->name = joint->full_name = joint->symbol = text;
 	joint->is_global = false;
 	joint->rank = names[count - 1].rank + 1;
@@ -189,9 +183,8 @@ static void add_joint_names(struct image *image)
 {
 	struct function *old = image->functions;
 	size_t count = image->function_count;
+	g_autoptr(GArray) functions = array_new(struct function);
 
-	image->functions = NULL;
-	image->function_count = 0;
 	for (size_t first = 0, end = 0; first < count; first = end) {
 		struct function joint;
 		bool is_folded;
@@ -199,12 +192,12 @@ static void add_joint_names(struct image *image)
 		while (end < count && old[end].address == old[first].address)
 			end++;
 		is_folded = join_folded(old + first, end - first, &joint);
-		for (size_t i = first; i < end; i++)
-			*APPEND(image->functions, image->function_count) = old[i];
+		g_array_append_vals(functions, old + first, (guint)(end - first));
 		if (is_folded)
-			*APPEND(image->functions, image->function_count) = joint;
+			g_array_append_val(functions, joint);
 	}
-	free(old);
+	image->functions = g_array_steal(functions, &image->function_count);
+	g_free(old);
 }
 
 void find_definitions(struct image *image)
@@ -234,22 +227,32 @@ static void walk_below(const struct walk *walk, Dwarf_Die *parent, const struct 
 /* Visits what is inside each definition, once, though cold parts and joint names share one. */
 static void walk_definitions(const struct image *image, const struct walk *walk)
 {
-	struct table seen = { 0 };
+	g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
 
 	for (const struct function *function = image->functions;
 	     function < image->functions + image->function_count; function++) {
 		Dwarf_Die die = function->definition;
 
 		if (!die.addr || strstr(function->symbol, ".cold") ||
-		    table_has(&seen, (uintptr_t)die.addr, NULL))
+		    !g_hash_table_add(seen, die.addr))
 			continue;
-		table_index(&seen, (uintptr_t)die.addr, NULL);
 		walk_below(walk, &die, function, 0);
 	}
-	table_free(&seen);
 }
 
-/* Keyed by return address and by the symbol that was called. */
+/* A call is known by its return address and by the symbol that was called. */
+static char *call_key(uint64_t return_address, const char *symbol)
+{
+	return g_strdup_printf("%lx %s", return_address, symbol ?: "");
+}
+
+static bool has_call(GHashTable *calls, uint64_t return_address, const char *symbol)
+{
+	g_autofree char *key = call_key(return_address, symbol);
+
+	return g_hash_table_contains(calls, key);
+}
+
 static void note_call(Dwarf_Die *die, const struct function *caller, void *calls)
 {
 	bool is_gnu = dwarf_tag(die) == DW_TAG_GNU_call_site;
@@ -264,21 +267,21 @@ static void note_call(Dwarf_Die *die, const struct function *caller, void *calls
 	    !dwarf_formaddr(
 		    dwarf_attr(die, is_gnu ? DW_AT_low_pc : DW_AT_call_return_pc, &attribute),
 		    &address))
-		table_index(calls, address, symbol_of(&callee));
+		g_hash_table_add(calls, call_key(address, symbol_of(&callee)));
 }
 
 const struct function *function_called(const struct image *image, const struct function *code,
 				       uint64_t return_address)
 {
-	static struct table *calls;
+	static GHashTable *calls;
 	const struct function *found = NULL;
 
 	if (!calls) {
-		calls = allocate(1, sizeof(*calls));
+		calls = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 		walk_definitions(image, &(struct walk){ note_call, calls });
 	}
 	for (const struct function *name = code; (name = image_lesser_name(image, name));) {
-		if (!name->is_folded || !table_has(calls, return_address, name->symbol))
+		if (!name->is_folded || !has_call(calls, return_address, name->symbol))
 			continue;
 		/* Static functions may share a name too. */
 		if (found)
@@ -288,36 +291,43 @@ const struct function *function_called(const struct image *image, const struct f
 	return found ?: code;
 }
 
+/* A struct hosts for each function. Each unit has its own account of an external function. */
 struct inlinings {
-	struct table origins;
-	struct hosts *hosts; /* for each of those */
-	size_t count;
+	GHashTable *by_symbol;	   /* the external ones */
+	GHashTable *by_definition; /* the others */
 };
 
-/* Each unit has its own account of an external function, so those go by name. */
-static size_t index_of(struct inlinings *inlinings, Dwarf_Die origin)
+static struct hosts *hosts_of(const struct inlinings *inlinings, Dwarf_Die origin)
 {
+	GHashTable *table = inlinings->by_definition;
+	struct hosts *hosts;
 	unsigned depth = 0;
+	void *key;
 
 	while (depth < MAX_DEPTH && follow(&origin, DW_AT_abstract_origin, &origin))
 		depth++;
-	if (is_external(&origin))
-		return table_index(&inlinings->origins, 0, symbol_of(&origin));
-	return table_index(&inlinings->origins, (uintptr_t)origin.addr, NULL);
+	key = origin.addr;
+	if (is_external(&origin) && symbol_of(&origin)) {
+		table = inlinings->by_symbol;
+		key = (char *)symbol_of(&origin);
+	}
+	hosts = g_hash_table_lookup(table, key);
+	if (!hosts) {
+		hosts = g_new0(struct hosts, 1);
+		g_hash_table_insert(table, key, hosts);
+	}
+	return hosts;
 }
 
-static void note_inlining(Dwarf_Die *die, const struct function *host, void *context)
+static void note_inlining(Dwarf_Die *die, const struct function *host, void *inlinings)
 {
-	struct inlinings *inlinings = context;
 	struct hosts *hosts;
-	size_t index;
 
 	if (dwarf_tag(die) != DW_TAG_inlined_subroutine)
 		return;
-	index = index_of(inlinings, *die);
-	hosts = ELEMENT(inlinings->hosts, inlinings->count, index);
+	hosts = hosts_of(inlinings, *die);
 	/* GCC splits a function and joins it again, which shows as a copy within itself. */
-	if (hosts->last == host || index == index_of(inlinings, host->definition))
+	if (hosts->last == host || hosts == hosts_of(inlinings, host->definition))
 		return;
 	if (hosts->count < MAX_HOSTS)
 		hosts->first[hosts->count] = host;
@@ -327,18 +337,16 @@ static void note_inlining(Dwarf_Die *die, const struct function *host, void *con
 
 struct hosts *find_hosts(const struct image *image)
 {
-	struct hosts *all = allocate(image->function_count, sizeof(*all));
-	struct inlinings inlinings = { 0 };
+	g_autoptr(GHashTable) by_symbol =
+		g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
+	g_autoptr(GHashTable) by_definition = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+	struct inlinings inlinings = { by_symbol, by_definition };
+	struct hosts *all = g_new0(struct hosts, image->function_count);
 
 	walk_definitions(image, &(struct walk){ note_inlining, &inlinings });
 	for (size_t i = 0; i < image->function_count; i++) {
-		Dwarf_Die die = image->functions[i].definition;
-		size_t index = die.addr ? index_of(&inlinings, die) : SIZE_MAX;
-
-		if (index < inlinings.count)
-			all[i] = inlinings.hosts[index];
+		if (image->functions[i].definition.addr)
+			all[i] = *hosts_of(&inlinings, image->functions[i].definition);
 	}
-	table_free(&inlinings.origins);
-	free(inlinings.hosts);
 	return all;
 }

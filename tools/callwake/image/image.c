@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/alloc.h"
 #include "base/array.h"
 #include "base/escape.h"
 #include "base/files.h"
@@ -35,6 +34,7 @@ struct symbols {
 
 static struct symbols symbols_of(const struct image *image)
 {
+	size_t symbol_size = gelf_fsize(image->elf, ELF_T_SYM, 1, EV_CURRENT);
 	GElf_Shdr header;
 
 	for (Elf_Scn *section = NULL; (section = elf_nextscn(image->elf, section));) {
@@ -44,7 +44,7 @@ static struct symbols symbols_of(const struct image *image)
 			continue;
 		data = elf_getdata(section, NULL);
 		if (data)
-			return (struct symbols){ image->elf, data, data->d_size / sizeof(Elf64_Sym),
+			return (struct symbols){ image->elf, data, data->d_size / symbol_size,
 						 header.sh_link };
 	}
 	die("%s is stripped or cut short; use the ELF file that the linker wrote", image->path);
@@ -70,6 +70,22 @@ bool image_symbol(const struct image *image, const char *name, uint64_t *value)
 		}
 	}
 	return false;
+}
+
+bool image_has_symbol(const struct image *image, const char *name)
+{
+	uint64_t value;
+
+	return image_symbol(image, name, &value);
+}
+
+uint64_t need_symbol(const struct image *image, const char *name)
+{
+	uint64_t value;
+
+	if (!image_symbol(image, name, &value))
+		die("%s lacks %s; link it with libcallwake.a and callwake.ld", image->path, name);
+	return value;
 }
 
 static int compare_functions(const void *left, const void *right)
@@ -101,6 +117,8 @@ static void read_functions(struct image *image)
 {
 	struct symbols symbols = symbols_of(image);
 	size_t first_global = find_first_global(&symbols);
+	g_autoptr(GArray) functions = array_new(struct function);
+	g_autoptr(GArray) variables = array_new(struct function);
 	const char *file = "";
 
 	for (size_t i = 0; i < symbols.count; i++) {
@@ -112,9 +130,9 @@ static void read_functions(struct image *image)
 			      GELF_ST_VISIBILITY(symbol.st_other) != STV_DEFAULT;
 
 		if (GELF_ST_TYPE(symbol.st_info) == STT_FILE)
-			file = mend_utf8(format_text("%s", base_name(name)));
+			file = mend_utf8(g_strdup(base_name(name)));
 		if (GELF_ST_TYPE(symbol.st_info) == STT_OBJECT && symbol.st_shndx != SHN_UNDEF)
-			*APPEND(image->variables, image->variable_count) = (struct function){
+			*array_add(variables, struct function) = (struct function){
 				.address = symbol.st_value,
 				.size = symbol.st_size,
 				.symbol = name,
@@ -125,7 +143,7 @@ static void read_functions(struct image *image)
 		    symbol.st_value < image->text_start || symbol.st_value >= image->text_end)
 			continue;
 
-		*APPEND(image->functions, image->function_count) = (struct function){
+		*array_add(functions, struct function) = (struct function){
 			.address = symbol.st_value,
 			.size = symbol.st_size,
 			.symbol = name,
@@ -135,10 +153,12 @@ static void read_functions(struct image *image)
 			.rank = 2 * (global && binding != STB_WEAK) + (*name != '_'),
 		};
 	}
-	if (!image->function_count)
+	if (!functions->len)
 		die("%s has no functions between cw_text_start and cw_text_end", image->path);
-	SORT(image->variables, image->variable_count, compare_functions);
-	SORT(image->functions, image->function_count, compare_functions);
+	g_array_sort(variables, compare_functions);
+	g_array_sort(functions, compare_functions);
+	image->variables = g_array_steal(variables, &image->variable_count);
+	image->functions = g_array_steal(functions, &image->function_count);
 	for (size_t i = 0; i < image->function_count; i++)
 		demangle(&image->functions[i]);
 }
@@ -149,28 +169,34 @@ static void find_isa(struct image *image)
 
 	if (!gelf_getehdr(image->elf, &header))
 		die("%s is not an ELF file; the image comes first, then the log", image->path);
+	if (header.e_ident[EI_DATA] != ELFDATA2LSB)
+		die("%s is big-endian, and callwake knows only little-endian architectures",
+		    image->path);
+	image->word_size = gelf_fsize(image->elf, ELF_T_ADDR, 1, EV_CURRENT);
+	image->word_mask = UINT64_MAX >> (64 - 8 * image->word_size);
 	for (size_t i = 0; i < COUNT(isas); i++) {
-		if (header.e_machine == isas[i].ops->elf_machine &&
-		    header.e_ident[EI_CLASS] == ELFCLASS64 &&
-		    header.e_ident[EI_DATA] == ELFDATA2LSB) {
+		if (header.e_machine == isas[i].ops->elf_machine) {
 			image->isa = isas[i].ops;
 			image->inspector = isas[i].inspector;
 			return;
 		}
 	}
-	die("%s is for an architecture that callwake does not know", image->path);
+	die("%s is for an architecture that callwake does not know: it has no encoder for ELF "
+	    "machine %u",
+	    image->path, header.e_machine);
 }
 
 void image_open(struct image *image, const char *path)
 {
 	const void *build_id = NULL;
 	ssize_t size;
+	char *copy;
 
 	*image = (struct image){ .path = path, .file = read_file(path) };
 	elf_version(EV_CURRENT);
 	/* libelf gets a copy, since it rewrites the headers of sections that it decompresses. */
-	image->elf =
-		elf_memory(copy_text((char *)image->file.data, image->file.size), image->file.size);
+	copy = memcpy(g_malloc(image->file.size + 1), image->file.data, image->file.size);
+	image->elf = elf_memory(copy, image->file.size);
 	find_isa(image);
 	if (!image_symbol(image, "cw_text_start", &image->text_start) ||
 	    !image_symbol(image, "cw_text_end", &image->text_end))
@@ -184,7 +210,7 @@ void image_open(struct image *image, const char *path)
 	read_functions(image);
 }
 
-static uint8_t *file_bytes(const struct image *image, uint64_t offset, uint64_t size)
+uint8_t *image_file_bytes(const struct image *image, uint64_t offset, uint64_t size)
 {
 	if (offset > image->file.size || size > image->file.size - offset)
 		die("%s is cut short", image->path);
@@ -200,10 +226,20 @@ struct bytes image_section(const struct image *image, const char *name)
 	for (Elf_Scn *section = NULL; (section = elf_nextscn(image->elf, section));) {
 		if (gelf_getshdr(section, &header) && header.sh_type != SHT_NOBITS &&
 		    !strcmp(elf_strptr(image->elf, strings, header.sh_name) ?: "", name))
-			return (struct bytes){ file_bytes(image, header.sh_offset, header.sh_size),
+			return (struct bytes){ image_file_bytes(image, header.sh_offset,
+								header.sh_size),
 					       header.sh_size };
 	}
 	return (struct bytes){ 0 };
+}
+
+struct bytes need_section(const struct image *image, const char *name)
+{
+	struct bytes section = image_section(image, name);
+
+	if (!section.size)
+		die("%s lacks %s; its linker script must INCLUDE callwake.ld", image->path, name);
+	return section;
 }
 
 uint8_t *image_bytes(const struct image *image, uint64_t address, size_t size)
@@ -215,7 +251,7 @@ uint8_t *image_bytes(const struct image *image, uint64_t address, size_t size)
 
 		if (segment.p_type == PT_LOAD && offset <= segment.p_filesz &&
 		    size <= segment.p_filesz - offset)
-			return file_bytes(image, segment.p_offset + offset, size);
+			return image_file_bytes(image, segment.p_offset + offset, size);
 	}
 	return NULL;
 }
@@ -233,34 +269,11 @@ const char *image_string(const struct image *image, uint64_t address)
 		    address - header.sh_addr >= header.sh_size)
 			continue;
 		offset = address - header.sh_addr;
-		text = (const char *)file_bytes(image, header.sh_offset, header.sh_size) + offset;
+		text = (const char *)image_file_bytes(image, header.sh_offset, header.sh_size) +
+		       offset;
 		return memchr(text, '\0', header.sh_size - offset) ? text : NULL;
 	}
 	return NULL;
-}
-
-void image_words(const struct image *image, uint64_t *words, uint64_t address, size_t count)
-{
-	const uint8_t *bytes = image_bytes(image, address, count * sizeof(*words));
-	struct bytes table = image_section(image, ".rela.dyn");
-
-	if (!bytes)
-		die("%s does not load its table at 0x%lx", image->path, address);
-	memcpy(words, bytes, count * sizeof(*words));
-	for (size_t at = 0; at + sizeof(Elf64_Rela) <= table.size; at += sizeof(Elf64_Rela)) {
-		Elf64_Rela entry;
-
-		memcpy(&entry, table.data + at, sizeof(entry));
-		if (!ELF64_R_SYM(entry.r_info) &&
-		    (entry.r_offset - address) / sizeof(*words) < count)
-			words[(entry.r_offset - address) / sizeof(*words)] =
-				(uint64_t)entry.r_addend;
-	}
-}
-
-bool image_is_relocatable(const struct image *image)
-{
-	return image_section(image, ".rela.dyn").size || image_section(image, ".relr.dyn").size;
 }
 
 /* The index of the first one above `address`. */
@@ -324,7 +337,7 @@ const char *unit_file(Dwarf_Die *unit)
 {
 	const char *path = dwarf_diename(unit);
 
-	return path ? mend_utf8(format_text("%s", last_two_components(path))) : NULL;
+	return path ? mend_utf8(g_strdup(last_two_components(path))) : NULL;
 }
 
 static void name_unit(struct image *image, Dwarf_Die *unit)

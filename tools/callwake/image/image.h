@@ -33,6 +33,8 @@ struct image {
 	Dwarf *dwarf; /* NULL without debug information, or before image_find_files() */
 	const struct cw_isa_ops *isa;
 	const struct inspector *inspector;
+	size_t word_size;   /* of an address, in bytes */
+	uint64_t word_mask; /* the bits of an address */
 	struct bytes build_id;
 	uint64_t text_start;
 	uint64_t text_end;
@@ -48,16 +50,20 @@ void image_open(struct image *image, const char *path);
 void image_find_files(struct image *image);
 
 bool image_symbol(const struct image *image, const char *name, uint64_t *value);
+bool image_has_symbol(const struct image *image, const char *name);
 /* A section's bytes within image->file; none if it is absent. */
 struct bytes image_section(const struct image *image, const char *name);
 /* The bytes at an address within image->file, or NULL. */
 uint8_t *image_bytes(const struct image *image, uint64_t address, size_t size);
+/* The same by offset in the file. It dies if the file is too short. */
+uint8_t *image_file_bytes(const struct image *image, uint64_t offset, uint64_t size);
+
+/* These die if the image lacks what callwake.ld or the library should have given it. */
+uint64_t need_symbol(const struct image *image, const char *name);
+struct bytes need_section(const struct image *image, const char *name);
 
 /* The string at an address in read-only data, or NULL. */
 const char *image_string(const struct image *image, uint64_t address);
-/* Copies words as a loader would leave them, at the addresses that the image was linked for. */
-void image_words(const struct image *image, uint64_t *words, uint64_t address, size_t count);
-bool image_is_relocatable(const struct image *image);
 
 /* Of several names for one address, these give the best. */
 const struct function *image_function_at(const struct image *image, uint64_t address);

@@ -1,16 +1,15 @@
 /* names.c: C++ names, and patterns over functions. */
-#include <stdlib.h>
+#include <glib.h>
 #include <string.h>
 
-#include "base/alloc.h"
+/* Or libiberty declares a basename() that clashes with glibc's. */
+#define HAVE_DECL_BASENAME 1
+#include <libiberty/demangle.h>
+
 #include "base/array.h"
 #include "base/escape.h"
 #include "base/message.h"
-#include "base/table.h"
 #include "image/image.h"
-
-/* From the C++ runtime. */
-char *__cxa_demangle(const char *symbol, char *buffer, size_t *size, int *status);
 
 /* The length of "ns::f" in "ns::f(int) const", whose parameters are the last parentheses. */
 static size_t length_before_parameters(const char *name)
@@ -42,36 +41,36 @@ static size_t length_of_result(const char *name, size_t length)
 	return found;
 }
 
-/* Without the check for _Z, a C function called f would come out as "float". */
 void demangle(struct function *function)
 {
 	const char *symbol = function->symbol;
-	char *full = strncmp(symbol, "_Z", 2) ? NULL : __cxa_demangle(symbol, NULL, NULL, NULL);
+	char *full = g_str_has_prefix(symbol, "_Z") ? cplus_demangle_v3(symbol, DMGL_PARAMS) : NULL;
 
-	function->full_name = mend_utf8(full ?: format_text("%s", symbol));
+	function->full_name = mend_utf8(full ?: g_strdup(symbol));
 	function->name = function->full_name;
 	if (full) {
 		size_t end = length_before_parameters(full);
 		size_t start = length_of_result(full, end);
 
-		function->name = mend_utf8(format_text("%.*s%s", (int)(end - start), full + start,
-						       strchrnul(symbol, '.')));
+		function->name = mend_utf8(g_strdup_printf("%.*s%s", (int)(end - start),
+							   full + start, strchrnul(symbol, '.')));
 	}
 }
 
-/* The first function that came with this key, which may be this one. */
-static struct function *first_with(struct table *keys, struct function **firsts, uint64_t number,
-				   const char *text, struct function *function)
+/* The first function that came with this key, which may be this one. The table takes the key. */
+static struct function *first_with(GHashTable *firsts, char *key, struct function *function)
 {
-	struct function **first = &firsts[table_index(keys, number, text)];
+	struct function *first = g_hash_table_lookup(firsts, key) ?: function;
 
-	return *first = *first ?: function;
+	g_hash_table_insert(firsts, key, first);
+	return first;
 }
 
 void find_shared_names(struct image *image)
 {
-	struct function **firsts = allocate(2 * image->function_count, sizeof(struct function *));
-	struct table keys = { 0 };
+	g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
+	g_autoptr(GHashTable) by_file =
+		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
 
 	for (size_t i = 0; i < image->function_count; i++) {
 		struct function *function = &image->functions[i];
@@ -81,16 +80,16 @@ void find_shared_names(struct image *image)
 		/* A lesser alias is never shown. */
 		if (!function->is_folded && image_function_at(image, function->address) != function)
 			continue;
-		first = first_with(&keys, firsts, 0, function->full_name, function);
-		namesake = first_with(&keys, firsts, first - image->functions + 1,
-				      base_name(function->file), function);
+		first = first_with(by_name, (char *)function->full_name, function);
+		namesake = first_with(
+			by_file,
+			g_strconcat(base_name(function->file), "/", function->full_name, NULL),
+			function);
 		if (first->address != function->address)
 			first->shares_its_name = function->shares_its_name = true;
 		if (strcmp(namesake->file, function->file) != 0)
 			namesake->needs_directory = function->needs_directory = true;
 	}
-	table_free(&keys);
-	free(firsts);
 }
 
 const char *function_file(const struct function *function)

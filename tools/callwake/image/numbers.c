@@ -5,7 +5,6 @@
 
 #include <callwake/format.h>
 
-#include "base/alloc.h"
 #include "base/files.h"
 #include "base/message.h"
 #include "base/options.h"
@@ -31,7 +30,7 @@ static void choose(const struct image *image, const struct sites *sites, const c
 }
 
 /* Returns whether there were any. `chosen` ends with a false. */
-static bool print_numbers(FILE *out, const bool *chosen, size_t count)
+static bool print_numbers(GString *out, const bool *chosen, size_t count)
 {
 	char separator = '#';
 
@@ -42,7 +41,8 @@ static bool print_numbers(FILE *out, const bool *chosen, size_t count)
 			continue;
 		while (chosen[number + 1])
 			number++;
-		fprintf(out, number > first ? "%c%zu-%zu" : "%c%zu", separator, first, number);
+		g_string_append_printf(out, number > first ? "%c%zu-%zu" : "%c%zu", separator,
+				       first, number);
 		separator = ',';
 	}
 	return separator == ',';
@@ -71,23 +71,22 @@ static bool is_pattern(const char *command, const char *previous, const char *wo
 }
 
 static void translate_one(const struct image *image, const struct sites *sites, char *text,
-			  FILE *out)
+			  GString *out)
 {
 	const char *command = NULL;
 	const char *previous = NULL;
 	char *rest;
 
 	for (char *word = strtok_r(text, " \t", &rest); word; word = strtok_r(NULL, " \t", &rest)) {
-		fputs(command ? " " : "", out);
+		g_string_append(out, command ? " " : "");
 		if (command && is_pattern(command, previous, word)) {
-			bool *chosen = allocate(sites->traceable + 2, sizeof(bool));
+			g_autofree bool *chosen = g_new0(bool, sites->traceable + 2);
 
 			choose(image, sites, word, chosen, true);
-			fputs(*word == '!' ? "!" : "", out);
+			g_string_append(out, *word == '!' ? "!" : "");
 			print_numbers(out, chosen, sites->traceable);
-			free(chosen);
 		} else {
-			fputs(word, out);
+			g_string_append(out, word);
 		}
 		command = command ?: word;
 		previous = word;
@@ -97,11 +96,10 @@ static void translate_one(const struct image *image, const struct sites *sites, 
 const char *translate_commands(struct image *image, const char *commands)
 {
 	struct bytes names = need_section(image, ".cw_names");
-	struct bytes translated = { 0 };
 	struct cw_names head = { 0 };
 	struct sites sites;
-	char *copy;
-	FILE *out;
+	g_autofree char *copy = g_strdup(commands);
+	GString *out;
 
 	memcpy(&head, names.data, names.size < sizeof(head) ? 0 : sizeof(head));
 	if (head.magic != CW_NAMES_MAGIC || head.count)
@@ -110,17 +108,12 @@ const char *translate_commands(struct image *image, const char *commands)
 	if (!image->dwarf)
 		image_find_files(image);
 	survey_sites(image, &sites);
-	out = open_memstream((char **)&translated.data, &translated.size);
-	if (!out)
-		die("out of memory");
-	copy = format_text("%s", commands);
+	out = g_string_new("");
 	for (char *rest = copy; rest;) {
 		translate_one(image, &sites, strsep(&rest, ";"), out);
-		fputs(rest ? ";" : "", out);
+		g_string_append(out, rest ? ";" : "");
 	}
-	fclose(out);
-	free(copy);
-	return (char *)translated.data;
+	return g_string_free(out, FALSE);
 }
 
 static bool matches_any(const struct image *image, const struct sites *sites, const char *text)
@@ -139,7 +132,7 @@ static bool matches_any(const struct image *image, const struct sites *sites, co
 
 void warn_of_patterns(const struct image *image, const struct sites *sites, const char *commands)
 {
-	char *copy = format_text("%s", commands);
+	g_autofree char *copy = g_strdup(commands);
 
 	for (char *rest = copy; rest;) {
 		char *words = strsep(&rest, ";");
@@ -155,13 +148,19 @@ void warn_of_patterns(const struct image *image, const struct sites *sites, cons
 				     word, command);
 		}
 	}
-	free(copy);
 }
 
 void set_startup_commands(struct image *image, const char *commands)
 {
-	struct bytes room = need_section(image, ".cw_startup");
+	struct bytes room = image_section(image, ".cw_startup");
 
+	if (!room.size && image_has_symbol(image, "cw_site_counts"))
+		die("%s cannot run commands, as its library was built without the console; use the "
+		    "configuration `console` or `full`",
+		    image->path);
+	if (!room.size)
+		die("%s lacks .cw_startup; link it with libcallwake.a and callwake.ld",
+		    image->path);
 	commands = translate_commands(image, commands);
 	if (strlen(commands) >= room.size)
 		die("start-up commands may be %zu characters long at most", room.size - 1);
@@ -173,7 +172,8 @@ int verb_sites(int argc, char **argv)
 	static const struct option no_options[] = { { 0 } };
 	struct image image;
 	struct sites sites;
-	bool *chosen;
+	g_autofree bool *chosen = NULL;
+	g_autoptr(GString) numbers = g_string_new("");
 
 	next_option(argc, argv, "", no_options);
 	if (argc - optind < 2)
@@ -182,10 +182,9 @@ int verb_sites(int argc, char **argv)
 	image_find_files(&image);
 	survey_sites(&image, &sites);
 
-	chosen = allocate(sites.traceable + 2, sizeof(bool));
+	chosen = g_new0(bool, sites.traceable + 2);
 	for (int i = optind + 1; i < argc; i++)
 		choose(&image, &sites, argv[i], chosen, false);
-	puts(print_numbers(stdout, chosen, sites.traceable) ? "" : "!*");
-	free(chosen);
+	puts(print_numbers(numbers, chosen, sites.traceable) ? numbers->str : "!*");
 	return STATUS_OK;
 }

@@ -1,14 +1,12 @@
-/* signature.c: see signature.h. */
+/* signature.c: reads a function's parameters from DWARF, and assigns them their registers. */
 #include <dwarf.h>
 #include <glib.h>
 #include <string.h>
 
 #include <callwake/format.h>
 
-#include "base/alloc.h"
+#include "base/array.h"
 #include "image/signature.h"
-
-#define REGISTER_SIZE 8
 
 /* Values of DW_AT_calling_convention that clang adds. */
 #define CC_MS_ABI     0xc1
@@ -39,12 +37,12 @@ static Dwarf_Word number_of(Dwarf_Die *die, unsigned name)
 	return number;
 }
 
-static void describe_base(struct parameter *parameter, Dwarf_Die *type)
+static void describe_base(const struct image *image, struct parameter *parameter, Dwarf_Die *type)
 {
 	Dwarf_Word encoding = number_of(type, DW_AT_encoding);
 
 	parameter->is_signed = encoding == DW_ATE_signed || encoding == DW_ATE_signed_char;
-	if (encoding == DW_ATE_complex_float || parameter->size > REGISTER_SIZE)
+	if (encoding == DW_ATE_complex_float || parameter->size > image->word_size)
 		parameter->shape = SHAPE_OTHER;
 	else if (encoding == DW_ATE_float)
 		parameter->shape = SHAPE_FLOAT;
@@ -55,7 +53,7 @@ static void describe_base(struct parameter *parameter, Dwarf_Die *type)
 			strcmp(dwarf_diename(type) ?: "", "char") ? SHAPE_INTEGER : SHAPE_CHAR;
 }
 
-static void describe(struct parameter *parameter, Dwarf_Die *die)
+static void describe(const struct image *image, struct parameter *parameter, Dwarf_Die *die)
 {
 	Dwarf_Die *type = &parameter->type;
 	Dwarf_Die inner;
@@ -68,18 +66,18 @@ static void describe(struct parameter *parameter, Dwarf_Die *die)
 
 	switch (dwarf_tag(type)) {
 	case DW_TAG_base_type:
-		describe_base(parameter, type);
+		describe_base(image, parameter, type);
 		break;
 	case DW_TAG_enumeration_type:
 		parameter->is_signed = true;
 		if (type_of(type, &inner))
-			describe_base(parameter, &inner);
+			describe_base(image, parameter, &inner);
 		parameter->shape = SHAPE_ENUM;
 		break;
 	case DW_TAG_pointer_type:
 	case DW_TAG_reference_type:
 	case DW_TAG_rvalue_reference_type:
-		parameter->size = REGISTER_SIZE;
+		parameter->size = (unsigned)image->word_size;
 		parameter->shape =
 			type_of(type, &inner) && !strcmp(dwarf_diename(&inner) ?: "", "char")
 				? SHAPE_STRING
@@ -122,7 +120,7 @@ static void assign_registers(const struct image *image, struct signature *signat
 
 	if (result->shape != SHAPE_VOID && result->shape < SHAPE_FLOAT)
 		signature->result.place = 0;
-	if (next && result->size <= 2 * REGISTER_SIZE)
+	if (next && result->size <= 2 * image->word_size)
 		next = 0;
 	for (size_t i = 0; i < signature->count; i++) {
 		struct parameter *parameter = &signature->parameters[i];
@@ -155,7 +153,8 @@ static bool is_kept(Dwarf_Word convention)
 static struct signature *read_signature(const struct image *image, const struct function *function,
 					Dwarf_Die *concrete)
 {
-	struct signature *signature = allocate(1, sizeof(*signature));
+	struct signature *signature = g_new0(struct signature, 1);
+	g_autoptr(GArray) parameters = array_new(struct parameter);
 	Dwarf_Word convention = number_of(concrete, DW_AT_calling_convention);
 	Dwarf_Die declared = *concrete;
 	Dwarf_Die die;
@@ -165,7 +164,7 @@ static struct signature *read_signature(const struct image *image, const struct 
 		is_clone_with_new_arguments(function->symbol) || convention == DW_CC_nocall;
 	signature->has_other_convention = !is_kept(convention);
 	signature->never_returns = dwarf_hasattr_integrate(concrete, DW_AT_noreturn);
-	describe(&signature->result, concrete);
+	describe(image, &signature->result, concrete);
 	signature->has_vectors = signature->result.is_vector;
 	for (int ended = dwarf_child(&declared, &die); !ended;
 	     ended = dwarf_siblingof(&die, &die)) {
@@ -174,11 +173,12 @@ static struct signature *read_signature(const struct image *image, const struct 
 		signature->is_variadic |= dwarf_tag(&die) == DW_TAG_unspecified_parameters;
 		if (dwarf_tag(&die) != DW_TAG_formal_parameter)
 			continue;
-		parameter = APPEND(signature->parameters, signature->count);
-		describe(parameter, &die);
+		parameter = array_add(parameters, struct parameter);
+		describe(image, parameter, &die);
 		parameter->is_unused = is_unused(concrete, &die);
 		signature->has_vectors |= parameter->is_vector;
 	}
+	signature->parameters = g_array_steal(parameters, &signature->count);
 	assign_registers(image, signature);
 	/* The recorders take the registers of the usual convention. */
 	for (size_t i = 0; convention == CC_MS_ABI && i < signature->count; i++)
@@ -198,7 +198,7 @@ const struct signature *signature_of(const struct image *image, const struct fun
 	if (!function || !function->definition.addr)
 		return NULL;
 	if (!known)
-		known = allocate(image->function_count, sizeof(struct signature *));
+		known = g_new0(struct signature *, image->function_count);
 	entry = &known[function - image->functions];
 	die = function->definition;
 	return *entry = *entry ?: read_signature(image, function, &die);

@@ -1,95 +1,28 @@
-/* sites.c: see sites.h. */
+/*
+ * sites.c: finds the sites of an image, and judges whether each is safe to hook.
+ *
+ * It goes by symbols and bytes alone. The compiler's own table is of no use here, since the linker
+ * drops parts of GCC 12's.
+ */
 #include <stdlib.h>
 #include <string.h>
 
 #include <callwake/format.h>
 
-#include "base/alloc.h"
 #include "base/array.h"
-#include "base/files.h"
-#include "base/message.h"
+#include "format/site.h"
+#include "image/jumps.h"
 #include "image/signature.h"
 #include "image/sites.h"
+#include "image/words.h"
 
 struct survey {
 	const struct image *image;
-	uint64_t *pointers; /* ascending */
-	bool *is_owned;
-	size_t count;
-	uint64_t nobody;
+	struct cw_site_context context;
 	uint64_t trampolines[CW_TRAMPOLINES];
-	bool has_trampolines;
+	GHashTable *jumps;
+	bool was_prepared;
 };
-
-uint64_t need_symbol(const struct image *image, const char *name)
-{
-	uint64_t value;
-
-	if (!image_symbol(image, name, &value))
-		die("%s lacks %s; link it with libcallwake.a and callwake.ld", image->path, name);
-	return value;
-}
-
-struct bytes need_section(const struct image *image, const char *name)
-{
-	struct bytes section = image_section(image, name);
-
-	if (!section.size)
-		die("%s lacks %s; its linker script must INCLUDE callwake.ld", image->path, name);
-	return section;
-}
-
-static int compare_addresses(const void *a, const void *b)
-{
-	return compare_numbers(*(const uint64_t *)a, *(const uint64_t *)b);
-}
-
-static void read_tables(struct survey *survey)
-{
-	const struct image *image = survey->image;
-	uint64_t start = need_symbol(image, "cw_sites_start");
-	uint64_t trampolines;
-
-	survey->count = (need_symbol(image, "cw_sites_end") - start) / sizeof(uint64_t);
-	if (survey->count > image->file.size)
-		die("%s has a table of sites that is larger than itself", image->path);
-	survey->pointers = allocate(survey->count, sizeof(uint64_t));
-	survey->is_owned = allocate(survey->count, sizeof(bool));
-	image_words(image, survey->pointers, start, survey->count);
-	SORT(survey->pointers, survey->count, compare_addresses);
-
-	/* A module has neither. */
-	image_symbol(image, "cw_hook_nobody", &survey->nobody);
-	survey->has_trampolines = image_symbol(image, "cw_trampolines", &trampolines);
-	if (survey->has_trampolines)
-		image_words(image, survey->trampolines, trampolines, CW_TRAMPOLINES);
-}
-
-static bool is_padding(const struct image *image, uint64_t address, size_t size)
-{
-	const uint8_t *code = image_bytes(image, address, size);
-
-	return code && image->isa->is_padding(code, size);
-}
-
-static bool points_at(const struct image *image, uint64_t function, uint64_t value)
-{
-	const uint8_t *pointer = image_bytes(image, function - CW_POINTER_SIZE, CW_POINTER_SIZE);
-
-	return pointer && cw_insn_read(pointer, CW_POINTER_SIZE) == value;
-}
-
-static bool is_in_reach(const struct survey *survey, uint64_t saver)
-{
-	const struct cw_isa_ops *isa = survey->image->isa;
-	cw_insn insn;
-
-	for (unsigned which = 0; survey->has_trampolines && which < CW_TRAMPOLINES; which++) {
-		if (!isa->call(saver + isa->saver_size, survey->trampolines, which, &insn))
-			return false;
-	}
-	return true;
-}
 
 /* `function` is the last of its address's names, each of which may have something to tell. */
 static enum verdict judge_convention(const struct image *image, const struct function *function)
@@ -124,42 +57,63 @@ static enum verdict judge_safety(const struct image *image, const struct functio
 	return traits & SAVES_SCRATCH ? OTHER_CONVENTION : judge_convention(image, function);
 }
 
-/* `next` is the first entry that lies above the previous function. */
-static void judge(struct survey *survey, struct site *site, size_t next)
+static bool begins_with_nop(const struct cw_isa_ops *isa, const uint8_t *code, size_t size)
+{
+	for (size_t length = 1; length <= isa->insn_size && isa->insn_size <= size; length++) {
+		if (isa->is_padding(code, length))
+			return true;
+	}
+	return false;
+}
+
+/* Too many nops before a function push it off its alignment, though its section is aligned. */
+static bool has_extra_nops(const struct image *image, uint64_t function)
+{
+	size_t extra = function % CW_POINTER_SIZE;
+	const uint8_t *code = image_bytes(image, function - CW_POINTER_SIZE - extra, extra);
+
+	return code && image->isa->is_padding(code, extra);
+}
+
+static enum verdict judge(const struct survey *survey, struct site *site)
 {
 	const struct image *image = survey->image;
-	const struct cw_isa_ops *isa = image->isa;
 	uint64_t function = site->function->address;
-	const uint8_t *code = image_bytes(image, function, sizeof(uint32_t));
-	uint64_t saver = function + (code ? isa->landing_pad(code) : 0);
-	bool has_nops = is_padding(image, saver, isa->saver_size + isa->insn_size);
-	bool is_armed = survey->nobody && points_at(image, function, survey->nobody);
-	bool has_pointer = is_padding(image, function - CW_POINTER_SIZE, CW_POINTER_SIZE);
-	bool is_listed = false;
-	bool is_near = false;
+	size_t size = site->function->size;
+	const uint8_t *code = image_bytes(image, function, size);
+	enum cw_site_verdict found;
+	uint64_t entry;
 
-	for (; next < survey->count && survey->pointers[next] <= saver; next++) {
-		bool is_exact = survey->pointers[next] == function - CW_POINTER_SIZE;
+	if (!code || function - image->text_start < CW_POINTER_SIZE ||
+	    image_bytes(image, function - CW_POINTER_SIZE, size + CW_POINTER_SIZE) == NULL)
+		return NO_SITE;
+	found = cw_site_check(&survey->context, function, code, size, &site->landing_pad);
 
-		/* Anything between an entry and the function is the compiler's nops, or a stray. */
-		survey->is_owned[next] = is_exact || survey->pointers[next] >= function ||
-					 is_padding(image, survey->pointers[next],
-						    function - survey->pointers[next]);
-		is_listed |= is_exact;
-		is_near |= survey->is_owned[next];
+	/* The nop of a static key or a static call is not a site. */
+	entry = function + site->landing_pad;
+	if (g_hash_table_contains(survey->jumps, &entry))
+		return NO_SITE;
+
+	switch (found) {
+	case CW_SITE_LACKS_NOPS:
+		size -= site->landing_pad;
+		return begins_with_nop(image->isa, code + site->landing_pad, size) ? WRONG_NOPS
+										   : NO_SITE;
+	case CW_SITE_LACKS_POINTER:
+		return WRONG_NOPS;
+	case CW_SITE_MISALIGNED:
+		return has_extra_nops(image, function) ? WRONG_NOPS : MISALIGNED;
+	case CW_SITE_WITHDRAWN:
+		/* Until then, zeros can only be the linker's padding. */
+		if (!survey->was_prepared)
+			return WRONG_NOPS;
+		site->is_withdrawn = true;
+		return judge_safety(image, site->function) ?: WITHDRAWN;
+	case CW_SITE_OUT_OF_REACH:
+		return judge_safety(image, site->function) ?: OUT_OF_REACH;
+	default:
+		return judge_safety(image, site->function);
 	}
-
-	site->is_withdrawn = is_listed && points_at(image, function, 0);
-	if (!is_near)
-		site->verdict = has_nops && has_pointer ? DROPPED : NO_SITE;
-	else if (!is_listed || !(is_armed || (has_nops && (has_pointer || site->is_withdrawn))))
-		site->verdict = WRONG_NOPS;
-	else if (!isa->is_aligned(function))
-		site->verdict = MISALIGNED;
-	else
-		site->verdict = judge_safety(image, site->function)
-					?: is_in_reach(survey, saver) ? TRACEABLE
-								      : OUT_OF_REACH;
 }
 
 /*
@@ -170,7 +124,7 @@ static void judge_callees(const struct image *image, struct sites *sites,
 			  const struct function *caller, bool *is_judged)
 {
 	const uint8_t *code = image_bytes(image, caller->address, caller->size);
-	int64_t *callees = allocate(code ? caller->size : 0, sizeof(*callees));
+	g_autofree int64_t *callees = g_new(int64_t, code ? caller->size : 0);
 	size_t count = code ? image->inspector->unguarded_calls(code, caller->size, callees) : 0;
 
 	for (size_t i = 0; i < count; i++) {
@@ -187,17 +141,17 @@ static void judge_callees(const struct image *image, struct sites *sites,
 		if (is_judged[index])
 			continue;
 		is_judged[index] = true;
-		if (sites->all[index].verdict == TRACEABLE)
+		if (sites->all[index].verdict == TRACEABLE ||
+		    sites->all[index].verdict == WITHDRAWN)
 			sites->all[index].verdict = OTHER_CONVENTION;
 		judge_callees(image, sites, callee, is_judged);
 	}
-	free(callees);
 }
 
 /* Handlers without sites count too, since what they call may have one. */
 static void judge_callees_of_handlers(const struct image *image, struct sites *sites)
 {
-	bool *is_judged = allocate(sites->count, sizeof(bool));
+	g_autofree bool *is_judged = g_new0(bool, sites->count);
 
 	for (size_t i = 0; image->inspector->unguarded_calls && i < sites->count; i++) {
 		const struct function *function = sites->all[i].function;
@@ -208,7 +162,6 @@ static void judge_callees_of_handlers(const struct image *image, struct sites *s
 		     judge_safety(image, function) == TRAP_HANDLER))
 			judge_callees(image, sites, function, is_judged);
 	}
-	free(is_judged);
 }
 
 bool is_prepared(const struct image *image)
@@ -221,17 +174,86 @@ bool is_prepared(const struct image *image)
 	return magic == CW_NAMES_MAGIC;
 }
 
-/* An earlier `prepare` may have known more than this one, or less. The library follows that one. */
-static void number_sites(const struct image *image, struct sites *sites)
+bool has_library_prefix(const char *name)
 {
-	bool was_prepared = is_prepared(image);
+	return g_str_has_prefix(name, "cw_");
+}
 
-	for (struct site *site = sites->all; site < sites->all + sites->count; site++) {
-		bool was_missed =
-			was_prepared && site->verdict >= TRAP_HANDLER && !site->is_withdrawn;
+/* The encoders' file defines no global function, only the table that leads to them. */
+bool is_library_unit(const struct unit *unit)
+{
+	return *unit->file && unit->without_site == unit->functions &&
+	       (unit->has_library_names || !strcmp(unit->file, "patch/encode.c"));
+}
 
-		if (site->verdict == TRACEABLE && site->is_withdrawn)
-			site->verdict = WITHDRAWN;
+/*
+ * Without debug information, nothing ties a static function to the global ones of its file. It is
+ * then taken for the library's if it follows one of the library's.
+ */
+static void find_library(struct sites *sites)
+{
+	bool follows_library = false;
+
+	for_each_site(sites, site) {
+		const struct function *function = site->function;
+
+		if (site->verdict != NO_SITE)
+			site->is_library = false;
+		else if (function->is_global)
+			site->is_library = has_library_prefix(function->name);
+		else if (function->definition.addr)
+			site->is_library = is_library_unit(site->unit);
+		else
+			site->is_library = follows_library;
+		follows_library = site->is_library;
+	}
+}
+
+static void find_units(struct sites *sites)
+{
+	g_autoptr(GHashTable) by_file = g_hash_table_new(g_str_hash, g_str_equal);
+
+	sites->units = g_ptr_array_new();
+	for_each_site(sites, site) {
+		const char *file = site->function->file;
+
+		site->unit = g_hash_table_lookup(by_file, file);
+		if (!site->unit) {
+			site->unit = g_new0(struct unit, 1);
+			site->unit->file = file;
+			g_hash_table_insert(by_file, (char *)file, site->unit);
+			g_ptr_array_add(sites->units, site->unit);
+		}
+		site->unit->functions++;
+		site->unit->with_wrong_nops += site->verdict == WRONG_NOPS;
+		site->unit->has_library_names |= has_library_prefix(site->function->name);
+	}
+}
+
+/*
+ * Any function may begin with a nop of its own, as a short delay does. A wrong flag is the likelier
+ * cause only where a compiler made the function, and most of its file begins that way too.
+ */
+static void excuse_own_nops(struct sites *sites)
+{
+	for_each_site(sites, site) {
+		struct unit *unit = site->unit;
+		bool blames_flag = site->function->definition.addr &&
+				   2 * unit->with_wrong_nops > unit->functions;
+
+		if (site->verdict == WRONG_NOPS && !blames_flag)
+			site->verdict = NO_SITE;
+		if (site->verdict == NO_SITE && !unit->without_site++)
+			unit->example = site->function->name;
+	}
+}
+
+/* An earlier `prepare` may have known more than this one, or less. The library follows that one. */
+static void number_sites(struct sites *sites, bool was_prepared)
+{
+	for_each_site(sites, site) {
+		bool was_missed = was_prepared && is_unsafe(site->verdict) && !site->is_withdrawn;
+
 		if (site->verdict == TRACEABLE || was_missed)
 			site->number = ++sites->traceable;
 	}
@@ -239,37 +261,40 @@ static void number_sites(const struct image *image, struct sites *sites)
 
 void survey_sites(const struct image *image, struct sites *sites)
 {
-	struct survey survey = { .image = image };
-	uint64_t previous_end = image->text_start;
-	size_t next = 0;
+	g_autoptr(GHashTable) jumps = find_jumps(image);
+	g_autoptr(GArray) all = array_new(struct site);
+	struct survey survey = {
+		.image = image,
+		.context.isa = image->isa,
+		.jumps = jumps,
+		.was_prepared = is_prepared(image),
+	};
+	uint64_t trampolines;
 
-	read_tables(&survey);
-	*sites = (struct sites){ .table_entries = survey.count };
+	/* A module has neither. */
+	image_symbol(image, "cw_hook_nobody", &survey.context.nobody);
+	if (image_symbol(image, "cw_trampolines", &trampolines)) {
+		image_words(image, survey.trampolines, trampolines, CW_TRAMPOLINES);
+		survey.context.trampolines = survey.trampolines;
+	}
+
 	for (size_t i = 0; i < image->function_count; i++) {
 		const struct function *function = &image->functions[i];
 		struct site *site;
 
 		if (i + 1 < image->function_count && function[1].address == function->address)
 			continue;
-		/* A function's size may take in the next one's pointer, but never more. */
-		while (next < survey.count && survey.pointers[next] < previous_end &&
-		       survey.pointers[next] + CW_POINTER_SIZE < function->address)
-			next++;
-		site = APPEND(sites->all, sites->count);
+		site = array_add(all, struct site);
 		site->function = function;
-		judge(&survey, site, next);
-		previous_end = function->address + function->size;
+		site->verdict = judge(&survey, site);
 	}
+	*sites = (struct sites){ 0 };
+	sites->all = g_array_steal(all, &sites->count);
+	find_units(sites);
+	excuse_own_nops(sites);
+	find_library(sites);
 	judge_callees_of_handlers(image, sites);
-	number_sites(image, sites);
-
-	for (size_t i = 0; i < survey.count; i++) {
-		if (!survey.is_owned[i] && survey.pointers[i] >= image->text_start &&
-		    survey.pointers[i] < image->text_end)
-			*APPEND(sites->strays, sites->stray_count) = survey.pointers[i];
-	}
-	free(survey.pointers);
-	free(survey.is_owned);
+	number_sites(sites, survey.was_prepared);
 }
 
 static int compare_sites(const void *address, const void *site)
@@ -289,7 +314,6 @@ const char *verdict_text(enum verdict verdict)
 	static const char *const texts[VERDICTS] = {
 		[TRACEABLE] = "can be traced",
 		[NO_SITE] = "has no site",
-		[DROPPED] = "lost its site in the link",
 		[WRONG_NOPS] = "has the wrong number of nops",
 		[MISALIGNED] = "is not aligned to 8",
 		[OUT_OF_REACH] = "cannot reach the trampolines",
@@ -309,10 +333,8 @@ const char *verdict_text(enum verdict verdict)
 const char *verdict_remedy(const struct image *image, enum verdict verdict)
 {
 	if (verdict == NO_SITE || verdict == WRONG_NOPS)
-		return format_text("compile it with -fpatchable-function-entry=%s",
-				   image->inspector->site_nops);
-	if (verdict == DROPPED)
-		return "KEEP the table, as callwake.ld does, and use GNU ld for GCC";
+		return g_strdup_printf("compile it with -fpatchable-function-entry=%s",
+				       image->inspector->site_nops);
 	if (verdict == MISALIGNED)
 		return "use -ffunction-sections -falign-functions=8, and SUBALIGN(8)";
 	if (verdict == OUT_OF_REACH)

@@ -2,13 +2,13 @@
 #ifndef SITES_H
 #define SITES_H
 
-#include "base/files.h"
+#include <glib.h>
+
 #include "image/image.h"
 
 enum verdict {
 	TRACEABLE,
 	NO_SITE,
-	DROPPED, /* it has the nops, and the table has lost it */
 	WRONG_NOPS,
 	MISALIGNED,
 	OUT_OF_REACH,
@@ -21,32 +21,51 @@ enum verdict {
 	VERDICTS
 };
 
+static inline bool is_unsafe(enum verdict verdict)
+{
+	return verdict >= TRAP_HANDLER;
+}
+
+/* The functions of one source file. */
+struct unit {
+	const char *file;
+	size_t functions;
+	size_t without_site;
+	size_t with_wrong_nops;
+	const char *example; /* of those without a site */
+	bool has_library_names;
+};
+
 struct site {
 	const struct function *function;
+	struct unit *unit;
+	size_t landing_pad;
 	enum verdict verdict;
 	bool is_withdrawn;
-	size_t number; /* as the library counts, from 1; 0 if it passes over the site */
+	bool is_library; /* one of libcallwake's own functions */
+	size_t number;	 /* as the library counts, from 1; 0 if it passes over the site */
 };
 
 struct sites {
 	struct site *all; /* one for each address that has a function, ascending */
 	size_t count;
 	size_t traceable;
-	size_t table_entries;
-	uint64_t *strays; /* the pointers of sites that no function owns */
-	size_t stray_count;
+	GPtrArray *units; /* in the order of their first functions */
 };
+
+#define for_each_site(sites, site) \
+	for (struct site *site = (sites)->all; site < (sites)->all + (sites)->count; site++)
 
 bool is_prepared(const struct image *image);
 void survey_sites(const struct image *image, struct sites *sites);
 const struct site *site_of(const struct sites *sites, const struct function *function);
 
+bool has_library_prefix(const char *name);
+bool is_library_unit(const struct unit *unit);
+
 /* What is wrong, and how to mend it. */
 const char *verdict_text(enum verdict verdict);
 const char *verdict_remedy(const struct image *image, enum verdict verdict);
-
-uint64_t need_symbol(const struct image *image, const char *name);
-struct bytes need_section(const struct image *image, const char *name);
 
 /* numbers.c. In an image without names, the first gives the commands with patterns as numbers. */
 const char *translate_commands(struct image *image, const char *commands);
