@@ -8,14 +8,17 @@
 
 /* Written under the command lock. */
 static cw_work *requested_work;
-static uint64_t request;
+static uintptr_t request; /* only ever compared for equality, so it may wrap */
 
 void cw_ipi(void)
 {
 	struct cw_cpu *cpu = cw_this_cpu();
-	uint64_t latest;
+	uintptr_t latest;
+	cw_work *work;
 
 	cw_assert_masked();
+	if (!CW_SMP)
+		return;
 	/*
 	 * [ipi-received] The handler's acknowledgement before the request, or it could swallow the
 	 * IPI of a request that we miss. Pairs with the barrier in cw_cpus_ask_others().
@@ -25,7 +28,8 @@ void cw_ipi(void)
 	latest = cw_load_acquire(&request);
 	if (latest == cpu->served || !cpu->lanes)
 		return;
-	cw_load (&requested_work)(cpu);
+	work = cw_load(&requested_work);
+	work(cpu);
 	/* [request-served] Pairs with the acquire in has_served(). */
 	cw_store_release(&cpu->served, latest);
 }
@@ -86,10 +90,14 @@ int cw_cpus_run(cw_work *work)
 	/* Masked, so that the CPU that got no IPI is the one that does the work here. */
 	uintptr_t irq = cw_irq_save();
 
-	cw_cpus_ask_others(work);
-	cw_ipi();
+	if (CW_SMP) {
+		cw_cpus_ask_others(work);
+		cw_ipi();
+	} else {
+		work(cw_this_cpu());
+	}
 	cw_irq_restore(irq);
-	return cw_cpus_await_served();
+	return CW_SMP ? cw_cpus_await_served() : 0;
 }
 
 static void do_nothing(struct cw_cpu *cpu)
@@ -100,7 +108,7 @@ static void do_nothing(struct cw_cpu *cpu)
 /* The request orders our past before each CPU's future, and its answer the other way round. */
 int cw_cpus_fence(void)
 {
-	return cw_cpus_run(do_nothing);
+	return CW_SMP ? cw_cpus_run(do_nothing) : 0;
 }
 
 static void append_cpu(struct cw_cpu *cpu)
@@ -118,6 +126,11 @@ static void append_cpu(struct cw_cpu *cpu)
 /* Takes no lock: a request in progress either waits for this CPU or is answered here. */
 void cw_cpu_join(struct cw_cpu *cpu)
 {
+	if (!CW_SMP) {
+		cw_system.cpus = cpu;
+		cpu->online = true;
+		return;
+	}
 	append_cpu(cpu);
 	cw_store(&cpu->online, true);
 	/* [online-before-request] Pairs with the fence in cw_cpus_ask_others(). */

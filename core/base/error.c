@@ -3,34 +3,40 @@
 #include "base/system.h"
 #include "format/printf.h"
 
+static struct cw_thread *failing_thread(void)
+{
+	return cw_system.port ? cw_this_thread() : NULL;
+}
+
 static char *error_buffer(void)
 {
 	static char before_start[CW_ERROR_SIZE];
+	struct cw_thread *thread = failing_thread();
 
-	if (!cw_system.port || !cw_this_thread())
-		return before_start;
-	return cw_this_thread()->error;
+	return thread ? thread->error : before_start;
 }
 
 int(cw_fail)(int error, const char *format, ...)
 {
 	va_list arguments;
 
+	if (!CW_MESSAGES)
+		return error;
 	va_start(arguments, format);
 	cw_vformat(error_buffer(), CW_ERROR_SIZE, format, arguments);
 	va_end(arguments);
-	cw_blame(NULL, error);
-	return error;
+	return cw_blame(NULL, error);
 }
 
-int cw_blame(const char *place, int error)
+void cw_set_error_place(const char *place)
 {
-	if (cw_system.port && cw_this_thread())
-		cw_this_thread()->error_place = place;
-	return error;
+	struct cw_thread *thread = failing_thread();
+
+	if (thread)
+		thread->error_place = place;
 }
 
 const char *cw_last_error(void)
 {
-	return error_buffer();
+	return CW_MESSAGES ? error_buffer() : "this library was built without CW_MESSAGES";
 }

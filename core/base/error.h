@@ -12,8 +12,15 @@
 /* What a call returns that needs a switch of <callwake/config.h> which is off. */
 #define cw_left_out(switch) cw_fail(CW_EUNSUPPORTED, "this library was built without %s", #switch)
 
-/* Tells where in a command's line the last error lies. Returns `error`. */
-int cw_blame(const char *place, int error);
+void cw_set_error_place(const char *place);
+
+/* Tells the console where in a command's line the last error lies. Returns `error`. */
+static inline int cw_blame(const char *place, int error)
+{
+	if (CW_CONSOLE)
+		cw_set_error_place(place);
+	return error;
+}
 
 /* A mistake at `word`, which the message may quote with "%.*s". */
 #define cw_reject(word, ...) cw_blame((word).start, cw_fail(CW_EINVAL, __VA_ARGS__))

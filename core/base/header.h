@@ -45,19 +45,36 @@ struct cw_header {
 	struct cw_ring rings[]; /* CW_LANES for each CPU; then the threads' names; then the slots */
 };
 
+/* Without NMIs, a CPU needs only its main ring. */
+#define CW_LANES_IN_USE (CW_SMP ? CW_LANES : 1)
+
+static inline size_t cw_ring_count(const struct cw_header *header)
+{
+	return CW_SMP ? header->is.ring_count : 1;
+}
+
 #define cw_for_each_ring(header, ring)               \
 	for (struct cw_ring *ring = (header)->rings; \
-	     (ring) < (header)->rings + (header)->is.ring_count; (ring)++)
+	     (ring) != (header)->rings + cw_ring_count(header); (ring)++)
+
+#define cw_for_each_lane(cpu, ring)                                                         \
+	for (struct cw_ring *ring = (cpu)->lanes; (ring) != (cpu)->lanes + CW_LANES_IN_USE; \
+	     (ring)++)
 
 static inline struct cw_thread_name *cw_header_names(struct cw_header *header)
 {
-	return (struct cw_thread_name *)(header->rings + header->is.ring_count);
+	return (struct cw_thread_name *)(header->rings + cw_ring_count(header));
+}
+
+static inline size_t cw_header_size_for(size_t rings, size_t names)
+{
+	return sizeof(struct cw_header) + rings * sizeof(struct cw_ring) +
+	       names * sizeof(struct cw_thread_name);
 }
 
 static inline size_t cw_header_size(const struct cw_identity *identity)
 {
-	return sizeof(struct cw_header) + identity->ring_count * sizeof(struct cw_ring) +
-	       identity->name_count * sizeof(struct cw_thread_name);
+	return cw_header_size_for(identity->ring_count, identity->name_count);
 }
 
 struct cw_text_log {
@@ -65,9 +82,9 @@ struct cw_text_log {
 	size_t count;
 };
 
-/* A module's time at an address. The last few outlast their modules. */
+/* Where a module lay, and when. The last few are kept after their modules have gone. */
 #define CW_MAPPINGS 16
-#define CW_NOW	     UINT64_MAX
+#define CW_NOW	    UINT64_MAX
 
 struct cw_mapping {
 	const struct cw_names *names; /* NULL in an unused one */
@@ -102,7 +119,7 @@ struct cw_tallies {
 static inline struct cw_tallies *cw_ring_tallies(const struct cw_ring *ring)
 {
 	/* [tallies-found] Pairs with the release in publish_tables(). */
-	return cw_load_acquire(&ring->tallies);
+	return CW_CONSOLE ? cw_load_acquire(&ring->tallies) : NULL;
 }
 
 #endif

@@ -8,6 +8,9 @@
 
 struct cw_system cw_system;
 
+/* The smallest library has no code for waiting, and refuses a second command at once. */
+#define CAN_WAIT (CW_SMP || CW_CONSOLE || CW_STREAM)
+
 static struct cw_thread *lock_owner;
 static unsigned lock_waiters;
 
@@ -42,6 +45,14 @@ static int wait_for_lock(struct cw_thread *self)
 	return 0;
 }
 
+static bool is_in_hook(const struct cw_thread *self)
+{
+	if (!CW_SHARING)
+		return false;
+	/* Hidden threads share `self`, and another may have been preempted in the slow path. */
+	return cw_system.port->hides_threads ? cw_peek(&self->in_callback) : self->hook_depth;
+}
+
 int cw_lock(void)
 {
 	struct cw_thread *self;
@@ -55,13 +66,14 @@ int cw_lock(void)
 	self = cw_this_thread();
 	if (self->trap_depth)
 		return cw_fail(CW_ECONTEXT, "commands cannot run in an interrupt");
-	/* Hidden threads share `self`, and another may have been preempted in the slow path. */
-	if (cw_system.port->hides_threads ? cw_peek(&self->in_callback) : self->hook_depth)
+	if (is_in_hook(self))
 		return cw_fail(CW_ECONTEXT, "commands cannot run in a hook");
 	if (cw_load(&lock_owner) == self)
 		return cw_fail(CW_ECONTEXT, "commands cannot run inside another command");
 	if (try_lock(self))
 		return 0;
+	if (!CAN_WAIT)
+		return cw_fail(CW_EBUSY, "another command is running");
 
 	cw_add(&lock_waiters, 1);
 	error = wait_for_lock(self);
@@ -107,7 +119,9 @@ int cw_unlock(int result)
 {
 	cw_assert_locked();
 	release_lock();
-	do_owed_work();
+	/* Only a trigger leaves work. */
+	if (CW_CONSOLE)
+		do_owed_work();
 	return result;
 }
 

@@ -17,7 +17,9 @@ static cw_writer *polled_writer(void)
 
 static void write_through(cw_writer *write, const char *text, size_t length)
 {
-	if (cw_gate_enter(&console)) {
+	if (!CW_SMP) {
+		write(text, length);
+	} else if (cw_gate_enter(&console)) {
 		write(text, length);
 		cw_gate_leave(&console);
 	}
@@ -36,8 +38,11 @@ void cw_write_polled(const char *text, size_t length)
 /* Lets another CPU finish its line. That CPU may have been stopped, so this cannot insist. */
 cw_writer *cw_console_take(void)
 {
-	struct cw_wait wait = cw_wait_begin_ms(LINE_WAIT_MS);
+	struct cw_wait wait;
 
+	if (!CW_SMP)
+		return polled_writer();
+	wait = cw_wait_begin_ms(LINE_WAIT_MS);
 	/* [console-taken] */
 	cw_gate_close(&console);
 	/* [line-awaited] */

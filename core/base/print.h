@@ -4,7 +4,10 @@
 
 #include <callwake/base.h>
 
-/* Through port.write, or port.write_polled. Both drop the text once a crash has the console. */
+/*
+ * Through port.write, or port.write_polled. Both drop the text once a crash on another CPU has
+ * taken the console.
+ */
 void cw_write(const char *text, size_t length);
 void cw_write_polled(const char *text, size_t length);
 

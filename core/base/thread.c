@@ -1,61 +1,36 @@
 /* thread.c: the list of threads, and the names that outlast them. */
 #include "base/atomic.h"
 #include "base/header.h"
+#include "base/spinlock.h"
 #include "base/system.h"
 #include "base/thread.h"
-#include "base/wait.h"
 #include "format/printf.h"
 
-/* Held with interrupts masked, over code that waits for nothing. */
-static struct cw_cpu *list_holder;
+static struct cw_spinlock list_lock;
 
 /* Under that lock. */
 static uint32_t threads_added;
 static uint32_t names_written;
 
-struct hold {
-	uintptr_t irq;
-	bool taken;
-};
-
-/* The list is whole at every instant, so an NMI or a crash may read it over the lock's holder. */
-static struct hold lock_list(void)
+void cw_copy_name(char to[CW_NAME_SIZE], const char *from)
 {
-	struct hold hold = { cw_irq_save(), false };
-	struct cw_cpu *holder = NULL;
+	for (size_t i = 0; i < CW_NAME_SIZE; i++) {
+		char c = i < CW_NAME_SIZE - 1 ? *from : '\0';
 
-	while (cw_system.port && !cw_load(&cw_system.crashed) && holder != cw_this_cpu()) {
-		holder = NULL;
-		/* [list-locked] Pairs with the release in unlock_list(). */
-		hold.taken = cw_swap_if(&list_holder, &holder, cw_this_cpu());
-		if (hold.taken)
-			break;
-		cw_isa_relax();
+		from += c != '\0';
+		to[i] = c && cw_is_control(c) ? '?' : c;
 	}
-	return hold;
 }
 
-static void unlock_list(struct hold hold)
-{
-	if (hold.taken) {
-		/* [list-unlocked] Pairs with the swap in lock_list(). */
-		cw_store_release(&list_holder, NULL);
-	}
-	cw_irq_restore(hold.irq);
-}
-
-static void copy_name(char to[CW_NAME_SIZE], const char *from)
-{
-	cw_format(to, CW_NAME_SIZE, "%s", from);
-}
-
-/* Takes the place of the thread that began longest ago, of those that have ended. */
+/* Copies a thread's name into the header, over that of the oldest thread that has ended. */
 static bool remember(struct cw_thread *thread, void *unused)
 {
 	struct cw_header *header = cw_system.header;
 
 	(void)unused;
-	for (size_t i = 0; header && !thread->remembered && i < header->is.name_count; i++) {
+	if (!CW_NAMES || !header)
+		return false;
+	for (size_t i = 0; !thread->remembered && i < header->is.name_count; i++) {
 		struct cw_thread_name *entry =
 			&cw_header_names(header)[names_written++ % header->is.name_count];
 
@@ -65,7 +40,7 @@ static bool remember(struct cw_thread *thread, void *unused)
 	if (thread->remembered) {
 		thread->remembered->id = thread->id;
 		thread->remembered->is_alive = true;
-		copy_name(thread->remembered->name, thread->name);
+		cw_copy_name(thread->remembered->name, thread->name);
 	}
 	return false;
 }
@@ -78,36 +53,36 @@ void cw_threads_remember_all(void)
 void cw_thread_add(struct cw_thread *thread, const char *name, struct cw_frame *frames,
 		   size_t count)
 {
-	struct hold hold;
+	uintptr_t irq;
 
 	/* No stack pointer is 0, so a return that finds the stack empty leaves the fast path. */
 	for (size_t i = 0; i < count; i++)
 		frames[i].sp = 0;
 	*thread = (struct cw_thread){ .top = frames, .last = &frames[count - 1], .bottom = frames };
-	copy_name(thread->name, name);
+	cw_copy_name(thread->name, name);
 
-	hold = lock_list();
-	thread->id = threads_added++ % CW_THREAD_ID_MASK + 1;
+	irq = cw_spin_lock(&list_lock);
+	threads_added = threads_added < CW_THREAD_ID_MASK ? threads_added + 1 : 1;
+	thread->id = threads_added;
 	thread->next = cw_system.threads;
-	/* [thread-listed] The thread before its link; pairs with the acquire in cw_threads_any().
-	 */
+	/* [thread-listed] The thread before its link; pairs with cw_threads_any(). */
 	cw_store_release(&cw_system.threads, thread);
 	remember(thread, NULL);
-	unlock_list(hold);
+	cw_spin_unlock(&list_lock, irq);
 }
 
 void cw_thread_rename(struct cw_thread *thread, const char *name)
 {
-	struct hold hold = lock_list();
+	uintptr_t irq = cw_spin_lock(&list_lock);
 
-	copy_name(thread->name, name);
+	cw_copy_name(thread->name, name);
 	remember(thread, NULL);
-	unlock_list(hold);
+	cw_spin_unlock(&list_lock, irq);
 }
 
 void cw_thread_remove(struct cw_thread *thread)
 {
-	struct hold hold = lock_list();
+	uintptr_t irq = cw_spin_lock(&list_lock);
 
 	remember(thread, NULL);
 	if (thread->remembered)
@@ -118,19 +93,18 @@ void cw_thread_remove(struct cw_thread *thread)
 			break;
 		}
 	}
-	unlock_list(hold);
+	cw_spin_unlock(&list_lock, irq);
 }
 
 bool cw_threads_any(cw_thread_visitor *visit, void *context)
 {
-	struct hold hold = lock_list();
-	/* [thread-found] For a crash, which has no lock; pairs with the release in cw_thread_add().
-	 */
+	uintptr_t irq = cw_spin_lock(&list_lock);
+	/* [thread-found] For a crash, which has no lock; pairs with cw_thread_add(). */
 	struct cw_thread *thread = cw_load_acquire(&cw_system.threads);
 
 	while (thread && !visit(thread, context))
 		thread = cw_load(&thread->next);
-	unlock_list(hold);
+	cw_spin_unlock(&list_lock, irq);
 	return thread != NULL;
 }
 
@@ -139,7 +113,7 @@ static bool has_id(struct cw_thread *thread, void *context)
 	struct cw_thread_name *wanted = context;
 
 	if (thread->id == wanted->id)
-		copy_name(wanted->name, thread->name);
+		cw_copy_name(wanted->name, thread->name);
 	return thread->id == wanted->id;
 }
 
@@ -152,7 +126,7 @@ bool cw_thread_name_of(uint32_t id, struct cw_thread_name *found)
 		return true;
 	for (size_t i = 0; id && i < header->is.name_count; i++) {
 		if (cw_header_names(header)[i].id == id) {
-			copy_name(found->name, cw_header_names(header)[i].name);
+			cw_copy_name(found->name, cw_header_names(header)[i].name);
 			return true;
 		}
 	}

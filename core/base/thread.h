@@ -9,6 +9,9 @@ typedef bool cw_thread_visitor(struct cw_thread *thread, void *context);
 
 bool cw_threads_any(cw_thread_visitor *visit, void *context);
 
+/* Cuts a name to fit, and replaces its control characters. */
+void cw_copy_name(char to[CW_NAME_SIZE], const char *from);
+
 /* Among living and recently removed threads. */
 bool cw_thread_name_of(uint32_t id, struct cw_thread_name *found);
 void cw_threads_remember_all(void);

@@ -32,7 +32,7 @@ static int run_buffer(struct cw_span rest)
 	struct cw_span size;
 	struct cw_span word;
 	int keep = CW_KEEP_NEWEST;
-	uint64_t bytes;
+	size_t bytes;
 	int error;
 
 	cw_next_word(&rest, &size);
@@ -86,8 +86,9 @@ static int run_show(struct cw_span rest)
 		return parse_last_count(rest, &count) ?: cw_show(count);
 	cw_next_word(&rest, &word);
 	count = DEFAULT_CONTEXT;
-	return cw_parse_choice(word, places) ?: parse_last_count(rest, &count) ?:
-						 cw_show_around_trigger(count);
+	if (cw_parse_choice(word, places) || parse_last_count(rest, &count))
+		return CW_EINVAL;
+	return cw_show_around_trigger(count);
 }
 
 static int run_top(struct cw_span rest)
@@ -104,6 +105,7 @@ static int run_dump(struct cw_span rest)
 	return cw_expect_end(rest) ?: dump();
 }
 
+#if CW_STREAM
 static int run_stream(struct cw_span rest)
 {
 	static const char *const switches[] = { "off", "on", NULL };
@@ -112,8 +114,11 @@ static int run_stream(struct cw_span rest)
 
 	if (on < 0)
 		return on;
-	return cw_expect_end(rest) ?: on ? cw_stream_start() : cw_stream_stop();
+	if (cw_expect_end(rest))
+		return CW_EINVAL;
+	return on ? cw_stream_start() : cw_stream_stop();
 }
+#endif
 
 static int run_resume(void)
 {
@@ -173,14 +178,17 @@ static const struct command commands[] = {
 	  .run_with = run_show, .keywords = "--around trigger" },
 	{ "dump", "[--previous]", "the trace, or the last boot's, for the host tool",
 	  .run_with = run_dump, .keywords = "--previous" },
+#if CW_STREAM
 	{ "stream", "on|off", "send the trace while it is made", .run_with = run_stream,
 	  .keywords = "on off" },
-#if !CW_PRODUCTION
+#endif
+#if CW_HOOKS && !CW_PRODUCTION
 	{ "redirect", "F G", "send every call of F to G", .run_with = cw_run_redirect },
 	{ "fail", "F --return V [--nth N]", "make calls of F, or the Nth, return V",
 	  .run_with = cw_run_fail, .keywords = "--return --nth" },
 	{ "restore", "F", "undo either", .run_with = cw_run_restore },
 #endif
+#if CW_SMP || CW_TEXT_LOG
 	{ "patch", "[SETTING VALUE]", "how the text is changed", .run_with = cw_run_patch,
 	  LINES("  protocol swap|trap|rendezvous  the lightest one that a batch may use",
 		"  arming boot|demand             whether idle sites hold plain nops",
@@ -188,7 +196,10 @@ static const struct command commands[] = {
 		"  qemu-rewrite on|off            work around QEMU's stale translations",
 		"  log SIZE|off                   log every change, for `callwake text`"),
 	  "protocol swap trap rendezvous arming boot demand timeout qemu-rewrite log on off" },
+#endif
+#if CW_SELFTEST
 	{ "selftest", "", "check the port", .run = cw_selftest },
+#endif
 	{ "help", "[COMMAND]", "explain a command", .run_with = run_help },
 };
 
@@ -306,12 +317,23 @@ static int run_one(struct cw_span rest)
 	return error;
 }
 
+static int refuse_commands(void)
+{
+	static const char message[] = "error: this library was built without CW_CONSOLE\n";
+
+	if (cw_system.port)
+		cw_write(message, sizeof(message) - 1);
+	return cw_left_out(CW_CONSOLE);
+}
+
 int cw_command(const char *line)
 {
 	struct cw_span whole = cw_span_of(line);
 
 	if (!line)
 		return cw_fail(CW_EINVAL, "no command line");
+	if (!CW_CONSOLE)
+		return *line ? refuse_commands() : 0;
 	while (cw_span_size(whole) && (whole.end[-1] == '\n' || whole.end[-1] == '\r'))
 		whole.end--;
 	if (cw_span_size(whole) > CW_MAX_COMMAND_LINE) {

@@ -18,7 +18,7 @@
 
 static const char *state_of(const struct cw_site *site)
 {
-#if !CW_PRODUCTION
+#if CW_HOOKS && !CW_PRODUCTION
 	if (cw_redirect_at(site))
 		return cw_redirect_at(site)->data ? "redirect" : "fail";
 #endif
@@ -35,7 +35,7 @@ static void list_site(const struct cw_site *site)
 	const struct cw_name *name = cw_name_in(&table, cw_site_function(site));
 
 	if (!name) {
-		cw_print_line("#%-39zu %-8s 0x%lx", cw_sites_below(site->offset) + 1,
+		cw_print_line("#%-39zu %-8s 0x%zx", cw_sites_below(site->offset) + 1,
 			      state_of(site), cw_site_function(site));
 		return;
 	}

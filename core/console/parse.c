@@ -27,23 +27,25 @@ int cw_parse_number(struct cw_span word, uint64_t limit, uint64_t *number)
 
 	if (cw_take_digits(&rest, number) && rest.start == rest.end && *number && *number <= limit)
 		return 0;
-	return cw_reject(word, "'%.*s' is not a number from 1 to %lu", CW_SPAN(word), limit);
+	return cw_reject(word, "'%.*s' is not a number from 1 to %" CW_PRIu64, CW_SPAN(word),
+			 limit);
 }
 
-int cw_parse_size(struct cw_span word, uint64_t *bytes)
+int cw_parse_size(struct cw_span word, size_t *bytes)
 {
 	static const char *const units[][2] = {
 		{ "", "" }, { "K", "k" }, { "M", "m" }, { "G", "g" }
 	};
 	struct cw_span unit = word;
-	bool has_number = cw_take_digits(&unit, bytes);
+	uint64_t number;
+	bool has_number = cw_take_digits(&unit, &number);
 
 	for (size_t i = 0; has_number && i < CW_COUNT(units); i++) {
 		if (!cw_span_is(unit, units[i][0]) && !cw_span_is(unit, units[i][1]))
 			continue;
-		if (*bytes > UINT64_MAX >> (10 * i))
+		if (number > SIZE_MAX >> (10 * i))
 			break;
-		*bytes <<= 10 * i;
+		*bytes = (size_t)number << 10 * i;
 		return 0;
 	}
 	return cw_reject(word, "'%.*s' is not a size, such as 512K or 4M", CW_SPAN(word));

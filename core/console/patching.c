@@ -24,7 +24,7 @@ static int replace_log(void *memory, size_t size)
 
 static int set_log(struct cw_span value)
 {
-	uint64_t bytes;
+	size_t bytes;
 	void *memory;
 	int error;
 
@@ -35,7 +35,7 @@ static int set_log(struct cw_span value)
 		return error;
 	memory = cw_alloc(bytes);
 	if (!memory)
-		return cw_fail(CW_ENOMEM, "no memory for a log of %lu bytes", bytes);
+		return cw_fail(CW_ENOMEM, "no memory for a log of %zu bytes", bytes);
 	return replace_log(memory, bytes);
 }
 

@@ -20,8 +20,12 @@
 #define SKEW_NS	      2000
 #define SCRATCH_SLOTS 4
 
-/* From the architecture. Calls a trampoline as a site does. Stores what must survive, by number, before and after. */
 #define CW_PROBED_REGISTERS 32
+
+/*
+ * From the architecture. Calls a trampoline as a site does, and stores the registers that must
+ * survive that, by number, before and after.
+ */
 void cw_isa_probe(uintptr_t trampoline, uintptr_t registers[2][CW_PROBED_REGISTERS]);
 
 /* The same, for a function that may change only its result. */
@@ -55,7 +59,8 @@ static int verdict(void)
 {
 	if (!finding.complaint)
 		return 0;
-	return cw_fail(CW_EUNEXPECTED, finding.complaint, finding.cpu, finding.detail);
+	return cw_fail(CW_EUNEXPECTED, finding.complaint, finding.cpu,
+		       (unsigned long long)finding.detail);
 }
 
 static int on_this_cpu(cw_work *check)
@@ -68,7 +73,7 @@ static int on_this_cpu(cw_work *check)
 	return verdict();
 }
 
-static int on_every_cpu(cw_work *check)
+static int on_several_cpus(cw_work *check)
 {
 	uintptr_t irq = cw_irq_save();
 	char cause[CW_ERROR_SIZE];
@@ -85,6 +90,11 @@ static int on_every_cpu(cw_work *check)
 		return cw_fail(CW_ETIMEDOUT, "port.send_ipi or the call to cw_ipi(): %s", cause);
 	}
 	return verdict();
+}
+
+static int on_every_cpu(cw_work *check)
+{
+	return CW_SMP ? on_several_cpus(check) : on_this_cpu(check);
 }
 
 static void compare_registers(const struct cw_cpu *cpu, uintptr_t registers[2][CW_PROBED_REGISTERS],
@@ -106,9 +116,9 @@ static void check_macro(const struct cw_cpu *cpu, uintptr_t function, const char
 
 static void check_macros(struct cw_cpu *cpu)
 {
-	check_macro(cpu, (uintptr_t)cw_this_cpu, "CW_LOAD_CPU: on CPU %u it changed register %lu");
-	check_macro(cpu, (uintptr_t)cw_clock, "CW_READ_CLOCK: on CPU %u it changed register %lu");
-	check_macro(cpu, (uintptr_t)cw_irq_save, "CW_IRQ_SAVE: on CPU %u it changed register %lu");
+	check_macro(cpu, (uintptr_t)cw_this_cpu, "CW_LOAD_CPU: on CPU %u it changed register %llu");
+	check_macro(cpu, (uintptr_t)cw_clock, "CW_READ_CLOCK: on CPU %u it changed register %llu");
+	check_macro(cpu, (uintptr_t)cw_irq_save, "CW_IRQ_SAVE: on CPU %u it changed register %llu");
 }
 
 /* Each by itself, since a trampoline that has lost a register may never come back. */
@@ -126,12 +136,12 @@ static void check_clock_runs(struct cw_cpu *cpu)
 		uint64_t now = cw_clock();
 
 		if (cw_is_before(now, last))
-			complain(cpu, "CW_READ_CLOCK: on CPU %u it went back by %lu ticks",
+			complain(cpu, "CW_READ_CLOCK: on CPU %u it went back by %llu ticks",
 				 last - now);
 		last = now;
 	}
 	if (last == first)
-		complain(cpu, "CW_READ_CLOCK: on CPU %u it stands still at %lu", last);
+		complain(cpu, "CW_READ_CLOCK: on CPU %u it stands still at %llu", last);
 }
 
 /* Before any wait, as none would end without it. */
@@ -142,8 +152,8 @@ static int test_own_clock(void)
 
 static void check_brackets(struct cw_cpu *cpu)
 {
-	if (cpu != asking_cpu && cw_system.port->reports_traps && !cpu->thread->trap_depth &&
-	    !cw_lock_is_wanted())
+	if (CW_SMP && cpu != asking_cpu && cw_system.port->reports_traps &&
+	    !cpu->thread->trap_depth && !cw_lock_is_wanted())
 		complain(cpu, "cw_trap_enter(): CPU %u took an interrupt without calling it", 0);
 }
 
@@ -171,7 +181,7 @@ static void check_clock_follows(struct cw_cpu *cpu)
 	if (cw_is_before(earlier, round_began))
 		earlier = round_began;
 	if (cw_is_before(now + cw_ns_to_ticks(SKEW_NS), earlier))
-		complain(cpu, "CW_READ_CLOCK: CPU %u is at least %lu ticks behind another",
+		complain(cpu, "CW_READ_CLOCK: CPU %u is at least %llu ticks behind another",
 			 earlier - now);
 	else if (cw_is_before(earlier, now))
 		cw_store(&latest_clock, now);
@@ -182,7 +192,7 @@ static int test_clocks(void)
 	int error = on_every_cpu(check_clock_runs);
 
 	latest_clock = cw_clock();
-	for (int round = 0; round < 3 && !error; round++)
+	for (int round = 0; CW_SMP && round < 3 && !error; round++)
 		error = on_every_cpu(check_clock_follows);
 	return error;
 }
@@ -224,7 +234,7 @@ static void check_registers(struct cw_cpu *cpu)
 		cw_isa_probe(cw_trampolines[CW_TRAMPOLINE_FUNCTION + i], registers);
 		compare_registers(cpu, registers,
 				  "CW_IRQ_RESTORE or another macro: on CPU %u a trampoline changed "
-				  "register %lu");
+				  "register %llu");
 	}
 	cw_store(&cpu->ring, ring);
 	if (scratch.next != slots + 1 + 2 * (size_t)hooks_returns)

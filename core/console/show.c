@@ -14,6 +14,8 @@
 #include "format/printf.h"
 #include "format/isa.h"
 #include "record/buffer.h"
+#include "record/handover.h"
+#include "record/hold.h"
 #include "record/reader.h"
 #include "record/recording.h"
 #include "symbol/names.h"
@@ -323,7 +325,7 @@ static int show_around(uint64_t records)
 
 static int refuse_in_stream(void)
 {
-	if (cw_load(&cw_recording.stream))
+	if (cw_is_streaming())
 		return cw_fail(CW_EBUSY, "a stream is on; `stream off` ends it");
 	return 0;
 }
@@ -345,7 +347,12 @@ static void show_trace(void *context)
 /* Also refuses before the rings are held, which would leave a gap in the stream. */
 static int show(struct request request)
 {
-	return refuse_in_stream() ?: cw_buffers_read(show_trace, &request) ?: request.error;
+	int error = refuse_in_stream() ?: cw_reading_begin();
+
+	if (error)
+		return error;
+	show_trace(&request);
+	return cw_reading_end(request.error);
 }
 
 int cw_show(uint64_t newest)

@@ -9,9 +9,11 @@
 #include "format/printf.h"
 #include "record/buffer.h"
 #include "record/freeze.h"
+#include "record/handover.h"
 #include "record/mapping.h"
 #include "record/recorder.h"
 #include "record/recording.h"
+#include "record/retain.h"
 #include "record/ring.h"
 #include "record/send.h"
 #include "record/validate.h"
@@ -40,8 +42,8 @@ static void describe(struct cw_status *status)
 	status->keep = cw_recording.keep;
 	status->paused = cw_load(&cw_stops) & CW_STOP_PAUSED;
 	status->frozen = cw_is_frozen();
-	status->streaming = cw_recording.stream;
-	status->has_previous = cw_recording.previous;
+	status->streaming = cw_is_streaming();
+	status->has_previous = cw_previous_header();
 	status->has_trace = cw_has_trace();
 	status->bytes_per_cpu = cw_recording.bytes_per_cpu;
 	status->dumps = cw_recording.dumps;
@@ -52,8 +54,9 @@ static void describe(struct cw_status *status)
 
 static void print_counts(const char *label, const struct cw_counts *counts)
 {
-	cw_print_line("%-9s made %lu, kept %lu, lost %lu, unhooked %lu", label, counts->made,
-		      counts->kept, counts->lost, counts->unhooked);
+	cw_print_line("%-9s made %" CW_PRIu64 ", kept %" CW_PRIu64 ", lost %" CW_PRIu64
+		      ", unhooked %" CW_PRIu64,
+		      label, counts->made, counts->kept, counts->lost, counts->unhooked);
 }
 
 static void count_events(struct cw_counts *total, bool print)
@@ -71,7 +74,7 @@ static void count_events(struct cw_counts *total, bool print)
 		total->kept += counts.kept;
 		total->lost += counts.lost;
 		total->unhooked += counts.unhooked;
-		if (print) {
+		if (CW_SMP && print) {
 			cw_format(label, sizeof(label), "cpu %u:", cpu->id);
 			print_counts(label, &counts);
 		}
@@ -89,6 +92,14 @@ int cw_get_status(struct cw_status *status)
 	return cw_unlock(0);
 }
 
+static void warn_of_unusable_sites(void)
+{
+	if (cw_unusable_sites)
+		cw_print_line(
+			"warning:  %zu sites are misaligned, out of reach or not made of nops",
+			cw_unusable_sites);
+}
+
 int cw_print_patch_status(void)
 {
 	struct cw_patch_status status;
@@ -100,18 +111,31 @@ int cw_print_patch_status(void)
 		      cw_protocol_names[status.options.protocol],
 		      cw_arming_names[status.options.arming], status.options.timeout_ms,
 		      status.options.qemu_rewrite ? "on" : "off");
-	cw_print_line("batches:  swap %lu, trap %lu, rendezvous %lu; traps emulated %lu",
+	cw_print_line("batches:  swap %" CW_PRIu64 ", trap %" CW_PRIu64 ", rendezvous %" CW_PRIu64
+		      "; traps emulated %" CW_PRIu64,
 		      status.batches[CW_PROTOCOL_SWAP], status.batches[CW_PROTOCOL_TRAP],
 		      status.batches[CW_PROTOCOL_RENDEZVOUS], status.traps_emulated);
 	if (status.logging)
 		cw_print_line("text log: %zu of %zu bytes", status.log_used, status.log_size);
 	if (status.batch_pending)
 		cw_print_line("warning:  a batch is pending; the next change completes it");
-	if (status.unusable_sites)
-		cw_print_line(
-			"warning:  %zu sites are misaligned, out of reach or not made of nops",
-			status.unusable_sites);
+	warn_of_unusable_sites();
 	return 0;
+}
+
+static void print_modules(void)
+{
+	for (const struct cw_mapping *module = cw_mappings; module < cw_mappings + CW_MAPPINGS;
+	     module++) {
+		if (module->names && module->until == CW_NOW)
+			cw_print_line("module:   %s at 0x%zx", module->name, module->start);
+	}
+}
+
+static bool is_retained(void)
+{
+	return CW_RETENTION && cw_system.port->buffer_is_retained &&
+	       cw_ring_is_inside(cw_system.header->rings, cw_system.header);
 }
 
 int cw_print_status(void)
@@ -129,19 +153,16 @@ int cw_print_status(void)
 		cw_print_line("profile:  %zu functions", status.profiled);
 	cw_print_line("buffer:   %zu bytes per CPU, keeps the %s", status.bytes_per_cpu,
 		      cw_keep_names[status.keep]);
-	cw_print_line("header:   at 0x%lx%s%s", (uintptr_t)cw_system.header,
-		      cw_system.port->buffer_is_retained &&
-				      cw_ring_is_inside(cw_system.header->rings, cw_system.header)
-			      ? ", retained over a reset"
-			      : "",
-		      cw_recording.previous ? "; an earlier boot left a trace" : "");
-	for (const struct cw_mapping *module = cw_mappings; module < cw_mappings + CW_MAPPINGS;
-	     module++) {
-		if (module->names && module->until == CW_NOW)
-			cw_print_line("module:   %s at 0x%lx", module->name, module->start);
-	}
+	cw_print_line("header:   at 0x%zx%s%s", (uintptr_t)cw_system.header,
+		      is_retained() ? ", retained over a reset" : "",
+		      cw_previous_header() ? "; an earlier boot left a trace" : "");
+	if (CW_MODULES)
+		print_modules();
 	count_events(&status.events, true);
 	print_counts("events:", &status.events);
 	cw_unlock(0);
-	return cw_print_patch_status();
+	if (CW_SMP || CW_TEXT_LOG)
+		return cw_print_patch_status();
+	warn_of_unusable_sites();
+	return 0;
 }

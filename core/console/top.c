@@ -71,12 +71,13 @@ static void print_row(const struct cw_site *site)
 					   sum.longest };
 		uint64_t ns = cw_ticks_to_ns(ticks[i], cw_system.port->clock_hz);
 
-		cw_format(times[i], TIME_SIZE, "%lu.%03lu", ns / 1000, ns % 1000);
+		cw_format(times[i], TIME_SIZE, "%" CW_PRIu64 ".%03u", ns / 1000,
+			  (unsigned)(ns % 1000));
 	}
 	cw_format(number, sizeof(number), "#%zu", cw_sites_below(site->offset) + 1);
 	name = cw_symbol(cw_site_function(site), &offset) ?: number;
-	cw_print_line("%9lu %12s %12s %10s %12s %12s  %s", sum.timed + sum.untimed, times[0],
-		      times[1], times[2], times[3], times[4], name);
+	cw_print_line("%9" CW_PRIu64 " %12s %12s %10s %12s %12s  %s", sum.timed + sum.untimed,
+		      times[0], times[1], times[2], times[3], times[4], name);
 }
 
 static int top(unsigned functions)
@@ -90,7 +91,7 @@ static int top(unsigned functions)
 	cw_for_each_ring(cw_system.header, ring)
 		lost += cw_load(&ring->tallies->lost);
 	if (lost)
-		cw_print_line("# %lu calls found no room in the profile", lost);
+		cw_print_line("# %" CW_PRIu64 " calls found no room in the profile", lost);
 
 	cw_print_line("%9s %12s %12s %10s %12s %12s  %s", "calls", "total us", "self us", "irq us",
 		      "switched us", "max us", "function");

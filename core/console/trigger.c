@@ -19,12 +19,13 @@ static void format_condition(char *text, size_t size, const struct cw_trigger *i
 	const char *comparison = comparisons[is->comparison];
 
 	if (is->subject == CW_ON_DURATION)
-		cw_format(text, size, " %s %ld.%03luus", comparison, is->operand / 1000,
-			  (uint64_t)is->operand % 1000);
+		cw_format(text, size, " %s %" CW_PRId64 ".%03uus", comparison, is->operand / 1000,
+			  (unsigned)(is->operand % 1000));
 	else if (is->subject == CW_ON_RESULT)
-		cw_format(text, size, " ret %s %ld", comparison, is->operand);
+		cw_format(text, size, " ret %s %" CW_PRId64, comparison, is->operand);
 	else if (is->subject == CW_ON_ARGUMENT)
-		cw_format(text, size, " arg%u %s %ld", is->argument, comparison, is->operand);
+		cw_format(text, size, " arg%u %s %" CW_PRId64, is->argument, comparison,
+			  is->operand);
 }
 
 static int list(void)
@@ -40,8 +41,8 @@ static int list(void)
 
 		format_condition(condition, sizeof(condition), is);
 		if (is->after_ns)
-			cw_format(after, sizeof(after), " --after %lu.%03luus", is->after_ns / 1000,
-				  is->after_ns % 1000);
+			cw_format(after, sizeof(after), " --after %" CW_PRIu64 ".%03uus",
+				  is->after_ns / 1000, (unsigned)(is->after_ns % 1000));
 		if (is->count)
 			cw_format(count, sizeof(count), " --count %u", is->count);
 		if (state.hook->missed)
@@ -88,7 +89,8 @@ static int parse_operand(struct cw_span word, struct cw_trigger *trigger)
 	int error = cw_parse_integer(word, &trigger->operand);
 
 	if (!error && orders && trigger->operand < 0 && *word.start != '-')
-		return cw_reject(word, "64-bit values are ordered as signed ones, so this is %ld",
+		return cw_reject(word,
+				 "64-bit values are ordered as signed ones, so this is %" CW_PRId64,
 				 trigger->operand);
 	return error;
 }

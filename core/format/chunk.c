@@ -8,6 +8,7 @@ void cw_chunks_start(struct cw_chunk *chunk, uint32_t dump_id, uint64_t sequence
 {
 	chunk->dump_id = dump_id & DUMP_ID_MASK;
 	chunk->sequence = sequence;
+	chunk->size = 0;
 }
 
 static void put_byte(struct cw_chunk *chunk, uint64_t byte)
@@ -47,7 +48,7 @@ void cw_chunk_begin(struct cw_chunk *chunk, enum cw_chunk_type type)
 
 bool cw_chunk_has_room(const struct cw_chunk *chunk, size_t size)
 {
-	return chunk->size + size + CW_CHUNK_CRC_SIZE <= CW_CHUNK_MAX;
+	return chunk->size + size + CW_CHUNK_CRC_SIZE <= CW_CHUNK_SIZE;
 }
 
 bool cw_chunk_continue(struct cw_chunk *chunk, enum cw_chunk_type type, size_t room)
@@ -97,20 +98,25 @@ void cw_chunk_send(struct cw_chunk *chunk)
 	chunk->write(line, length);
 }
 
-static enum cw_code choose_code(const struct cw_chunk *chunk, const struct cw_slot *slot)
+static bool is_recent(const struct cw_predictor *predictor, uint32_t site)
 {
-	const struct cw_predictor *predictor = &chunk->predictor;
+	return CW_DENSE_DUMPS && predictor->recent[cw_recent_index(site)].site == site;
+}
+
+static enum cw_code choose_code(const struct cw_predictor *predictor, const struct cw_slot *slot)
+{
 	uint32_t site = slot->what >> 2;
-	const struct cw_recent *recent = &predictor->recent[cw_recent_index(site)];
-	bool same_caller = recent->caller == slot->detail;
+	bool same_caller =
+		CW_DENSE_DUMPS && predictor->recent[cw_recent_index(site)].caller == slot->detail;
 
 	switch (cw_slot_kind(slot)) {
 	case CW_KIND_CALL:
-		return recent->site == site && same_caller ? CW_CODE_CALL_RECENT : CW_CODE_CALL;
+		return is_recent(predictor, site) && same_caller ? CW_CODE_CALL_RECENT
+								 : CW_CODE_CALL;
 	case CW_KIND_EXIT:
-		return recent->site == site ? CW_CODE_EXIT_RECENT : CW_CODE_EXIT;
+		return is_recent(predictor, site) ? CW_CODE_EXIT_RECENT : CW_CODE_EXIT;
 	case CW_KIND_ENTRY:
-		if (cw_predictor_open_site(predictor, 0) != site)
+		if (!CW_DENSE_DUMPS || cw_predictor_open_site(predictor, 0) != site)
 			return CW_CODE_ENTRY;
 		return same_caller ? CW_CODE_ENTRY_PREDICTED : CW_CODE_ENTRY_PAIRED;
 	default:
@@ -122,21 +128,20 @@ void cw_chunk_record(struct cw_chunk *chunk, const struct cw_slot *slot, uint64_
 		     unsigned site_shift)
 {
 	struct cw_predictor *predictor = &chunk->predictor;
-	enum cw_code code = choose_code(chunk, slot);
+	enum cw_code code = choose_code(predictor, slot);
 	uint32_t site = slot->what >> 2;
+	uint32_t caller_base = cw_predictor_caller_base(predictor, code, site_shift);
 
 	cw_chunk_number(chunk, ticks << CW_CODE_BITS | code);
 
 	if (code == CW_CODE_EXIT || code == CW_CODE_ENTRY || code == CW_CODE_CALL)
 		cw_chunk_number(chunk, cw_zigzag(site - predictor->previous_site));
 	if (code == CW_CODE_ENTRY || code == CW_CODE_ENTRY_PAIRED || code == CW_CODE_CALL)
-		cw_chunk_number(chunk,
-				cw_zigzag(slot->detail -
-					  cw_predictor_caller_base(predictor, code, site_shift)));
+		cw_chunk_number(chunk, cw_zigzag(slot->detail - caller_base));
 	if (code == CW_CODE_EXIT_RECENT || code == CW_CODE_CALL_RECENT)
 		cw_chunk_number(chunk, cw_recent_index(site));
 	if (code == CW_CODE_NOTE) {
-		cw_chunk_number(chunk, slot->what >> 2);
+		cw_chunk_number(chunk, site);
 		cw_chunk_number(chunk, slot->detail);
 	}
 	cw_predictor_learn(predictor, slot);

@@ -8,17 +8,28 @@
 #define CW_CHUNK_RECORD_MAX 20
 #define CW_CHUNK_ITEM_MAX   40
 
+/* The most bytes in a chunk that this library sends, and the characters of its line. */
+#define CW_CHUNK_SIZE (CW_DENSE_DUMPS ? CW_CHUNK_MAX : 144)
+#define CW_LINE_SIZE  (sizeof(CW_CHUNK_OPEN) + CW_CHUNK_SIZE / 3 * 4 + 2)
+
 /* The line that is being built. Each sender has its own. */
 struct cw_chunk {
 	void (*write)(const char *text, size_t length);
 	void (*before_line)(void); /* may be NULL */
 	uint32_t dump_id;
-	uint64_t sequence; /* a crash reads this, to go on with a stream */
 	enum cw_chunk_type type;
-	size_t size; /* 0 unless one is open */
-	uint8_t bytes[CW_CHUNK_MAX];
-	char line[sizeof(CW_CHUNK_OPEN) + CW_CHUNK_MAX / 3 * 4 + 2];
+	uint64_t sequence; /* a crash reads this, to go on with a stream */
+	size_t size;	   /* 0 unless one is open */
 	struct cw_predictor predictor;
+
+	/* The bytes lie at the end. Their text grows from the start, and never catches them up. */
+	union {
+		char line[CW_LINE_SIZE];
+		struct {
+			char head_start[CW_LINE_SIZE - CW_CHUNK_SIZE];
+			uint8_t bytes[CW_CHUNK_SIZE];
+		};
+	};
 };
 
 void cw_chunks_start(struct cw_chunk *chunk, uint32_t dump_id, uint64_t sequence);

@@ -28,12 +28,8 @@ static void put_field(struct output *out, const struct field *field, const char 
 
 	for (size_t i = length; !field->left && i < field->width; i++)
 		put_char(out, field->fill);
-	for (size_t i = 0; i < length; i++) {
-		if ((unsigned char)text[i] < ' ' || text[i] == '\x7f')
-			put_char(out, '?');
-		else
-			put_char(out, text[i]);
-	}
+	for (size_t i = 0; i < length; i++)
+		put_char(out, cw_is_control(text[i]) ? '?' : text[i]);
 	for (size_t i = length; field->left && i < field->width; i++)
 		put_char(out, ' ');
 }

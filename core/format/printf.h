@@ -17,6 +17,11 @@
 #define CW_PRIx64 "llx"
 #endif
 
+static inline bool cw_is_control(char c)
+{
+	return (unsigned char)c < ' ' || c == '\x7f';
+}
+
 /*
  * Knows %c, %s, %d, %u and %x, with '-', '0', width, precision, '*' and the sizes l, ll and z.
  * Control characters in a %s come out as '?'. Truncates to fit; returns the length written.

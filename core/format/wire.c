@@ -4,7 +4,7 @@
 #define CRC_BIT(crc)	((crc) >> 1 ^ ((crc) & 1 ? 0xedb88320u : 0))
 #define CRC_NIBBLE(crc) CRC_BIT(CRC_BIT(CRC_BIT(CRC_BIT(crc##u))))
 
-/* The CRC-32 of zlib and Ethernet, four bits at a time. */
+/* The CRC-32 of zlib and Ethernet. The table makes it four times as fast, and twice as large. */
 uint32_t cw_crc32(const uint8_t *bytes, size_t size)
 {
 	static const uint32_t table[16] = {
@@ -17,15 +17,15 @@ uint32_t cw_crc32(const uint8_t *bytes, size_t size)
 
 	for (size_t i = 0; i < size; i++) {
 		crc ^= bytes[i];
-		crc = crc >> 4 ^ table[crc & 15];
-		crc = crc >> 4 ^ table[crc & 15];
+		for (unsigned bits = 0; bits < 8; bits += CW_DENSE_DUMPS ? 4 : 1)
+			crc = CW_DENSE_DUMPS ? crc >> 4 ^ table[crc & 15] : CRC_BIT(crc);
 	}
 	return ~crc;
 }
 
 void cw_predictor_reset(struct cw_predictor *predictor)
 {
-	for (size_t i = 0; i < CW_RECENT_SITES; i++) {
+	for (size_t i = 0; CW_DENSE_DUMPS && i < CW_RECENT_SITES; i++) {
 		predictor->recent[i].site = 0;
 		predictor->recent[i].caller = 0;
 	}
@@ -57,11 +57,14 @@ void cw_predictor_learn(struct cw_predictor *predictor, const struct cw_slot *sl
 
 	if (kind == CW_KIND_EXIT)
 		predictor->open[predictor->depth++ % CW_OPEN_EXITS] = site;
-	else
-		recent->caller = slot->detail;
 	if (kind == CW_KIND_ENTRY && predictor->depth &&
 	    cw_predictor_open_site(predictor, 0) == site)
 		predictor->depth--;
-	recent->site = site;
 	predictor->previous_site = site;
+
+	if (CW_DENSE_DUMPS) {
+		recent->site = site;
+		if (kind != CW_KIND_EXIT)
+			recent->caller = slot->detail;
+	}
 }

@@ -21,10 +21,11 @@ struct cw_recent {
  * exit comes first and foretells its entry. A site here is a slot's what >> 2.
  */
 struct cw_predictor {
-	struct cw_recent recent[CW_RECENT_SITES];
-	uint32_t open[CW_OPEN_EXITS];
 	size_t depth;
 	uint32_t previous_site;
+	uint32_t open[CW_OPEN_EXITS];
+	/* A sender need not use these, and then need not keep them. */
+	struct cw_recent recent[CW_DENSE_DUMPS ? CW_RECENT_SITES : 1];
 };
 
 void cw_predictor_reset(struct cw_predictor *predictor);
@@ -32,7 +33,7 @@ void cw_predictor_learn(struct cw_predictor *predictor, const struct cw_slot *sl
 
 static inline unsigned cw_recent_index(uint32_t site)
 {
-	return site * 0x9e3779b1u >> 26;
+	return CW_DENSE_DUMPS ? site * 0x9e3779b1u >> 26 : 0;
 }
 
 /* The site of the exit that is waiting `up` levels above the innermost, if one is. */

@@ -150,13 +150,15 @@ static void call_user_hidden(struct cw_hook *hook, struct cw_regs *regs)
 	cw_hook_release_callback(claimed);
 }
 
-/* Set with the first user's hook, so that a firmware without any does not link it. */
-static void (*call_for_user)(struct cw_hook *hook, struct cw_regs *regs);
-
 /* Built-in subscribers guard themselves against recursion. */
 void cw_hook_call(struct cw_hook *hook, struct cw_regs *regs)
 {
-	(hook->built_in ? hook->entry : call_for_user)(hook, regs);
+	if (!CW_HOOKS || hook->built_in)
+		hook->entry(hook, regs);
+	else if (cw_system.port->hides_threads)
+		call_user_hidden(hook, regs);
+	else
+		call_user(hook, regs);
 }
 
 __attribute__((noinline)) static const void *dispatch_hidden(struct cw_regs *regs)
@@ -172,10 +174,17 @@ __attribute__((noinline)) static const void *dispatch_hidden(struct cw_regs *reg
 
 const void *cw_hook_dispatch(struct cw_regs *regs)
 {
-	struct cw_thread *thread = cw_this_thread();
+	struct cw_thread *thread;
 	struct cw_hook *set;
 	const void *direct;
 
+	/* The two plain recorders are never freed, so no grace period needs to know of this call.
+	 */
+	if (!CW_SHARING) {
+		cw_hook_call(load_subscriber(regs), regs);
+		return NULL;
+	}
+	thread = cw_this_thread();
 	if (thread->hook_depth & CW_HOOK_DEPTH_SHARED)
 		return dispatch_hidden(regs);
 
@@ -206,7 +215,7 @@ static void call_returned(struct cw_hook *hook, struct cw_return *call)
  * The hook may have been detached and freed since the entry, and another may have its address.
  * It is still there only if the function's set holds it, under the same serial number.
  */
-static size_t close_callback(struct cw_thread *owner, struct cw_frame *frame, struct cw_exit exit)
+size_t cw_callback_returned(struct cw_thread *owner, struct cw_frame *frame, struct cw_exit exit)
 {
 	struct cw_hook *hook = (struct cw_hook *)frame->data;
 	struct cw_thread *thread = cw_this_thread();
@@ -234,8 +243,6 @@ static size_t close_callback(struct cw_thread *owner, struct cw_frame *frame, st
 
 void cw_hook_choose_path(struct cw_hook *hook)
 {
-	call_for_user = cw_system.port->hides_threads ? call_user_hidden : call_user;
-	cw_return_handlers[CW_FRAME_CALLBACK] = close_callback;
 	if (hook->built_in || hook->returned || hook->direct)
 		hook->quick = NULL;
 	else

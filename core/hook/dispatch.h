@@ -5,6 +5,8 @@
 #include <callwake/hook.h>
 #include <callwake/layout.h>
 
+#include "hook/return.h"
+
 /* The subscriber of a function that has none. `callwake prepare --arm` knows it by name. */
 extern struct cw_hook cw_hook_nobody;
 
@@ -21,6 +23,8 @@ void cw_hook_choose_path(struct cw_hook *hook);
 #define CW_CALLBACK_FRAMES 2
 void cw_hook_await_return(struct cw_hook *hook, struct cw_regs *regs, uintptr_t resume,
 			  const uintptr_t saved[CW_SAVED_WORDS]);
+
+cw_return_handler cw_callback_returned;
 
 /*
  * Sets the running thread's in_callback in one step, and returns that thread, or NULL

@@ -18,8 +18,6 @@
 #include "base/system.h"
 #include "hook/return.h"
 
-cw_return_handler *cw_return_handlers[CW_FRAME_KINDS];
-
 int cw_returns_check(void)
 {
 	if (cw_isa_has_shadow_stack())
@@ -49,70 +47,25 @@ void cw_return_keep_words(struct cw_frame *frame, const uintptr_t *words, uint32
 	frame->sp = (uintptr_t)serial * CW_FRAME_KINDS | CW_FRAME_WORDS;
 }
 
+void cw_return_keep_wide(struct cw_frame *frame, const uint64_t *values, uint32_t serial)
+{
+	for (size_t half = 0; half < CW_WIDE_FRAMES; half++) {
+		const uintptr_t words[] = { (uintptr_t)(values[0] >> 32 * half),
+					    (uintptr_t)(values[1] >> 32 * half),
+					    (uintptr_t)(values[2] >> 32 * half) };
+
+		cw_return_keep_words(frame - half, words, serial);
+	}
+}
+
 void cw_return_hook(struct cw_frame *frame, unsigned kind, struct cw_regs *regs, uintptr_t resume)
 {
 	frame->site = resume;
 	frame->caller = regs->caller;
 	regs->caller = (uintptr_t)cw_return_trampoline;
-	/* [frame-filled] The rest before the kind; pairs with an interrupt that looks for that
-	 * kind. */
+	/* [frame-filled] The rest before the kind; pairs with an interrupt that looks for it. */
 	cw_compiler_fence();
 	frame->sp = regs->sp | kind;
-}
-
-static uintptr_t close_top(struct cw_thread *thread, struct cw_exit exit)
-{
-	struct cw_frame *frame = thread->top;
-
-	return cw_return_pop(thread, frame, cw_return_handlers[cw_frame_kind(frame)](thread, frame, exit));
-}
-
-static void abandon_top(struct cw_thread *thread)
-{
-	close_top(thread, (struct cw_exit){ NULL, 0 });
-}
-
-/* Equality, not order: frames above this one may belong to another stack. */
-static bool uncover(struct cw_thread *thread, uintptr_t sp)
-{
-	const struct cw_frame *frame = thread->top;
-
-	while (frame > thread->bottom && cw_frame_sp(frame) != sp)
-		frame--;
-	while (frame > thread->bottom && thread->top > frame)
-		abandon_top(thread);
-	return frame > thread->bottom;
-}
-
-/* A scheduler may return from the function that chose the next thread, before it switches. */
-__attribute__((noinline)) static uintptr_t close_buried(uintptr_t sp, struct cw_exit exit,
-							struct cw_thread *thread)
-{
-	if (!uncover(thread, sp)) {
-		thread = cw_this_cpu()->previous_thread;
-		/* The return address is gone: a stack was switched without cw_thread_switch(). */
-		if (!thread || !uncover(thread, sp))
-			__builtin_trap();
-	}
-	return close_top(thread, exit);
-}
-
-uintptr_t cw_return_slow(uintptr_t sp, uintptr_t *result, uintptr_t fp, struct cw_thread *thread)
-{
-	struct cw_exit exit = { result, fp };
-
-	/* No frame of words is on top while its thread is returning. */
-	if ((thread->top->sp ^ sp) >= CW_FRAME_KINDS)
-		return close_buried(sp, exit, thread);
-	return close_top(thread, exit);
-}
-
-void cw_unwind(uintptr_t sp)
-{
-	struct cw_thread *thread = cw_system.port ? cw_this_thread() : NULL;
-
-	while (thread && thread->top > thread->bottom && cw_frame_sp(thread->top) <= sp)
-		abandon_top(thread);
 }
 
 static uintptr_t real_caller(const struct cw_thread *thread, uintptr_t address, uintptr_t slot)
@@ -135,31 +88,6 @@ uintptr_t cw_real_return_in(const struct cw_thread *thread, uintptr_t address, u
 uintptr_t cw_real_return(uintptr_t address, uintptr_t slot)
 {
 	return cw_real_return_in(NULL, address, slot);
-}
-
-/*
- * Only a function's own code knows where in its frame it keeps its return address. But any word
- * there that holds the trampoline's address is a copy of it, or junk.
- */
-__attribute__((noinline)) void cw_unhook_returns(void)
-{
-	struct cw_thread *thread = cw_system.port ? cw_this_thread() : NULL;
-	uintptr_t *word = __builtin_frame_address(0);
-
-	/* Where the frame pointer lies above its record, start at that. */
-	word = (uintptr_t *)((char *)word + CW_FRAME_RECORD_OFFSET);
-	while (thread && thread->top > thread->bottom) {
-		uintptr_t sp = cw_frame_sp(thread->top);
-		uintptr_t caller = cw_real_return(thread->top->caller, sp - 1);
-
-		for (; (uintptr_t)word < sp; word++) {
-			if (cw_plain_address(*word) == (uintptr_t)cw_return_trampoline)
-				*word = cw_signed_like(*word, caller, sp);
-		}
-		abandon_top(thread);
-	}
-	/* No tail call, which would take the return address out of its frame too early. */
-	cw_compiler_fence();
 }
 
 /* The thread may be running: then a frame can be out of date, but none that stays is missed. */

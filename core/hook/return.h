@@ -12,11 +12,12 @@ struct cw_exit {
 	uintptr_t fp;
 };
 
-/* Ends the call in the thread's top frame, and returns how many frames it took. */
-typedef size_t cw_return_handler(struct cw_thread *thread, struct cw_frame *frame, struct cw_exit exit);
-
-/* By kind of frame. Each is set before the first such frame, so that unused ones are not linked. */
-extern cw_return_handler *cw_return_handlers[CW_FRAME_KINDS];
+/*
+ * Whoever hooks returns has one of these for its kind of frame. It ends the call in the thread's
+ * top frame, and returns how many frames that took.
+ */
+typedef size_t cw_return_handler(struct cw_thread *thread, struct cw_frame *frame,
+				 struct cw_exit exit);
 
 static inline bool cw_return_has_room(const struct cw_thread *thread, size_t frames)
 {
@@ -26,6 +27,7 @@ static inline bool cw_return_has_room(const struct cw_thread *thread, size_t fra
 /* Reserve the frames, put words in all but the top one, then hook the return with that. */
 struct cw_frame *cw_return_reserve(struct cw_thread *thread, size_t frames);
 void cw_return_keep_words(struct cw_frame *frame, const uintptr_t *words, uint32_t serial);
+void cw_return_keep_wide(struct cw_frame *frame, const uint64_t *values, uint32_t serial);
 void cw_return_hook(struct cw_frame *frame, unsigned kind, struct cw_regs *regs, uintptr_t resume);
 
 /* Returns the caller of `frame`, which is the top one. */
@@ -49,6 +51,9 @@ static inline unsigned cw_frame_kind(const struct cw_frame *frame)
 /* 0 for a frame of words. */
 static inline uintptr_t cw_frame_sp(const struct cw_frame *frame)
 {
+	/* Without the features that share functions, every frame is the graph recorder's. */
+	if (!CW_SHARING)
+		return frame->sp;
 	return cw_frame_kind(frame) == CW_FRAME_WORDS ? 0 : frame->sp - cw_frame_kind(frame);
 }
 
@@ -64,8 +69,15 @@ static inline uintptr_t cw_frame_word(const struct cw_frame *words, size_t index
 	return index == 1 ? words->caller : words->data;
 }
 
-/* The return trampoline calls this when it cannot finish alone. Returns where to go. */
-uintptr_t cw_return_slow(uintptr_t sp, uintptr_t *result, uintptr_t fp, struct cw_thread *thread);
+/* 64-bit values, such as times. A 32-bit CPU keeps their high halves one frame further down. */
+#define CW_WIDE_FRAMES (sizeof(uint64_t) / sizeof(uintptr_t))
+
+static inline uint64_t cw_frame_wide(const struct cw_frame *words, size_t index)
+{
+	uint64_t high = CW_WIDE_FRAMES > 1 ? cw_frame_word(words - 1, index) : 0;
+
+	return high << 32 | cw_frame_word(words, index);
+}
 
 uintptr_t cw_real_return_in(const struct cw_thread *thread, uintptr_t address, uintptr_t slot);
 bool cw_return_leads_into(const struct cw_thread *thread, uintptr_t start, size_t size);

@@ -51,6 +51,8 @@ static void number_cpus(uintptr_t boot_id)
 	k_machine.hardware_ids[0] = boot_id;
 	if (k_machine.cpu_count > k_launch.cpu_limit)
 		k_machine.cpu_count = k_launch.cpu_limit;
+	if (!CW_SMP)
+		k_machine.cpu_count = 1;
 }
 
 static void start_secondary(unsigned index)

@@ -69,7 +69,7 @@ static struct cw_port port = {
 	.write = k_console_write,
 	.write_polled = k_console_write_unlocked,
 	.feed_watchdog = feed_watchdog,
-	.start_stream = start_stream,
+	.start_stream = CW_STREAM ? start_stream : NULL,
 	.buffer_is_retained = true,
 	.text_alias = K_TEXT_ALIAS,
 	.send_ipi = k_send_ipi,
@@ -78,7 +78,7 @@ static struct cw_port port = {
 	.free = free,
 	.is_stack = k_is_ram,
 	.reports_traps = true,
-	.reports_nmis = true,
+	.reports_nmis = CW_SMP,
 	.reports_breakpoints = true,
 	.patch.arming = K_ARM_ON_DEMAND ? CW_ARM_ON_DEMAND : CW_ARM_AT_BOOT,
 };

@@ -16,6 +16,7 @@
 #include "patch/text.h"
 #include "port/window.h"
 #include "record/buffer.h"
+#include "record/hold.h"
 #include "record/ring.h"
 #include "site/options.h"
 #include "site/site.h"
@@ -44,7 +45,7 @@ static int check_trampolines(const struct cw_port *port)
 	bool has_interrupts = port->cpus > 1 || port->reports_traps;
 	unsigned traits = cw_trampoline_traits();
 
-	if (port->cpus > 1 && traits & CW_TRAIT_ONE_CPU)
+	if (CW_SMP && port->cpus > 1 && traits & CW_TRAIT_ONE_CPU)
 		return refuse_trampolines(traits, "serve only one CPU", "CW_LOAD_CPU");
 	if (has_interrupts && traits & CW_TRAIT_MASKS_NOTHING)
 		return refuse_trampolines(traits, "mask no interrupt in this mode",
@@ -59,8 +60,11 @@ static int check_port(const struct cw_port *port)
 {
 	if (!port->write || !port->clock_hz)
 		return cw_fail(CW_EINVAL, "port.write and port.clock_hz are required");
-	if (port->cpus > 1 && !port->send_ipi)
+	if (CW_SMP && port->cpus > 1 && !port->send_ipi)
 		return cw_fail(CW_EINVAL, "several CPUs need port.send_ipi");
+	if (!CW_SMP && (port->cpus > 1 || port->reports_nmis))
+		return cw_fail(CW_EINVAL,
+			       "a library built without CW_SMP serves one CPU, and no NMIs");
 	if (!CW_ATOMICS && (port->cpus > 1 || port->reports_nmis))
 		return cw_fail(CW_EINVAL,
 			       "a library built without atomics serves one CPU, and no NMIs");
@@ -87,9 +91,20 @@ static int prepare_text(void)
 	return error ?: cw_keys_init(cw_text_written_at_boot != 0);
 }
 
-int cw_start(const struct cw_port *port)
+/* The firmware can run on untraced: whatever was written does no harm. */
+static int give_up(int error)
 {
 	char cause[CW_ERROR_SIZE];
+
+	/* The message lies in the thread, which is not looked at once there is no port. */
+	if (CW_MESSAGES)
+		cw_format(cause, sizeof(cause), "%s", cw_last_error());
+	cw_system.port = NULL;
+	return cw_fail(error, "%s", cause);
+}
+
+int cw_start(const struct cw_port *port)
+{
 	int error;
 
 	if (cw_system.port || cw_ranges[0].size)
@@ -99,21 +114,12 @@ int cw_start(const struct cw_port *port)
 		return error;
 
 	cw_system.port = port;
-	cw_system.options.protocol = port->patch.protocol;
-	cw_system.options.arming = port->patch.arming;
-	cw_system.options.timeout_ms = port->patch.timeout_ms;
-	cw_system.options.qemu_rewrite = port->patch.qemu_rewrite;
-
-	cw_threads_remember_all();
+	cw_system.options = port->patch;
+	if (CW_NAMES)
+		cw_threads_remember_all();
 	error = cw_cpu_online(port->boot_cpu) ?: prepare_text();
 	cw_isa_resync();
-	if (!error)
-		return 0;
-
-	/* The firmware can run on untraced: whatever was written does no harm. */
-	cw_format(cause, sizeof(cause), "%s", cw_last_error());
-	cw_system.port = NULL;
-	return cw_fail(error, "%s", cause);
+	return error ? give_up(error) : 0;
 }
 
 const char *cw_startup_commands(void)
@@ -133,12 +139,13 @@ static int introduce(struct cw_cpu *cpu, unsigned id)
 
 	cpu->id = id;
 	if (!cpu->thread) {
-		cw_format(name, sizeof(name), "cpu%u", id);
-		cw_thread_add(&cpu->first_thread, name, cpu->first_frames,
+		if (CW_SMP)
+			cw_format(name, sizeof(name), "cpu%u", id);
+		cw_thread_add(&cpu->first_thread, CW_SMP ? name : "main", cpu->first_frames,
 			      CW_COUNT(cpu->first_frames));
 		cpu->thread = &cpu->first_thread;
 	}
-	if (cw_system.port->hides_threads)
+	if (CW_SHARING && cw_system.port->hides_threads)
 		cpu->thread->hook_depth = CW_HOOK_DEPTH_SHARED;
 	return cw_buffers_join(cpu, id);
 }
@@ -167,8 +174,8 @@ void cw_cpu_offline(void)
 	struct cw_cpu *cpu = cw_this_cpu();
 
 	cw_assert_masked();
-	for (struct cw_ring *ring = cpu->lanes; ring < cpu->lanes + CW_LANES; ring++) {
-		cw_ring_follow(cpu, ring, false);
+	cw_for_each_lane(cpu, ring) {
+		cw_ring_close(ring);
 		cw_ring_set_limit(cpu, ring);
 	}
 	/* [cpu-offline] Pairs with the acquire in cw_cpus_await(). */

@@ -5,7 +5,7 @@
 #include "patch/grace.h"
 #include "patch/rendezvous.h"
 #include "port/window.h"
-#include "record/recording.h"
+#include "record/handover.h"
 #include "record/ring.h"
 #include "site/site.h"
 
@@ -29,12 +29,14 @@ static bool enter_handler(const struct cw_cpu *cpu, struct cw_trap *trap)
 	trap->inside_site = false;
 	if (!thread)
 		return false;
-	trap->context = thread->context;
-	trap->in_callback = thread->in_callback;
 	thread->trap_depth++;
-	thread->context.saved_words = NULL;
-	thread->context.bypass = 0;
-	thread->in_callback = false;
+	if (CW_SHARING) {
+		trap->context = thread->context;
+		trap->in_callback = thread->in_callback;
+		thread->context.saved_words = NULL;
+		thread->context.bypass = 0;
+		thread->in_callback = false;
+	}
 	return true;
 }
 
@@ -42,9 +44,10 @@ uintptr_t cw_trap_enter(struct cw_trap *trap, uintptr_t pc)
 {
 	if (!enter_handler(cw_this_cpu(), trap))
 		return pc;
-	trap->inside_site = cw_site_idle_state() == CW_SITE_PLAIN && cw_sites_split_at(pc);
-	if (trap->inside_site)
+	if (CW_SMP && cw_site_idle_state() == CW_SITE_PLAIN && cw_sites_split_at(pc)) {
+		trap->inside_site = true;
 		cw_grace_park_in_site(trap->thread);
+	}
 	return rewind_window(pc);
 }
 
@@ -55,10 +58,12 @@ void cw_trap_exit(const struct cw_trap *trap)
 	cw_assert_masked();
 	if (!thread)
 		return;
-	if (trap->inside_site)
+	if (CW_SMP && trap->inside_site)
 		cw_grace_leave_site(thread);
-	thread->context = trap->context;
-	thread->in_callback = trap->in_callback;
+	if (CW_SHARING) {
+		thread->context = trap->context;
+		thread->in_callback = trap->in_callback;
+	}
 	thread->trap_depth--;
 }
 
@@ -66,8 +71,12 @@ void cw_trap_exit(const struct cw_trap *trap)
 void cw_nmi_enter(struct cw_nmi *nmi)
 {
 	struct cw_cpu *cpu = cw_this_cpu();
-	bool nested = cw_add(&cpu->nmi_depth, 1) != 0;
+	bool nested;
 
+	/* cw_start() has refused a port whose NMI handlers have sites. */
+	if (!CW_SMP)
+		return;
+	nested = cw_add(&cpu->nmi_depth, 1) != 0;
 	cw_rendezvous_nmi_enter(cpu);
 	nmi->ring = cpu->ring;
 	if (!enter_handler(cpu, &nmi->trap))
@@ -81,7 +90,9 @@ void cw_nmi_exit(const struct cw_nmi *nmi)
 {
 	struct cw_cpu *cpu = cw_this_cpu();
 
-	if (cw_load(&cw_recording.stream) && nmi->trap.thread)
+	if (!CW_SMP)
+		return;
+	if (cw_is_streaming() && nmi->trap.thread)
 		cw_ring_set_limit(cpu, cpu->ring);
 	cw_store(&cpu->ring, nmi->ring);
 	cw_trap_exit(&nmi->trap);

@@ -1,21 +1,34 @@
-/* buffer.h: the rings' memory, and holding the rings still for a command. */
+/* buffer.h: the rings' memory. */
 #ifndef CW_RECORD_BUFFER_H
 #define CW_RECORD_BUFFER_H
 
 #include <callwake.h>
 #include <callwake/port.h>
 
-void cw_cpu_count_events(const struct cw_cpu *cpu, struct cw_counts *counts);
+#include "base/header.h"
+
+#define CW_MIN_BYTES_PER_CPU 1024
+#define CW_CACHE_LINE	     128 /* the longest that we know of */
+
+static inline unsigned cw_cpu_limit(const struct cw_port *port)
+{
+	return CW_SMP && port->cpus ? port->cpus : 1;
+}
+
+/* The part of port.buffer that is for slots: all that follows the header. */
+static inline char *cw_own_slots(struct cw_header *header)
+{
+	size_t size = cw_header_size(&header->is);
+
+	return (char *)header + size + -size % CW_CACHE_LINE;
+}
 
 int cw_buffers_init(const struct cw_port *port);
 int cw_buffers_join(struct cw_cpu *cpu, unsigned id);
-void cw_buffers_follow(struct cw_cpu *cpu);
 
-/* Under the command lock: stops all recording, and lets it go on as cw_recording says. */
-int cw_buffers_hold(void);
-int cw_buffers_release(void);
+/* Shares `memory` out among the rings, which nobody may be writing or reading, and empties them. */
+void cw_buffers_lay_out(const struct cw_port *port, char *memory, size_t bytes_per_cpu);
 
-/* Calls `read` with the rings standing still. Takes the command lock. */
-int cw_buffers_read(void (*read)(void *context), void *context);
+void cw_cpu_count_events(const struct cw_cpu *cpu, struct cw_counts *counts);
 
 #endif

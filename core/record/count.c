@@ -2,10 +2,14 @@
 #include "base/atomic.h"
 #include "base/wait.h"
 #include "record/buffer.h"
+#include "record/handover.h"
 #include "record/reader.h"
 #include "record/recording.h"
 
-/* Exact, since a trampoline changes only one of the words that it is made of. */
+/*
+ * The count is made of several words. C announces its changes in `changes`, as in a seqlock. A
+ * trampoline need not, since it changes only one of them.
+ */
 static uint64_t count_made(const struct cw_ring *ring)
 {
 	struct cw_wait wait = cw_wait_begin();
@@ -29,7 +33,7 @@ static uint64_t count_kept(const struct cw_ring *ring, uint64_t made)
 	uint64_t end = cw_ring_newest_end(ring);
 	uint64_t kept = 0;
 
-	if (cw_recording.stream)
+	if (cw_is_streaming())
 		return made > lost ? made - lost : 0;
 	if (!cw_load(&ring->laps) && !cw_load(&ring->dropped))
 		return made;
@@ -41,7 +45,7 @@ static uint64_t count_kept(const struct cw_ring *ring, uint64_t made)
 void cw_cpu_count_events(const struct cw_cpu *cpu, struct cw_counts *counts)
 {
 	*counts = (struct cw_counts){ .made = 0 };
-	for (const struct cw_ring *ring = cpu->lanes; ring < cpu->lanes + CW_LANES; ring++) {
+	cw_for_each_lane(cpu, ring) {
 		uint64_t made = count_made(ring);
 		uint64_t kept = count_kept(ring, made);
 

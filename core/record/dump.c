@@ -25,14 +25,14 @@ static void send_string(const struct cw_dump *dump, const char *text, size_t lim
 static void send_header(const struct cw_dump *dump)
 {
 	const struct cw_identity *is = &dump->header->is;
+	bool is_previous = cw_dump_is_of_previous_boot(dump);
 
 	cw_chunk_begin(dump->chunk, CW_CHUNK_HEADER);
-	cw_chunk_bytes(dump->chunk, is->build_id, is->build_id_size);
+	cw_chunk_bytes(dump->chunk, is->build_id, (size_t)is->build_id_size);
 	CW_CHUNK_NUMBERS(dump->chunk, is->clock_hz, is->text_start, is->site_shift,
-			 dump->system ? dump->system->text_log.count : 0,
-			 (dump->system ? 0 : CW_DUMP_OF_PREVIOUS_BOOT) |
-				 (dump->was_streamed ? CW_DUMP_STREAMED : 0));
-	cw_chunk_send(dump->chunk);
+			 CW_TEXT_LOG && !is_previous ? dump->system->text_log.count : 0,
+			 (is_previous ? CW_DUMP_OF_PREVIOUS_BOOT : 0) |
+				 (cw_dump_is_of_stream(dump) ? CW_DUMP_STREAMED : 0));
 }
 
 static bool is_in_use(const struct cw_ring *ring)
@@ -43,18 +43,19 @@ static bool is_in_use(const struct cw_ring *ring)
 
 static void send_ring_counts(const struct cw_dump *dump, const struct cw_ring *ring)
 {
-	const struct cw_tallies *tallies = dump->system ? cw_ring_tallies(ring) : NULL;
+	const struct cw_tallies *tallies =
+		cw_dump_is_of_previous_boot(dump) ? NULL : cw_ring_tallies(ring);
 	uint64_t untallied = tallies ? cw_load(&tallies->lost) : 0;
 	uint64_t dropped = cw_load(&ring->dropped);
 	uint64_t end = cw_ring_newest_end(ring);
+	bool is_empty = !end && !dropped && !untallied;
 
-	if (!is_in_use(ring) || (ring->lane != CW_LANE_MAIN && !end && !dropped && !untallied))
+	if (CW_SMP && (!is_in_use(ring) || (ring->lane != CW_LANE_MAIN && is_empty)))
 		return;
 	cw_chunk_begin(dump->chunk, CW_CHUNK_RING);
 	CW_CHUNK_NUMBERS(dump->chunk, ring->cpu, ring->lane,
-			 dump->was_streamed ? 0 : cw_ring_oldest(ring), end, dropped,
+			 cw_dump_is_of_stream(dump) ? 0 : cw_ring_oldest(ring), end, dropped,
 			 cw_ring_events_made(ring), untallied);
-	cw_chunk_send(dump->chunk);
 }
 
 static void send_name(const struct cw_dump *dump, uint32_t id, const char *name)
@@ -80,9 +81,8 @@ static bool keep_lowest(struct cw_thread *thread, void *context)
 
 	if (thread->id >= search->from && (!search->id || thread->id < search->id)) {
 		search->id = thread->id;
-		search->is_remembered = thread->remembered;
-		for (size_t i = 0; i < CW_NAME_SIZE; i++)
-			search->name[i] = thread->name[i];
+		search->is_remembered = CW_NAMES && thread->remembered;
+		__builtin_memcpy(search->name, thread->name, CW_NAME_SIZE);
 	}
 	return false;
 }
@@ -91,7 +91,7 @@ static bool next_thread(const struct cw_dump *dump, struct search *search)
 {
 	search->from = search->id + 1;
 	search->id = 0;
-	if (dump->system)
+	if (!cw_dump_is_of_previous_boot(dump))
 		dump->threads_any(keep_lowest, search);
 	return search->id;
 }
@@ -106,7 +106,7 @@ void cw_dump_summary(const struct cw_dump *dump)
 	cw_for_each_ring(dump->header, ring)
 		send_ring_counts(dump, ring);
 
-	for (size_t i = 0; i < dump->header->is.name_count; i++) {
+	for (size_t i = 0; CW_NAMES && i < dump->header->is.name_count; i++) {
 		if (names[i].id)
 			send_name(dump, names[i].id, names[i].name);
 	}
@@ -119,12 +119,13 @@ void cw_dump_summary(const struct cw_dump *dump)
 
 static bool is_damaged(const struct cw_dump *dump, const struct cw_ring *ring, uint64_t number)
 {
-	return !dump->system && !cw_record_is_valid(ring, number, dump->header->is.clock_hz);
+	return cw_dump_is_of_previous_boot(dump) &&
+	       !cw_record_is_valid(ring, number, dump->header->is.clock_hz);
 }
 
 static bool is_to_be_sent(const struct cw_dump *dump, const struct cw_ring *ring, uint64_t number)
 {
-	return !(dump->was_streamed && dump->was_streamed(ring, number)) &&
+	return !(cw_dump_is_of_stream(dump) && dump->was_streamed(ring, number)) &&
 	       !is_damaged(dump, ring, number);
 }
 
@@ -150,10 +151,10 @@ static const struct cw_slot *next_to_send(const struct cw_dump *dump, struct cw_
 	while (reader->number > cw_ring_oldest(ring)) {
 		if (is_to_be_sent(dump, ring, reader->number - 1))
 			return cw_ring_at(ring, reader->number - 1);
-		if (dump->system)
-			cw_reader_step_back(ring, reader);
-		else
+		if (cw_dump_is_of_previous_boot(dump))
 			step_over_damage(dump, ring, reader);
+		else
+			cw_reader_step_back(ring, reader);
 	}
 	return NULL;
 }
@@ -196,13 +197,19 @@ static struct cw_ring *ring_with_newest_record(const struct cw_dump *dump)
 	return found;
 }
 
+/* Whether the current profile will count this call when it returns. */
+static bool is_profiled(const struct cw_dump *dump, const struct cw_frame *frame)
+{
+	return CW_CONSOLE && cw_frame_kind(frame) == CW_FRAME_PROFILE &&
+	       !cw_is_before(cw_frame_wide(frame - 1, 0), cw_load(&dump->system->profile_began));
+}
+
 /* Fills a chunk, innermost call first, and says whether the thread has more. */
 static bool add_frames(struct cw_thread *thread, void *context)
 {
 	struct search *search = context;
 	const struct cw_dump *dump = search->dump;
 	uint64_t text_start = dump->header->is.text_start;
-	uint64_t profile_began = cw_load(&dump->system->profile_began);
 	const struct cw_frame *top = cw_load(&thread->top);
 	size_t depth = (size_t)(top - thread->bottom);
 
@@ -214,12 +221,11 @@ static bool add_frames(struct cw_thread *thread, void *context)
 	for (; search->frame && cw_chunk_has_room(dump->chunk, CW_CHUNK_ITEM_MAX);
 	     search->frame--) {
 		const struct cw_frame *frame = &thread->bottom[search->frame];
-		bool is_profiled = cw_frame_kind(frame) == CW_FRAME_PROFILE &&
-				   !cw_is_before(cw_frame_word(frame - 1, 0), profile_began);
 
 		if (cw_frame_sp(frame))
-			CW_CHUNK_NUMBERS(dump->chunk, is_profiled, frame->site - text_start,
-					 frame->caller - text_start, cw_frame_sp(frame));
+			CW_CHUNK_NUMBERS(dump->chunk, is_profiled(dump, frame),
+					 frame->site - text_start, frame->caller - text_start,
+					 cw_frame_sp(frame));
 	}
 	return search->frame;
 }
@@ -228,8 +234,7 @@ static void send_stacks(const struct cw_dump *dump)
 {
 	struct search thread = { .dump = dump };
 
-	for (const struct cw_cpu *cpu = cw_cpu_at(&dump->system->cpus); cpu;
-	     cpu = cw_cpu_at(&cpu->next)) {
+	cw_for_each_cpu_of(dump->system, cpu) {
 		const struct cw_thread *running = cw_load(&cpu->thread);
 
 		cw_chunk_continue(dump->chunk, CW_CHUNK_CPUS, CW_CHUNK_ITEM_MAX);
@@ -237,13 +242,11 @@ static void send_stacks(const struct cw_dump *dump)
 				 cw_peek(&running->trap_depth));
 	}
 	while (next_thread(dump, &thread)) {
-		bool more = true;
-
-		for (thread.frame = SIZE_MAX; more; cw_chunk_send(dump->chunk)) {
+		thread.frame = SIZE_MAX;
+		do {
 			cw_chunk_begin(dump->chunk, CW_CHUNK_STACK);
 			cw_chunk_number(dump->chunk, thread.id);
-			more = dump->threads_any(add_frames, &thread);
-		}
+		} while (dump->threads_any(add_frames, &thread));
 	}
 }
 
@@ -295,7 +298,7 @@ static void send_symbols(const struct cw_dump *dump, const struct cw_mapping *mo
 /* All but the rings, which is small, and wanted most if the dump is cut short. */
 static void send_state(const struct cw_dump *dump)
 {
-	const struct cw_mapping *modules = cw_load(&dump->system->mappings);
+	const struct cw_mapping *modules = CW_MODULES ? cw_load(&dump->system->mappings) : NULL;
 
 	send_stacks(dump);
 	for (size_t i = 0; modules && i < CW_MAPPINGS; i++)
@@ -309,7 +312,7 @@ void cw_dump_all(const struct cw_dump *dump)
 	struct cw_ring *ring;
 
 	cw_dump_summary(dump);
-	if (dump->system)
+	if (!cw_dump_is_of_previous_boot(dump))
 		send_state(dump);
 
 	for (size_t lines = 1; (ring = ring_with_newest_record(dump)); lines++) {
@@ -319,7 +322,7 @@ void cw_dump_all(const struct cw_dump *dump)
 			send_header(dump);
 	}
 
-	if (dump->system)
+	if (CW_TEXT_LOG && !cw_dump_is_of_previous_boot(dump))
 		send_text_log(dump, &dump->system->text_log);
 	cw_dump_summary(dump);
 	cw_chunk_begin(dump->chunk, CW_CHUNK_END);

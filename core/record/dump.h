@@ -22,9 +22,20 @@ struct cw_dump {
 	bool after_crash;
 };
 
+static inline bool cw_dump_is_of_stream(const struct cw_dump *dump)
+{
+	return CW_STREAM && dump->was_streamed;
+}
+
+static inline bool cw_dump_is_of_previous_boot(const struct cw_dump *dump)
+{
+	return CW_RETENTION && !dump->system;
+}
+
+/* On another CPU, a command may still be using the ring's usual reader. */
 static inline struct cw_reader *cw_dump_reader(const struct cw_dump *dump, struct cw_ring *ring)
 {
-	return dump->after_crash ? &ring->crash_reader : &ring->reader;
+	return CW_SMP && dump->after_crash ? &ring->crash_reader : &ring->reader;
 }
 
 /* The first sends it all, back from where the readers stand; a stream uses the rest. */

@@ -2,7 +2,6 @@
 #include "base/atomic.h"
 #include "base/system.h"
 #include "record/ring.h"
-#include "record/tracepoints.h"
 
 /* The high half comes first, so that a value that is cut in two is not there at all. */
 void cw_ring_add_value(struct cw_cpu *cpu, unsigned which, uint64_t value)

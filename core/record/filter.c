@@ -21,18 +21,26 @@ enum time_word {
 	SWITCHED_OUT,
 };
 
+#if UINTPTR_MAX > UINT32_MAX
+typedef uint32_t half_word;
+#else
+typedef uint16_t half_word;
+#endif
+
 /* A top frame's `data`. */
 union call {
 	uintptr_t word;
 	struct {
-		uint32_t depth;
+		half_word depth;
 		uint8_t level; /* of interrupts */
-		uint8_t frames;
-		bool is_recorded;
+		uint8_t frames : 7;
+		bool is_recorded : 1;
 	};
 };
 
-#define CALL_FRAMES 2
+_Static_assert(sizeof(union call) == sizeof(uintptr_t), "a call must fit in its frame");
+
+#define CALL_FRAMES (1 + CW_WIDE_FRAMES)
 #define REGISTERS   CW_COUNT(((struct cw_regs *)0)->arg)
 
 /*
@@ -126,14 +134,14 @@ static void add_arguments(struct cw_cpu *cpu, const uintptr_t *arguments, unsign
 static void push_call(struct cw_thread *thread, struct cw_regs *regs, union call call,
 		      uint32_t generation)
 {
-	const uintptr_t times[] = { cw_clock(), thread->absence.interrupted,
-				    thread->absence.switched_out };
+	const uint64_t times[] = { cw_clock(), thread->absence.interrupted,
+				   thread->absence.switched_out };
 	struct cw_frame *frame = cw_return_reserve(thread, call.frames);
 	uintptr_t arguments[CW_MAX_ARGUMENTS + CW_SAVED_WORDS] = { 0 };
 
 	for (size_t i = 0; i < REGISTERS; i++)
 		arguments[i] = regs->arg[i];
-	cw_return_keep_words(frame - 1, times, generation);
+	cw_return_keep_wide(frame - 1, times, generation);
 	for (size_t i = 0; i + CALL_FRAMES < call.frames; i++)
 		cw_return_keep_words(frame - CALL_FRAMES - i, &arguments[i * CW_SAVED_WORDS], 0);
 	frame->data = call.word;
@@ -187,13 +195,13 @@ static void record_late(struct cw_cpu *cpu, struct cw_frame *frame, unsigned wan
 	if (!cw_ring_put(cpu, cw_site_word(frame->site, CW_KIND_ENTRY),
 			 (uint32_t)cw_real_return(frame->caller, cw_frame_sp(frame) - 1)))
 		return;
-	/* Against the entry's own stamp, from which the reader takes it away. */
+	/* The reader subtracts this from the entry's own time, to learn when the call began. */
 	cw_ring_add_value(cpu, CW_VALUE_ELAPSED,
-			  cpu->ring->next[-1].time - cw_frame_word(times, ENTERED));
+			  cpu->ring->next[-1].time - cw_frame_wide(times, ENTERED));
 	cw_ring_add_value(cpu, CW_VALUE_INTERRUPTED,
-			  thread->absence.interrupted - cw_frame_word(times, INTERRUPTED));
+			  thread->absence.interrupted - cw_frame_wide(times, INTERRUPTED));
 	cw_ring_add_value(cpu, CW_VALUE_SWITCHED_OUT,
-			  thread->absence.switched_out - cw_frame_word(times, SWITCHED_OUT));
+			  thread->absence.switched_out - cw_frame_wide(times, SWITCHED_OUT));
 
 	for (size_t i = 0; i < (call.frames - CALL_FRAMES) * (size_t)CW_SAVED_WORDS; i++)
 		arguments[i] =
@@ -217,7 +225,7 @@ static void record_held_entries(struct cw_cpu *cpu, const struct cw_filter *filt
 	}
 }
 
-static size_t filter_exit(struct cw_thread *thread, struct cw_frame *frame, struct cw_exit exit)
+size_t cw_filter_returned(struct cw_thread *thread, struct cw_frame *frame, struct cw_exit exit)
 {
 	uintptr_t irq = cw_irq_save();
 	const struct cw_filter *filter = filter_of(CW_RECORDER_GRAPH);
@@ -226,7 +234,7 @@ static size_t filter_exit(struct cw_thread *thread, struct cw_frame *frame, stru
 	if (!call_in(frame).is_recorded && thread == cpu->thread &&
 	    is_current(filter, frame, call_in(frame).level) &&
 	    cw_filter_hook(CW_RECORDER_GRAPH)->sites &&
-	    cw_clock() - cw_frame_word(frame - 1, ENTERED) >= filter->min_ticks)
+	    cw_clock() - cw_frame_wide(frame - 1, ENTERED) >= filter->min_ticks)
 		record_held_entries(cpu, filter, frame);
 
 	if (call_in(frame).is_recorded && cw_record_exit(cpu, thread, frame, exit.result) &&
@@ -243,7 +251,6 @@ struct cw_hook *cw_filter_hook(enum cw_recorder recorder)
 		{ .entry = filter_entry, .built_in = true, .recorder = CW_RECORDER_GRAPH },
 	};
 
-	cw_return_handlers[CW_FRAME_FILTERED] = filter_exit;
 	return &hooks[recorder == CW_RECORDER_GRAPH];
 }
 

@@ -5,6 +5,7 @@
 #include <callwake.h>
 #include <callwake/hook.h>
 
+#include "hook/return.h"
 #include "site/selection.h"
 
 #define CW_MAX_CPU_RANGES 8
@@ -22,6 +23,8 @@ struct cw_filter {
 	uint64_t min_ticks;
 	uint32_t generation; /* tells its calls on a shadow stack from an earlier filter's */
 };
+
+cw_return_handler cw_filter_returned;
 
 bool cw_filter_has_cpu(const struct cw_filter *filter, unsigned id);
 struct cw_hook *cw_filter_hook(enum cw_recorder recorder);

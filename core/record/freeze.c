@@ -12,8 +12,10 @@
 #include "hook/dispatch.h"
 #include "format/isa.h"
 #include "record/freeze.h"
-#include "record/recording.h"
-#include "record/ring.h"
+#include "record/stops.h"
+
+/* When the trace freezes, if CW_STOP_SOON is set. */
+static uint64_t freeze_at;
 
 static void clean(const void *start, size_t size)
 {
@@ -69,22 +71,25 @@ void cw_freeze(void)
 		cw_write_back_frozen_trace();
 }
 
-static void freeze_saving_fp(void)
-{
-	cw_hook_call_saving_fp(NULL, NULL, cw_freeze);
-}
-
 bool cw_freeze_after(uint64_t ticks)
 {
 	if (!ticks)
 		return !(cw_stops_add(CW_STOP_FROZEN) & CW_STOP_FROZEN);
 	if (!(cw_load(&cw_stops) & (CW_STOP_SOON | CW_STOP_FROZEN))) {
 		/* Of two CPUs that come here at once, either's time will do. */
-		cw_store(&cw_recording.freeze, freeze_saving_fp);
-		cw_store(&cw_recording.freeze_at, cw_clock() + ticks);
+		cw_store(&freeze_at, cw_clock() + ticks);
 		cw_stops_add(CW_STOP_SOON);
 	}
 	return false;
+}
+
+bool cw_freeze_if_due(void)
+{
+	if (cw_is_before(cw_clock(), cw_load(&freeze_at)))
+		return false;
+	/* The caller may be a trampoline, and port.clean_cache is ordinary C. */
+	cw_hook_call_saving_fp(NULL, NULL, cw_freeze);
+	return true;
 }
 
 bool cw_is_frozen(void)
@@ -94,7 +99,7 @@ bool cw_is_frozen(void)
 
 	/* Or a `clear` could come between the look and the freeze. */
 	cw_assert_locked();
-	if (stops & CW_STOP_SOON && !cw_is_before(cw_clock(), cw_load(&cw_recording.freeze_at)))
-		cw_freeze();
+	if (CW_CONSOLE && stops & CW_STOP_SOON)
+		cw_freeze_if_due();
 	return cw_load(&cw_stops) & CW_STOP_FROZEN;
 }

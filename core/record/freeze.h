@@ -7,6 +7,11 @@
 /* Any context. The first says whether it froze just now; then call the second. */
 bool cw_freeze_after(uint64_t ticks);
 void cw_write_back_frozen_trace(void);
-bool cw_is_frozen(void); /* this one under the command lock */
+
+/* For an event that has seen CW_STOP_SOON. Says whether the time has come. */
+bool cw_freeze_if_due(void);
+
+/* Under the command lock. */
+bool cw_is_frozen(void);
 
 #endif

@@ -15,7 +15,7 @@ void cw_mapping_end(struct cw_mapping *mapping);
 
 static inline const struct cw_mapping *cw_mapping_at(uintptr_t address, uint64_t time)
 {
-	const struct cw_mapping *all = cw_load(&cw_system.mappings);
+	const struct cw_mapping *all = CW_MODULES ? cw_load(&cw_system.mappings) : NULL;
 
 	for (size_t i = 0; all && i < CW_MAPPINGS; i++) {
 		if (cw_mapping_names(&all[i]) && address - all[i].start < all[i].size &&

@@ -28,7 +28,7 @@ enum word {
 	PROFILED,
 };
 
-#define CALL_FRAMES	 2
+#define CALL_FRAMES	 (1 + CW_WIDE_FRAMES)
 #define SPARE_TALLIES	 64 /* for functions of modules that come later */
 #define NMI_LANE_DIVISOR 16
 
@@ -90,7 +90,7 @@ static void count_untimed(uintptr_t resume)
 static void enter(struct cw_hook *hook, struct cw_regs *regs)
 {
 	struct cw_thread *thread = cw_this_thread();
-	uintptr_t words[CW_SAVED_WORDS];
+	uint64_t words[CW_SAVED_WORDS];
 	struct cw_frame *frame;
 	uintptr_t irq;
 
@@ -108,7 +108,7 @@ static void enter(struct cw_hook *hook, struct cw_regs *regs)
 	cw_irq_restore(irq);
 	words[PROFILED] = thread->profiled;
 	frame = cw_return_reserve(thread, CALL_FRAMES);
-	cw_return_keep_words(frame - 1, words, 0);
+	cw_return_keep_wide(frame - 1, words, 0);
 	cw_return_hook(frame, CW_FRAME_PROFILE, regs, regs->pc);
 	thread->profiled |= UINT64_C(1) << filter_bit(frame->site);
 }
@@ -116,7 +116,7 @@ static void enter(struct cw_hook *hook, struct cw_regs *regs)
 static bool is_counted(const struct cw_frame *frame)
 {
 	return cw_frame_kind(frame) == CW_FRAME_PROFILE &&
-	       !cw_is_before(cw_frame_word(frame - 1, ENTERED), cw_load(&cw_system.profile_began));
+	       !cw_is_before(cw_frame_wide(frame - 1, ENTERED), cw_load(&cw_system.profile_began));
 }
 
 static bool is_recursive(const struct cw_thread *thread, const struct cw_frame *frame)
@@ -132,8 +132,8 @@ static inline __attribute__((always_inline)) void add_call(struct cw_thread *thr
 							   const struct cw_frame *frame,
 							   struct cw_tallies *table, uint64_t now)
 {
-	uint64_t ticks = now - cw_frame_word(frame - 1, ENTERED);
-	uint64_t accounted = cw_frame_word(frame - 1, ACCOUNTED) + ticks;
+	uint64_t ticks = now - cw_frame_wide(frame - 1, ENTERED);
+	uint64_t accounted = cw_frame_wide(frame - 1, ACCOUNTED) + ticks;
 	int64_t self = (int64_t)(accounted - thread->accounted);
 	struct cw_tally *tally = tally_of(table, frame->site);
 
@@ -157,18 +157,18 @@ static inline __attribute__((always_inline)) void add_call(struct cw_thread *thr
 static uintptr_t end_call(struct cw_thread *thread, struct cw_frame *frame,
 			  struct cw_tallies *table, uint64_t now)
 {
-	thread->profiled = cw_frame_word(frame - 1, PROFILED);
-	if (!cw_is_before(cw_frame_word(frame - 1, ENTERED), cw_load(&cw_system.profile_began)))
+	thread->profiled = cw_frame_wide(frame - 1, PROFILED);
+	if (!cw_is_before(cw_frame_wide(frame - 1, ENTERED), cw_load(&cw_system.profile_began)))
 		add_call(thread, frame, table, now);
 	return cw_return_pop(thread, frame, CALL_FRAMES);
 }
 
-static size_t leave(struct cw_thread *thread, struct cw_frame *frame, struct cw_exit exit)
+size_t cw_profile_returned(struct cw_thread *thread, struct cw_frame *frame, struct cw_exit exit)
 {
 	uintptr_t irq = cw_irq_save();
 	struct cw_tallies *table = cw_ring_tallies(cw_this_cpu()->ring);
 
-	thread->profiled = cw_frame_word(frame - 1, PROFILED);
+	thread->profiled = cw_frame_wide(frame - 1, PROFILED);
 	if (is_counted(frame) && exit.result && table)
 		add_call(thread, frame, table, cw_clock());
 	else if (is_counted(frame))
@@ -177,16 +177,17 @@ static size_t leave(struct cw_thread *thread, struct cw_frame *frame, struct cw_
 	return CALL_FRAMES;
 }
 
-/* To the innermost profiled call. */
-static void charge_absence(struct cw_thread *thread, struct cw_absence absence)
+void cw_profile_charge(struct cw_thread *thread, struct cw_absence absence)
 {
 	struct cw_tallies *table = cw_ring_tallies(cw_this_cpu()->ring);
 	const struct cw_frame *frame = thread->top;
 	struct cw_tally *tally;
 
+	if (!table)
+		return;
 	while (frame > thread->bottom && cw_frame_kind(frame) != CW_FRAME_PROFILE)
 		frame--;
-	tally = table && is_counted(frame) ? tally_of(table, frame->site) : NULL;
+	tally = is_counted(frame) ? tally_of(table, frame->site) : NULL;
 	if (tally) {
 		tally->absence.interrupted += absence.interrupted;
 		tally->absence.switched_out += absence.switched_out;
@@ -195,7 +196,7 @@ static void charge_absence(struct cw_thread *thread, struct cw_absence absence)
 
 static size_t room_for(const struct cw_ring *ring, size_t functions)
 {
-	if (ring->lane == CW_LANE_MAIN)
+	if (!CW_SMP || ring->lane == CW_LANE_MAIN)
 		return functions + SPARE_TALLIES;
 	if (ring->lane == CW_LANE_NMI && cw_system.port->reports_nmis)
 		return functions / NMI_LANE_DIVISOR + SPARE_TALLIES;
@@ -253,8 +254,8 @@ static void publish_tables(void)
 	}
 }
 
-/* Out of every CPU's sight meanwhile, so that this thread does the work, with interrupts on. */
-static int clear(void)
+/* The tables are taken from the rings meanwhile, so that they can be emptied with interrupts on. */
+int cw_profile_clear(void)
 {
 	/* Calls go uncounted while the tables are away, so first see that every CPU answers. */
 	int error = current ? cw_cpus_fence() : 0;
@@ -292,10 +293,6 @@ struct cw_hook *cw_profile_prepare(size_t functions)
 	}
 	empty_tables(prepared, functions);
 	prepared_functions = functions;
-
-	cw_return_handlers[CW_FRAME_PROFILE] = leave;
-	cw_recording.charge_absence = charge_absence;
-	cw_recording.clear_profile = clear;
 	return &hook;
 }
 
@@ -350,13 +347,16 @@ static void free_dead_tallies(struct cw_tallies *table)
 static void free_own_dead_tallies(struct cw_cpu *cpu)
 {
 	struct cw_ring *nmi_ring = &cpu->lanes[CW_LANE_NMI];
-	struct cw_tallies *nmi_table = cw_ring_tallies(nmi_ring);
+	struct cw_tallies *nmi_table;
+	struct cw_tallies *full_table;
 
 	free_dead_tallies(cw_ring_tallies(cpu->lanes));
+	if (!CW_SMP)
+		return;
 
-	/* NMIs cannot be masked. Meanwhile they get the table that has no room, and so are counted.
-	 */
-	(void)cw_exchange(&nmi_ring->tallies, cw_ring_tallies(&cpu->lanes[CW_LANE_NESTED]));
+	/* NMIs cannot be masked. Meanwhile they get a table with no room, which counts them. */
+	full_table = cw_ring_tallies(&cpu->lanes[CW_LANE_NESTED]);
+	nmi_table = cw_exchange(&nmi_ring->tallies, full_table);
 	free_dead_tallies(nmi_table);
 	(void)cw_exchange(&nmi_ring->tallies, nmi_table);
 }

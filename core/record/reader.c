@@ -5,8 +5,7 @@
 
 uint64_t cw_ring_newest_end(const struct cw_ring *ring)
 {
-	/* [record-found] Pairs with the release in append(). The trampolines make no such promise.
-	 */
+	/* [record-found] Pairs with the release in append(). A trampoline's store has none. */
 	const struct cw_slot *next = cw_load_acquire(&ring->next);
 
 	return cw_load(&ring->laps) * cw_ring_capacity(ring) + (uint64_t)(next - ring->start);
@@ -18,7 +17,8 @@ uint64_t cw_ring_oldest(const struct cw_ring *ring)
 	uint64_t oldest =
 		cw_load(&ring->laps) ? cw_ring_newest_end(ring) - cw_ring_capacity(ring) + 1 : 0;
 
-	return oldest > ring->trimmed ? oldest : ring->trimmed;
+	/* Only the host trims a ring, and it compiles this file in full. */
+	return CW_RETENTION && ring->trimmed > oldest ? ring->trimmed : oldest;
 }
 
 const struct cw_slot *cw_ring_at(const struct cw_ring *ring, uint64_t number)

@@ -7,23 +7,23 @@
 #include "base/assert.h"
 #include "base/atomic.h"
 #include "base/system.h"
+#include "base/thread.h"
 #include "hook/return.h"
 #include "hook/set.h"
 #include "hook/subscribe.h"
 #include "format/isa.h"
 #include "patch/key.h"
 #include "patch/log.h"
-#include "record/buffer.h"
+#include "record/hold.h"
 #include "record/recorder.h"
 #include "record/recording.h"
 #include "record/ring.h"
-#include "record/tracepoints.h"
 #include "site/site.h"
 
 struct cw_key cw_recorder_key;
 
 /* The latest hook of each recorder, by its bit. Under the command lock. */
-static struct cw_hook *hooks[CW_SOURCE_PROFILE + 1];
+static struct cw_hook *hooks[CW_LAST_RECORDER + 1];
 
 bool cw_record_entry(struct cw_cpu *cpu, unsigned kind, const struct cw_regs *regs)
 {
@@ -78,7 +78,7 @@ static void record_entry(struct cw_hook *hook, struct cw_regs *regs)
 	cw_return_hook(cw_return_reserve(thread, 1), CW_FRAME_GRAPH, regs, regs->pc);
 }
 
-static size_t record_exit(struct cw_thread *thread, struct cw_frame *frame, struct cw_exit exit)
+size_t cw_graph_returned(struct cw_thread *thread, struct cw_frame *frame, struct cw_exit exit)
 {
 	uintptr_t irq = cw_irq_save();
 
@@ -103,7 +103,7 @@ struct cw_hook cw_graph_hook = {
 
 struct cw_hook *cw_recorder_hook(unsigned recorder)
 {
-	return hooks[recorder];
+	return recorder <= CW_LAST_RECORDER ? hooks[recorder] : NULL;
 }
 
 struct cw_hook *cw_recorder_rival(const struct cw_hook *hook)
@@ -120,11 +120,20 @@ enum cw_recorder cw_recorder_at(const struct cw_site *site)
 	return CW_RECORDER_OFF;
 }
 
+/* Forgets the interrupts and switches that were under way when the trace points went off. */
+static bool reset_timing(struct cw_thread *thread, void *unused)
+{
+	(void)unused;
+	thread->irq_depth = 0;
+	thread->left_at = 0;
+	return false;
+}
+
 /* The trace points are on while anything is. */
 static int set_key(void)
 {
-	if (cw_recording.sources && !cw_recorder_key.value)
-		cw_timing_reset();
+	if (CW_CONSOLE && cw_recording.sources && !cw_recorder_key.value)
+		cw_threads_any(reset_timing, NULL);
 	return cw_key_change(&cw_recorder_key, cw_recording.sources != 0);
 }
 
@@ -143,6 +152,8 @@ static int move_sites(struct cw_change *change)
 {
 	int error;
 
+	if (!CW_TEXT_LOG)
+		return cw_hook_change(change);
 	/* The trace points' key comes second, and a full log must refuse both or neither. */
 	cw_text_log_hold_back(2 * (cw_jump_count() + 1));
 	error = cw_hook_change(change);
@@ -161,11 +172,10 @@ int cw_recorder_select(struct cw_recorder_change *request)
 	cw_assert_locked();
 	if (error)
 		return error;
-	cw_return_handlers[CW_FRAME_GRAPH] = record_exit;
 	error = cw_buffers_hold() ?: move_sites(&change);
 	request->took_effect = change.took_effect;
 	if (change.took_effect) {
-		if (request->commit)
+		if (CW_CONSOLE && request->commit)
 			request->commit(request->context);
 		hooks[hook->recorder] = hook;
 		cw_recording.sources |= hook->recorder;
@@ -190,7 +200,7 @@ int cw_recorders_off(void)
 {
 	int error = cw_buffers_hold();
 
-	for (unsigned recorder = 1; recorder <= CW_SOURCE_PROFILE && !error; recorder *= 2)
+	for (unsigned recorder = 1; recorder <= CW_LAST_RECORDER && !error; recorder *= 2)
 		error = unhook(recorder);
 	if (!error) {
 		cw_recording.sources &= ~CW_SOURCE_MARKS;

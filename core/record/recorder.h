@@ -5,6 +5,7 @@
 #include <callwake.h>
 #include <callwake/hook.h>
 
+#include "hook/return.h"
 #include "site/selection.h"
 
 static inline uint32_t cw_site_word(uintptr_t resume, unsigned kind)
@@ -17,6 +18,8 @@ bool cw_record_entry(struct cw_cpu *cpu, unsigned kind, const struct cw_regs *re
 bool cw_record_exit(struct cw_cpu *cpu, const struct cw_thread *thread,
 		    const struct cw_frame *frame, bool returned);
 void cw_record_unhooked(const struct cw_regs *regs);
+
+cw_return_handler cw_graph_returned;
 
 /* `hook` takes the selected sites, from its rival too, in place of the last one of its recorder. */
 struct cw_recorder_change {

@@ -12,22 +12,16 @@
 #define CW_SOURCE_TRIGGERS 16u
 #define CW_SOURCE_STACKS   32u /* triggers that only record a stack */
 
-struct cw_stream;
+/* Of those bits, the highest that stands for a hook on sites. */
+#define CW_LAST_RECORDER (CW_CONSOLE ? CW_SOURCE_PROFILE : CW_RECORDER_GRAPH)
 
 /* Under the command lock, unless it says otherwise. */
 struct cw_recording {
 	unsigned sources;
-	enum cw_keep keep;
-	size_t bytes_per_cpu;
 	unsigned dumps;
-	uint64_t freeze_at;	    /* with CW_STOP_SOON; any context */
-	struct cw_header *previous; /* what the last boot left, or NULL */
-
-	/* Optional parts set these as they start, so that unused ones are not linked. */
-	const struct cw_stream *stream;
-	void (*freeze)(void);
-	int (*clear_profile)(void);
-	void (*charge_absence)(struct cw_thread *thread, struct cw_absence absence);
+	enum cw_keep keep;
+	bool is_streaming; /* read it through cw_is_streaming() */
+	size_t bytes_per_cpu;
 };
 
 extern struct cw_recording cw_recording;

@@ -1,25 +1,32 @@
-/* ring.h: stops and starts all rings, and writes to this CPU's. */
+/* ring.h: writes to this CPU's ring. */
 #ifndef CW_RECORD_RING_H
 #define CW_RECORD_RING_H
 
 #include <callwake/stack.h>
 
 #include "base/system.h"
-
-/* CW_STOP_ bits. Anyone may change them, through the next two calls. */
-extern unsigned cw_stops;
-
-/* These two work in any context, and return the stops as they were. */
-unsigned cw_stops_add(unsigned stops);
-unsigned cw_stops_remove(unsigned stops);
+#include "record/stops.h"
 
 /* Writing to this CPU's ring, with interrupts masked. False unless the record was kept. */
 bool cw_ring_put(struct cw_cpu *cpu, uint32_t what, uint32_t detail);
-bool cw_ring_note(struct cw_cpu *cpu, enum cw_note type, uint32_t value, uint32_t detail);
 void cw_ring_note_switch(struct cw_cpu *cpu, const struct cw_thread *next);
-void cw_ring_follow(struct cw_cpu *cpu, struct cw_ring *ring, bool open);
+void cw_ring_catch_up(struct cw_cpu *cpu); /* before a note that no recorder makes */
+
+static inline uint32_t cw_note_word(enum cw_note type, uint32_t value)
+{
+	return value << 8 | type << 2 | CW_KIND_NOTE;
+}
+
+static inline bool cw_ring_note(struct cw_cpu *cpu, enum cw_note type, uint32_t value,
+				uint32_t detail)
+{
+	return cw_ring_put(cpu, cw_note_word(type, value), detail);
+}
+
+/* A closed ring is in a gap, and takes no records. Either call does nothing the second time. */
+void cw_ring_open(const struct cw_cpu *cpu, struct cw_ring *ring);
+void cw_ring_close(struct cw_ring *ring);
 void cw_ring_set_limit(const struct cw_cpu *cpu, struct cw_ring *ring);
-void cw_ring_reset(struct cw_ring *ring, struct cw_slot *start, size_t slots); /* a held one */
 
 /* Whether the running code is known to be a silent thread's own. Some ports cannot tell. */
 static inline bool cw_is_silenced(const struct cw_thread *thread)

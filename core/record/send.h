@@ -2,15 +2,39 @@
 #ifndef CW_RECORD_SEND_H
 #define CW_RECORD_SEND_H
 
+#include "base/print.h"
 #include "format/chunk.h"
 #include "record/dump.h"
 
-extern struct cw_chunk cw_command_chunk; /* under the command lock, as is the next */
+/* The line that a dump or a stream is building. Under the command lock. */
+extern struct cw_chunk cw_command_chunk;
 
-void cw_buffers_dump(void (*write)(const char *text, size_t length), bool rings_are_held);
+/*
+ * Declares `name`, which points at a chunk. A small one lies on the stack, and so costs RAM only
+ * while a dump is being sent. A large one would be too much there, and is `large`.
+ */
+#if CW_DENSE_DUMPS
+#define CW_DECLARE_CHUNK(name, large) struct cw_chunk *name = (large)
+#else
+#define CW_DECLARE_CHUNK(name, large) struct cw_chunk name[1] __attribute__((unused))
+#endif
+
+static inline struct cw_dump cw_dump_of_this_boot(struct cw_chunk *chunk, cw_writer *write)
+{
+	chunk->write = write;
+	chunk->before_line = cw_system.port->feed_watchdog;
+	return (struct cw_dump){
+		.chunk = chunk,
+		.header = cw_system.header,
+		.system = &cw_system,
+		.threads_any = cw_threads_any,
+	};
+}
+
+/* Under the command lock. The rings are either held, or frozen. */
+void cw_send_trace(cw_writer *write, bool rings_are_held);
+
 bool cw_has_trace(void);
-struct cw_dump cw_dump_of_this_boot(struct cw_chunk *chunk,
-				    void (*write)(const char *text, size_t length));
 uint32_t cw_next_dump_id(void);
 
 /* Puts the readers after the last records of a frozen trace, without any help from other CPUs. */

@@ -1,10 +1,4 @@
-/*
- * stream.c: sends the rings while they are being written.
- *
- * A writer hands records over whenever it comes to C, which its limit makes it do often. It never
- * overwrites what has not been drained: it notes a gap, and counts what it drops until there is
- * room again.
- */
+/* stream.c: sends the rings while they are being written. */
 #include "base/atomic.h"
 #include "base/error.h"
 #include "base/header.h"
@@ -12,65 +6,25 @@
 #include "base/print.h"
 #include "base/system.h"
 #include "format/chunk.h"
-#include "record/buffer.h"
+#include "record/hold.h"
 #include "record/dump.h"
 #include "record/reader.h"
 #include "record/recording.h"
 #include "record/send.h"
-#include "record/stream.h"
+#include "record/handover.h"
 
-#define SLOTS_PER_HAND_OVER 256
-#define RECORDS_PER_DRAIN   512
-#define SPARE_SLOTS	    4 /* for the scratch slot and the notes around a gap */
-#define DRAINS_PER_SUMMARY  256
+#define RECORDS_PER_DRAIN  512
+#define DRAINS_PER_SUMMARY 256
 
 /* Under the command lock. */
 static unsigned drains;
 static size_t next_ring;
 
-static uint64_t room_in(const struct cw_ring *ring)
-{
-	/* [room-found] Pairs with the release in drain_ring(). */
-	uint64_t used = cw_ring_newest_end(ring) - cw_load_acquire(&ring->drained) + SPARE_SLOTS;
-
-	return used < cw_ring_capacity(ring) ? cw_ring_capacity(ring) - used : 0;
-}
-
-/* A ring that was full waits for a good stretch, or it would hold little but gaps. */
-static bool has_room(const struct cw_ring *ring)
-{
-	return room_in(ring) > (ring->is_open ? 0 : cw_ring_capacity(ring) / 4);
-}
-
-static struct cw_slot *hand_over(struct cw_ring *ring)
-{
-	uint64_t room = room_in(ring);
-
-	/* [handed-over] The records before their number; pairs with the acquire in drain_ring(). */
-	cw_store_release(&ring->handed_over, cw_ring_newest_end(ring));
-	if (room > SLOTS_PER_HAND_OVER)
-		room = SLOTS_PER_HAND_OVER;
-	return room < (uint64_t)(ring->end - ring->next) ? ring->next + room : ring->end;
-}
-
-/* A crash asks this while the stream may still move, so the order of the loads matters. */
-static bool was_sent(const struct cw_ring *ring, uint64_t number)
-{
-	/* [sent-end-found] Pairs with the release of `sent_to` in send_line(). */
-	uint64_t to = cw_load_acquire(&ring->sent_to);
-	/* [sent-start-found] Pairs with the release of `sent_from` there. */
-	uint64_t from = cw_load_acquire(&ring->sent_from);
-
-	return number < cw_load(&ring->drained) || (number >= from && number < to);
-}
-
-static const struct cw_stream stream = { has_room, hand_over, was_sent };
-
 static struct cw_dump dump_of_stream(void)
 {
 	struct cw_dump dump = cw_dump_of_this_boot(&cw_command_chunk, cw_write);
 
-	dump.was_streamed = was_sent;
+	dump.was_streamed = cw_stream_has_sent;
 	return dump;
 }
 
@@ -78,9 +32,9 @@ static struct cw_dump dump_of_stream(void)
 static void send_line(const struct cw_dump *dump, struct cw_ring *ring)
 {
 	cw_dump_pack_records(dump, ring);
-	/* [sent-start] The last batch's `drained` before this; pairs with was_sent(). */
+	/* [sent-start] The last batch's `drained` before this; pairs with cw_stream_has_sent(). */
 	cw_store_release(&ring->sent_from, ring->reader.number);
-	/* [sent-end] The start before the end; pairs with was_sent(). */
+	/* [sent-end] The start before the end; pairs with cw_stream_has_sent(). */
 	cw_store_release(&ring->sent_to, ring->reader.end);
 	cw_chunk_send(dump->chunk);
 }
@@ -89,7 +43,7 @@ static void send_line(const struct cw_dump *dump, struct cw_ring *ring)
 static uint64_t drain_ring(const struct cw_dump *dump, struct cw_ring *ring)
 {
 	uint64_t oldest = ring->drained;
-	/* [hand-over-found] Pairs with the release in hand_over(). */
+	/* [hand-over-found] Pairs with the release in cw_stream_hand_over(). */
 	uint64_t end = cw_load_acquire(&ring->handed_over);
 	uint32_t thread = ring->reader.thread;
 
@@ -120,7 +74,7 @@ static int drain(void)
 	struct cw_header *header = dump.header;
 	uint64_t sent = 0;
 
-	if (!cw_recording.stream)
+	if (!cw_is_streaming())
 		return cw_fail(CW_EINVAL, "no stream is on");
 	for (size_t i = 0; i < header->is.ring_count && !sent; i++) {
 		struct cw_ring *ring = &header->rings[next_ring++ % header->is.ring_count];
@@ -150,6 +104,8 @@ static int drain_silently(void)
 
 int cw_stream_drain(void)
 {
+	if (!CW_STREAM)
+		return cw_fail(CW_EINVAL, "no stream is on");
 	if (cw_lock_is_wanted())
 		return 0;
 	return cw_lock() ?: cw_unlock(drain_silently());
@@ -173,9 +129,8 @@ static void begin(void)
 	drains = 0;
 	cw_chunks_start(dump.chunk, cw_next_dump_id(), 0);
 	cw_dump_summary(&dump);
-	/* [stream-begun] The rings' numbers first; pairs with the acquire in cw_current_stream().
-	 */
-	cw_store_release(&cw_recording.stream, &stream);
+	/* [stream-begun] The rings' numbers first; pairs with cw_is_streaming(). */
+	cw_store_release(&cw_recording.is_streaming, true);
 }
 
 static int start(void)
@@ -183,7 +138,7 @@ static int start(void)
 	bool (*start_thread)(void) = cw_system.port->start_stream;
 	int error;
 
-	if (cw_recording.stream)
+	if (cw_is_streaming())
 		return 0;
 	if (!cw_system.port->reports_traps || cw_system.port->hides_threads)
 		cw_print_line("warning: this port hides its interrupts or threads; all that is "
@@ -198,20 +153,22 @@ static int start(void)
 
 int cw_stream_start(void)
 {
+	if (!CW_STREAM)
+		return cw_left_out(CW_STREAM);
 	return cw_lock() ?: cw_unlock(start());
-}
-
-static void stop(void *unused)
-{
-	(void)unused;
-	if (cw_recording.stream)
-		cw_buffers_dump(cw_write, true);
 }
 
 int cw_stream_stop(void)
 {
+	int error;
+
 	/* Holding the rings would leave a gap in a trace that is not being streamed. */
-	if (cw_system.port && !cw_load(&cw_recording.stream))
+	if (cw_system.port && !cw_is_streaming())
 		return 0;
-	return cw_buffers_read(stop, NULL);
+	error = cw_reading_begin();
+	if (error)
+		return error;
+	if (cw_is_streaming())
+		cw_send_trace(cw_write, true);
+	return cw_reading_end(0);
 }

@@ -14,20 +14,19 @@
 #include "record/recording.h"
 #include "record/ring.h"
 #include "record/send.h"
-#include "record/tracepoints.h"
 #include "record/trigger.h"
 
 /* Under the command lock. A slot is reused only after a grace period. */
 static struct trigger {
 	struct cw_hook hook;
 	struct cw_trigger is;
-	int number; /* 0 in a free one */
+	cw_types_of *types_of;
 	uint64_t after_ticks;
 	int64_t operand; /* a duration's is in ticks */
+	int number;	 /* 0 in a free one */
 	unsigned fired;	 /* any context */
 } triggers[CW_MAX_TRIGGERS];
 
-static cw_types_of *find_types;
 static int last_number;
 
 /* One call that met a trigger's condition. */
@@ -67,7 +66,7 @@ static bool meets_condition(const struct trigger *trigger, const struct hit *hit
 		return true;
 	site.pc = hit->resume;
 	if (hit->which <= CW_VALUE_RESULT)
-		type = cw_type_of(find_types(cw_regs_function(&site)), hit->which);
+		type = cw_type_of(trigger->types_of(cw_regs_function(&site)), hit->which);
 	if ((comparison == CW_EQUAL || comparison == CW_NOT_EQUAL) &&
 	    is_same_bits(type, hit->value, trigger->operand))
 		return comparison == CW_EQUAL;
@@ -128,7 +127,7 @@ static void dump_if_frozen(void)
 		return;
 	/* Whatever line was being written is no part of the dump. */
 	cw_write_polled("\n", 1);
-	cw_buffers_dump(cw_write_polled, false);
+	cw_send_trace(cw_write_polled, false);
 }
 
 static void act(const struct trigger *trigger, const struct hit *hit)
@@ -183,7 +182,8 @@ static void test_entry(struct cw_hook *hook, struct cw_regs *regs)
 
 static void await_return(struct cw_hook *hook, struct cw_regs *regs)
 {
-	const uintptr_t saved[CW_SAVED_WORDS] = { regs->pc, cw_clock() };
+	uint64_t now = cw_clock();
+	const uintptr_t saved[CW_SAVED_WORDS] = { regs->pc, (uint32_t)now, (uint32_t)(now >> 32) };
 
 	if (cw_return_has_room(cw_this_thread(), CW_CALLBACK_FRAMES))
 		cw_hook_await_return(hook, regs, regs->pc, saved);
@@ -198,7 +198,7 @@ static void test_return(struct cw_hook *hook, struct cw_return *call)
 
 	if (trigger->is.subject == CW_ON_DURATION) {
 		hit.which = CW_VALUE_ELAPSED;
-		hit.value = cw_clock() - call->saved[1];
+		hit.value = cw_clock() - ((uint64_t)call->saved[2] << 32 | call->saved[1]);
 	}
 	test(trigger, &hit);
 }
@@ -260,13 +260,13 @@ int cw_trigger_attach(const struct cw_trigger *is, const struct cw_selection *se
 		error = cw_hook_await_leavers();
 	if (error)
 		return error;
-	find_types = types_of;
 	*trigger = (struct trigger){
 		.hook = { .entry = at_return ? await_return : test_entry,
 			  .returned = at_return ? test_return : NULL,
 			  .flags = CW_HOOK_NO_FP,
 			  .built_in = true },
 		.is = *is,
+		.types_of = types_of,
 		.number = last_number + 1,
 		.after_ticks = cw_ns_to_ticks(is->after_ns),
 		.operand = is->operand,

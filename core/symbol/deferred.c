@@ -24,6 +24,8 @@ void cw_deferred_forget(const struct cw_hook *hook)
 {
 	size_t kept = 0;
 
+	if (!CW_MODULES)
+		return;
 	for (size_t i = 0; i < deferred_count; i++) {
 		if (deferred[i].hook == hook)
 			continue;
@@ -48,7 +50,7 @@ static bool can_remember(const struct cw_hook *hook, struct cw_span patterns)
 
 int cw_deferred_check(const struct cw_hook *hook, struct cw_span patterns)
 {
-	if (!cw_patterns_name_modules(patterns) || can_remember(hook, patterns))
+	if (!CW_MODULES || !cw_patterns_name_modules(patterns) || can_remember(hook, patterns))
 		return 0;
 	return cw_fail(CW_ENOMEM,
 		       "at most %u lists of patterns, of %u characters, can wait for modules",
@@ -61,7 +63,7 @@ void cw_deferred_remember(struct cw_hook *hook, struct cw_span patterns)
 	size_t length = 0;
 
 	cw_deferred_forget(hook);
-	if (!can_remember(hook, patterns))
+	if (!CW_MODULES || !can_remember(hook, patterns))
 		return;
 	deferred[deferred_count].hook = hook;
 	while (cw_next_word(&patterns, &word))

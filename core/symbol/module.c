@@ -127,6 +127,8 @@ static int add(const struct cw_module *module)
 
 int cw_module_add(const struct cw_module *module)
 {
+	if (!CW_MODULES)
+		return cw_left_out(CW_MODULES);
 	return cw_lock() ?: cw_unlock(add(module));
 }
 
@@ -208,5 +210,7 @@ static int remove_module(const char *name, int (*await_threads)(uintptr_t start,
 
 int cw_module_remove(const char *name, int (*await_threads)(uintptr_t start, size_t size))
 {
+	if (!CW_MODULES)
+		return cw_left_out(CW_MODULES);
 	return cw_lock() ?: cw_unlock(remove_module(name, await_threads));
 }

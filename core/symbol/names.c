@@ -18,7 +18,7 @@ struct cw_table cw_table_at(uintptr_t address, uint64_t time)
 		table.names = mapping->names;
 		table.start = mapping->start;
 		table.module = mapping->name;
-	} else if (table.names->magic != CW_NAMES_MAGIC) {
+	} else if (!CW_NAMES || table.names->magic != CW_NAMES_MAGIC) {
 		table.names = &no_names;
 	}
 	return table;

@@ -81,7 +81,7 @@ static int fail_for_site(uintptr_t function)
 
 	if (name && !offset)
 		return cw_fail(CW_ENOMATCH, "%s has no site", name);
-	return cw_fail(CW_ENOMATCH, "no function starts at 0x%lx", function);
+	return cw_fail(CW_ENOMATCH, "no function starts at 0x%zx", function);
 }
 
 int cw_replace_function(uintptr_t function, uintptr_t replacement, intptr_t result, uint64_t nth)
@@ -110,6 +110,8 @@ int cw_restore_function(uintptr_t function)
 
 int cw_redirect_address(uintptr_t function, uintptr_t replacement)
 {
+	if (!CW_HOOKS)
+		return cw_left_out(CW_HOOKS);
 	if (!replacement)
 		return cw_fail(CW_EINVAL, "a redirect needs a replacement");
 	return cw_lock() ?: cw_unlock(cw_replace_function(function, replacement, 0, 0));
@@ -117,10 +119,14 @@ int cw_redirect_address(uintptr_t function, uintptr_t replacement)
 
 int cw_fail_address(uintptr_t function, intptr_t result, uint64_t nth)
 {
+	if (!CW_HOOKS)
+		return cw_left_out(CW_HOOKS);
 	return cw_lock() ?: cw_unlock(cw_replace_function(function, 0, result, nth));
 }
 
 int cw_restore_address(uintptr_t function)
 {
+	if (!CW_HOOKS)
+		return cw_left_out(CW_HOOKS);
 	return cw_lock() ?: cw_unlock(cw_restore_function(function));
 }

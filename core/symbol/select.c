@@ -1,4 +1,5 @@
 /* select.c: the calls that give functions to a recorder or a hook. */
+#include "base/error.h"
 #include "base/lock.h"
 #include "format/span.h"
 #include "hook/subscribe.h"
@@ -8,14 +9,18 @@
 #include "site/site.h"
 #include "symbol/choose.h"
 #include "symbol/deferred.h"
+#include "symbol/number.h"
 #include "symbol/select.h"
 
 int cw_select_chosen(struct cw_recorder_change *change, struct cw_span patterns)
 {
-	struct cw_hook *previous = cw_recorder_hook(change->hook->recorder);
-	int error = cw_deferred_check(previous, patterns);
+	struct cw_hook *previous;
+	int error;
 
-	error = error ?: cw_recorder_select(change);
+	if (!CW_MODULES)
+		return cw_recorder_select(change);
+	previous = cw_recorder_hook(change->hook->recorder);
+	error = cw_deferred_check(previous, patterns) ?: cw_recorder_select(change);
 	if (change->took_effect) {
 		cw_deferred_forget(previous);
 		cw_deferred_remember(change->hook, patterns);
@@ -31,14 +36,29 @@ int cw_select_matching(struct cw_hook *hook, struct cw_span patterns)
 	return cw_choose(patterns, &change.selection) ?: cw_select_chosen(&change, patterns);
 }
 
+static int trace(struct cw_hook *hook, const char *patterns)
+{
+	struct cw_recorder_change change = { hook,
+					     .selection = CW_EMPTY_SELECTION(CW_SITE_SELECTED) };
+
+	if (CW_NAMES)
+		return cw_select_matching(hook, cw_span_of(patterns));
+	return cw_choose_by_number(patterns, &change.selection) ?: cw_recorder_select(&change);
+}
+
+static int lock_and_trace(const char *patterns, struct cw_hook *hook)
+{
+	return cw_lock() ?: cw_unlock(trace(hook, patterns));
+}
+
 int cw_trace_function(const char *patterns)
 {
-	return cw_lock() ?: cw_unlock(cw_select_matching(&cw_function_hook, cw_span_of(patterns)));
+	return lock_and_trace(patterns, &cw_function_hook);
 }
 
 int cw_trace_graph(const char *patterns)
 {
-	return cw_lock() ?: cw_unlock(cw_select_matching(&cw_graph_hook, cw_span_of(patterns)));
+	return lock_and_trace(patterns, &cw_graph_hook);
 }
 
 int cw_select_profile(struct cw_span patterns)
@@ -59,6 +79,8 @@ int cw_select_profile(struct cw_span patterns)
 
 int cw_profile(const char *patterns)
 {
+	if (!CW_CONSOLE)
+		return cw_left_out(CW_CONSOLE);
 	return cw_lock() ?: cw_unlock(cw_select_profile(cw_span_of(patterns)));
 }
 
@@ -71,7 +93,7 @@ static int turn_off(void)
 {
 	int error = cw_recorders_off();
 
-	for (unsigned recorder = 1; recorder <= CW_SOURCE_PROFILE; recorder *= 2) {
+	for (unsigned recorder = 1; CW_MODULES && recorder <= CW_SOURCE_PROFILE; recorder *= 2) {
 		if (!(cw_recording.sources & recorder))
 			cw_deferred_forget(cw_recorder_hook(recorder));
 	}
@@ -99,12 +121,14 @@ static int attach(struct cw_hook *hook, struct cw_span patterns)
 
 int cw_hook_attach(struct cw_hook *hook, const char *patterns)
 {
+	if (!CW_HOOKS)
+		return cw_left_out(CW_HOOKS);
 	return cw_lock() ?: cw_unlock(attach(hook, cw_span_of(patterns)));
 }
 
 int cw_hook_detach(struct cw_hook *hook)
 {
-	int error = cw_lock();
+	int error = CW_HOOKS ? cw_lock() : cw_left_out(CW_HOOKS);
 
 	if (error)
 		return error;

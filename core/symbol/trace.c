@@ -115,6 +115,8 @@ static int start_with_options(struct cw_trace_request *request)
 	struct cw_span patterns = request->patterns;
 	int error;
 
+	if (!CW_CONSOLE)
+		return cw_left_out(CW_CONSOLE);
 	if (request->filter.stack && !cw_system.port->is_stack)
 		return cw_fail(CW_EUNSUPPORTED, "stack traces need port.is_stack");
 	if (request->filter.has_roots && !cw_span_size(patterns))

@@ -34,7 +34,7 @@ int cw_trigger_set(struct cw_span patterns, const struct cw_trigger *trigger)
 		if (cw_span_size(patterns) >= PATTERNS_SHOWN)
 			cw_format(patterns_of[state.place] + PATTERNS_SHOWN - sizeof("..."),
 				  sizeof("..."), "...");
-		if (cw_patterns_name_modules(patterns))
+		if (CW_MODULES && cw_patterns_name_modules(patterns))
 			cw_deferred_remember(state.hook, patterns);
 	}
 	return result;
@@ -42,6 +42,8 @@ int cw_trigger_set(struct cw_span patterns, const struct cw_trigger *trigger)
 
 int cw_trigger_add(const char *patterns, const struct cw_trigger *trigger)
 {
+	if (!CW_CONSOLE)
+		return cw_left_out(CW_CONSOLE);
 	return cw_lock() ?: cw_unlock(cw_trigger_set(cw_span_of(patterns), trigger));
 }
 
@@ -50,7 +52,7 @@ static int find(int number, struct cw_trigger_state *state)
 	state->number = number > 0 ? number - 1 : 0;
 	if (cw_trigger_next(state) && state->number == number)
 		return 0;
-	return cw_fail(CW_ENOMATCH, "there is no trigger %ld", (int64_t)number);
+	return cw_fail(CW_ENOMATCH, "there is no trigger %d", number);
 }
 
 static int remove_triggers(int number)

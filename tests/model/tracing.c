@@ -6,6 +6,7 @@
 #include "record/buffer.h"
 #include "record/filter.h"
 #include "record/freeze.h"
+#include "record/hold.h"
 #include "record/profile.h"
 #include "record/recorder.h"
 #include "record/send.h"
@@ -266,7 +267,7 @@ static void call_a_little(void)
 
 static void dump_frozen(void)
 {
-	cw_buffers_dump(model_port.write, false);
+	cw_send_trace(model_port.write, false);
 	commands_have_ended = true;
 }
 

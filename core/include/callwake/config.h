@@ -26,7 +26,10 @@
 #define CW_MESSAGES (CW_CONFIG >= CW_CONFIG_console)
 #endif
 
-/* The table of names, and patterns. Without them, functions are chosen by `*` or by number. */
+/*
+ * The table of names, patterns, and the names of threads that have ended. Without it, functions
+ * are chosen by `*` or by number.
+ */
 #ifndef CW_NAMES
 #define CW_NAMES (CW_CONFIG >= CW_CONFIG_console)
 #endif
@@ -36,9 +39,20 @@
 #define CW_CONSOLE (CW_CONFIG >= CW_CONFIG_console)
 #endif
 
+/* Dumps with long lines, in which repeated calls take half the bytes. It costs 2 KiB of RAM. */
+#ifndef CW_DENSE_DUMPS
+#define CW_DENSE_DUMPS (CW_CONFIG >= CW_CONFIG_console)
+#endif
+
 /* Several CPUs, NMIs, and the choice of how the text is patched under them. */
 #ifndef CW_SMP
 #define CW_SMP (CW_CONFIG >= CW_CONFIG_full)
+#endif
+
+/* Atomic instructions. Without them, as in uncached memory, masking interrupts takes their place.
+ */
+#ifndef CW_ATOMICS
+#define CW_ATOMICS CW_SMP
 #endif
 
 /* The firmware's own hooks, redirects and injected failures. */
@@ -59,6 +73,11 @@
 #define CW_STREAM (CW_CONFIG >= CW_CONFIG_full)
 #endif
 
+/* The `selftest` command. cw_selftest() itself is always there, and costs nothing unless called. */
+#ifndef CW_SELFTEST
+#define CW_SELFTEST (CW_CONFIG >= CW_CONFIG_full)
+#endif
+
 /* Keeping a trace across a reset, for `dump --previous`. */
 #ifndef CW_RETENTION
 #define CW_RETENTION (CW_CONFIG >= CW_CONFIG_full)
@@ -66,6 +85,9 @@
 
 #if (CW_CONSOLE && !(CW_NAMES && CW_MESSAGES)) || (CW_MODULES && !CW_NAMES)
 #error "the console needs CW_NAMES and CW_MESSAGES, and modules need CW_NAMES"
+#endif
+#if (CW_STREAM || CW_MODULES) && !CW_DENSE_DUMPS
+#error "a stream and modules need CW_DENSE_DUMPS"
 #endif
 
 /* Whether one function can have several subscribers. The two recorders alone never share one. */

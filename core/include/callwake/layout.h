@@ -198,8 +198,8 @@ struct cw_cpu {
 
 	/* Each CPU writes its own; whoever holds the command lock reads them. */
 	bool online;
-	uint64_t served; /* the last request that it answered */
-	uint64_t parked; /* the rendezvous that it is in, or 0 */
+	uintptr_t served; /* the last request that it answered */
+	uint64_t parked;  /* the rendezvous that it is in, or 0 */
 	uint64_t traps_emulated;
 	uint32_t nmi_depth;
 

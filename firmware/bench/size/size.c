@@ -1,4 +1,7 @@
-/* size.c: links the patcher, both recorders and the dump, and nothing else of the library. */
+/*
+ * size.c: links what a firmware of each configuration uses, and runs it. That is both recorders and
+ * the dump, and with a console, cw_command() and so every command.
+ */
 #include <callwake.h>
 #include <callwake/port.h>
 
@@ -15,6 +18,16 @@ CW_NOTRACE static void write_text(const char *text, size_t length)
 		machine_put(*text++);
 }
 
+CW_NOTRACE static int trace_and_dump(void)
+{
+	int error = CW_CONSOLE ? cw_command("function *") : cw_trace_function("*");
+
+	subject();
+	error = error ?: cw_trace_graph("*");
+	subject();
+	return error ?: cw_trace_off() ?: cw_dump();
+}
+
 CW_NOTRACE void solo_start(void)
 {
 	static _Alignas(16) char buffer[4096];
@@ -24,11 +37,7 @@ CW_NOTRACE void solo_start(void)
 	int error;
 
 	port.clock_hz = machine_clock_hz();
-	error = cw_start(&port) ?: cw_trace_function("*");
-	subject();
-	error = error ?: cw_trace_graph("*");
-	subject();
-	error = error ?: cw_trace_off() ?: cw_dump();
+	error = cw_start(&port) ?: trace_and_dump();
 	write_text(error ? "exit: 1\n" : "exit: 0\n", sizeof("exit: 0\n") - 1);
 	machine_power_off();
 }

@@ -15,6 +15,7 @@
  * and x30 = the resume address, change only x9-x17 and the flags, and leave by RET, which needs
  * no landing pad.
  */
+#include <callwake/config.h>
 #include <callwake/isa.h>
 #include <callwake/layout.h>
 
@@ -129,6 +130,7 @@ cw_function cw_graph_trampoline
 	hook_return
 cw_end cw_graph_trampoline
 
+#if CW_CONSOLE
 cw_function cw_profile_trampoline
 	window_open
 	CW_LOAD_CPU(x10)
@@ -156,10 +158,15 @@ cw_function cw_profile_trampoline
 	str	x11, [x14, #CW_THREAD_PROFILED]
 	add	x16, sp, #CW_FRAME_PROFILE
 	hook_return
+cw_end cw_profile_trampoline
+#else
+	.set	cw_profile_trampoline, cw_common_trampoline
+#endif
 
+cw_function cw_leave_fast_path
 .Lentry_in_c:
 	window_leave
-cw_end cw_profile_trampoline
+cw_end cw_leave_fast_path
 	/* Falls through. */
 
 /* Two frame records keep both the function and its caller in a backtrace. */
@@ -192,6 +199,7 @@ cw_function cw_common_trampoline
 	stp	x29, x30, [sp, #RECORDS]
 	add	x29, sp, #RECORDS
 
+#if CW_HOOKS
 	/* The usual case of cw_hook_dispatch(): in no hook yet, the real caller, a quick callback. */
 	load_thread x14
 	ldr	w10, [x14, #CW_THREAD_HOOK_DEPTH]
@@ -219,6 +227,7 @@ cw_function cw_common_trampoline
 .Lnot_quick:
 	str	wzr, [x14, #CW_THREAD_HOOK_DEPTH]
 .Ldispatch:
+#endif
 	mov	x0, sp
 	bl	cw_hook_dispatch
 	mov	x17, x0
@@ -273,10 +282,12 @@ cw_function cw_return_trampoline
 	stp	x4, x5, [sp, #32]
 	stp	x6, x7, [sp, #48]
 	stp	x8, x18, [sp, #64]
+#if CW_CONSOLE
 	sub	x16, x16, #RESULTS + CW_FRAME_PROFILE
 	cmp	sp, x16
 	b.eq	cw_profiled_return
 .Lany_return:
+#endif
 	add	x0, sp, #RESULTS
 	mov	x1, sp
 	mov	x2, x29
@@ -285,6 +296,7 @@ cw_function cw_return_trampoline
 	return_to_x0
 cw_end cw_return_trampoline
 
+#if CW_CONSOLE
 cw_function cw_profiled_return
 	CW_IRQ_SAVE(x17)
 	CW_LOAD_CPU(x2)
@@ -304,6 +316,7 @@ cw_function cw_profiled_return
 1:	CW_IRQ_RESTORE(x17)
 	b	.Lany_return
 cw_end cw_profiled_return
+#endif
 
 /* The same macros, for the library's C. */
 

@@ -13,6 +13,7 @@
  * They change no other register. Trampolines are entered with t0 = the function's return address
  * and ra = the resume address, and change only t0-t7.
  */
+#include <callwake/config.h>
 #include <callwake/isa.h>
 #include <callwake/layout.h>
 
@@ -136,6 +137,7 @@ cw_function cw_graph_trampoline
 	hook_return $sp
 cw_end cw_graph_trampoline
 
+#if CW_CONSOLE
 cw_function cw_profile_trampoline
 	window_open
 	CW_LOAD_CPU($t1)
@@ -168,10 +170,15 @@ cw_function cw_profile_trampoline
 	st.d	$t1, $t4, CW_THREAD_PROFILED
 	addi.d	$t3, $sp, CW_FRAME_PROFILE
 	hook_return $t3
+cw_end cw_profile_trampoline
+#else
+	.set	cw_profile_trampoline, cw_common_trampoline
+#endif
 
+cw_function cw_leave_fast_path
 .Lentry_in_c:
 	window_leave
-cw_end cw_profile_trampoline
+cw_end cw_leave_fast_path
 	/* Falls through. */
 
 /*
@@ -206,6 +213,7 @@ cw_function cw_common_trampoline
 	st.d	$ra, $sp, FUNCTION_RECORD + 8
 	addi.d	$fp, $sp, FUNCTION_RECORD + 16
 
+#if CW_HOOKS
 	/* The usual case of cw_hook_dispatch(): in no hook yet, the real caller, a quick callback. */
 	load_thread $t4
 	ld.w	$t1, $t4, CW_THREAD_HOOK_DEPTH
@@ -231,6 +239,7 @@ cw_function cw_common_trampoline
 .Lnot_quick:
 	st.w	$zero, $t4, CW_THREAD_HOOK_DEPTH
 .Ldispatch:
+#endif
 	move	$a0, $sp
 	bl	cw_hook_dispatch
 	move	$t2, $a0
@@ -283,9 +292,11 @@ cw_function cw_return_trampoline
 	window_leave
 	addi.d	$sp, $sp, -RETURN_FRAME
 	result_registers st.d
+#if CW_CONSOLE
 	addi.d	$t6, $t6, -RETURN_FRAME - CW_FRAME_PROFILE
 	beq	$t6, $sp, .Lprofiled
 .Lany_return:
+#endif
 	addi.d	$a0, $sp, RETURN_FRAME
 	move	$a1, $sp
 	move	$a2, $fp
@@ -294,6 +305,7 @@ cw_function cw_return_trampoline
 	return_to_a0
 cw_end cw_return_trampoline
 
+#if CW_CONSOLE
 cw_function cw_profiled_return
 .Lprofiled:
 	CW_IRQ_SAVE($t7)
@@ -314,6 +326,7 @@ cw_function cw_profiled_return
 1:	CW_IRQ_RESTORE($t7)
 	b	.Lany_return
 cw_end cw_profiled_return
+#endif
 
 /* The same macros, for the library's C. */
 

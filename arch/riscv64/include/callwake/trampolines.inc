@@ -15,6 +15,7 @@
  * They change no other register. Trampolines are entered with ra = the function's return address
  * and t0 = the resume address. Only t1 is free there, so they spill whatever else they use.
  */
+#include <callwake/config.h>
 #include <callwake/isa.h>
 #include <callwake/layout.h>
 
@@ -178,6 +179,7 @@ cw_function cw_common_trampoline
 	each_word sd, RECORDS, t1, t0, s0, ra
 	addi	s0, sp, RECORDS + 16
 
+#if CW_HOOKS
 	/* The usual case of cw_hook_dispatch(): in no hook yet, the real caller, a quick callback. */
 	load_thread a2
 	lw	a3, CW_THREAD_HOOK_DEPTH(a2)
@@ -204,6 +206,7 @@ cw_function cw_common_trampoline
 .Lnot_quick:
 	sw	zero, CW_THREAD_HOOK_DEPTH(a2)
 .Ldispatch:
+#endif
 	mv	a0, sp
 	call	cw_hook_dispatch
 	mv	t1, a0
@@ -226,6 +229,7 @@ cw_end cw_common_trampoline
 	ret
 .endm
 
+#if CW_CONSOLE
 cw_function cw_profile_trampoline
 	spill	a0, a1, a2
 	window_open
@@ -261,6 +265,9 @@ cw_function cw_profile_trampoline
 	unspill	a0, a1, a2
 	j	.Lhook_return
 cw_end cw_profile_trampoline
+#else
+	.set	cw_profile_trampoline, cw_common_trampoline
+#endif
 
 cw_function cw_graph_trampoline
 	spill	a0, a1, a2
@@ -318,9 +325,11 @@ cw_return_trampoline:
 	window_leave
 	addi	sp, sp, -RESULTS
 	each_word sd, 0, a0, a1
+#if CW_CONSOLE
 	addi	t0, t0, -RESULTS - CW_FRAME_PROFILE
 	beq	t0, sp, .Lprofiled
 .Lany_return:
+#endif
 	addi	a0, sp, RESULTS
 	mv	a1, sp
 	mv	a2, s0
@@ -329,6 +338,7 @@ cw_return_trampoline:
 	return_to_a0
 cw_end cw_return_trampoline
 
+#if CW_CONSOLE
 cw_function cw_profiled_return
 .Lprofiled:
 	CW_IRQ_SAVE(t3)
@@ -349,6 +359,7 @@ cw_function cw_profiled_return
 1:	CW_IRQ_RESTORE(t3)
 	j	.Lany_return
 cw_end cw_profiled_return
+#endif
 
 /* The same macros, for the library's C. */
 

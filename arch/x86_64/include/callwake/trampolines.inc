@@ -16,6 +16,7 @@
  * address on top of the stack and the function's return address above it. They change r11 and the
  * flags on entry, and r8-r11 on return, which the Microsoft convention leaves free too.
  */
+#include <callwake/config.h>
 #include <callwake/isa.h>
 #include <callwake/layout.h>
 
@@ -189,6 +190,7 @@ cw_function cw_graph_trampoline
 	hook_return
 cw_end cw_graph_trampoline
 
+#if CW_CONSOLE
 cw_function cw_profile_trampoline
 	mask
 	save_clock_registers
@@ -226,11 +228,16 @@ cw_function cw_profile_trampoline
 	mov	%rax, CW_FRAME_SP(%rcx)
 	pop	%rcx
 	hook_return
+cw_end cw_profile_trampoline
+#else
+	.set	cw_profile_trampoline, cw_common_trampoline
+#endif
 
+cw_function cw_leave_fast_path
 .Lentry_in_c:
 	restore_clock_registers
 	unmask
-cw_end cw_profile_trampoline
+cw_end cw_leave_fast_path
 	/* Falls through. */
 
 /* rbp points at the `link` of struct cw_regs. */
@@ -257,6 +264,7 @@ cw_function cw_common_trampoline
 	mov	%rsp, %rsi
 	and	$-16, %rsp				/* GCC calls leaf functions misaligned */
 
+#if CW_HOOKS
 	/* The usual case of cw_hook_dispatch(): in no hook yet, the real caller, a quick callback. */
 	load_thread %r11
 	cmpl	$0, CW_THREAD_HOOK_DEPTH(%r11)
@@ -282,6 +290,7 @@ cw_function cw_common_trampoline
 .Lnot_quick:
 	movl	$0, CW_THREAD_HOOK_DEPTH(%r11)
 .Ldispatch:
+#endif
 	mov	%rsi, %rdi
 	call	cw_hook_dispatch
 	mov	%rax, %r11
@@ -330,10 +339,12 @@ cw_function cw_return_trampoline
 	restore_clock_registers
 .Lreturn_in_c:
 	unmask
+#if CW_CONSOLE
 	lea	CW_FRAME_PROFILE(%rsp), %r11
 	cmp	%r11, CW_FRAME_SP(%r9)
 	je	cw_profiled_return
 .Lany_return:
+#endif
 	lea	cw_return_trampoline(%rip), %r11
 	push	%r11					/* a backtrace finds the caller by it */
 	push	%rbp
@@ -352,6 +363,7 @@ cw_function cw_return_trampoline
 	return_through_r11
 cw_end cw_return_trampoline
 
+#if CW_CONSOLE
 /* What this calls uses no vector register, and so needs no aligned stack. */
 cw_function cw_profiled_return
 	each	push, r11, rdi, rsi, rdx, rcx, rax	/* r11 keeps a place for the caller */
@@ -376,6 +388,7 @@ cw_function cw_profiled_return
 	load_thread %r10
 	jmp	.Lany_return
 cw_end cw_profiled_return
+#endif
 
 /* The same macros, for the library's C. */
 

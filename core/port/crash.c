@@ -15,8 +15,7 @@
 #include "record/dump.h"
 #include "record/ring.h"
 #include "record/send.h"
-#include "record/stream.h"
-#include "record/tracepoints.h"
+#include "record/handover.h"
 
 void cw_crash(const char *cause, uintptr_t pc)
 {
@@ -31,7 +30,7 @@ void cw_crash(const char *cause, uintptr_t pc)
 	if (cpu->lanes) {
 		/* The fault may lie in a hook, so none runs on this thread again. */
 		cpu->thread->in_callback = true;
-		cw_add(&cpu->thread->hook_depth, 1);
+		cw_add_masked(&cpu->thread->hook_depth, 1);
 		cpu->thread->silent = false;
 		cw_ring_catch_up(cpu);
 		if (cw_ring_note(cpu, CW_NOTE_CRASH, 0, (uint32_t)pc))
@@ -41,17 +40,24 @@ void cw_crash(const char *cause, uintptr_t pc)
 	cw_irq_restore(irq);
 }
 
+/* With one CPU, a command that was under way never goes on, and so its chunk is free. */
+static inline struct cw_chunk *crash_chunk(void)
+{
+	static struct cw_chunk own;
+
+	return CW_SMP ? &own : &cw_command_chunk;
+}
+
 static void dump_through(cw_writer *write)
 {
-	static struct cw_chunk own_chunk;
+	CW_DECLARE_CHUNK(chunk, crash_chunk());
 	/* [crash-chunk] */
-	struct cw_dump dump = cw_dump_of_this_boot(&own_chunk, write);
-	const struct cw_stream *stream = cw_current_stream();
+	struct cw_dump dump = cw_dump_of_this_boot(chunk, write);
 
 	/* [crash-readers] */
 	dump.after_crash = true;
-	if (stream) {
-		dump.was_streamed = stream->was_sent;
+	if (cw_is_streaming()) {
+		dump.was_streamed = cw_stream_has_sent;
 		cw_chunks_start(dump.chunk, cw_peek(&cw_command_chunk.dump_id),
 				cw_peek(&cw_command_chunk.sequence));
 	} else {
@@ -74,6 +80,15 @@ void cw_crash_dump(void)
 	/* [crash-enters] For good. While the gate is closed, the trace is being emptied. */
 	is_whole = cw_gate_enter(&cw_lockless_readers);
 	cw_freeze();
-	if (is_whole && cw_has_trace())
+	if (!is_whole || !cw_has_trace())
+		return;
+	if (CW_SMP) {
 		dump_through(cw_console_take());
+	} else {
+		/* Nothing else keeps a preempted command away from the chunk and the console. */
+		uintptr_t irq = cw_irq_save();
+
+		dump_through(cw_console_take());
+		cw_irq_restore(irq);
+	}
 }

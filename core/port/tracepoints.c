@@ -1,17 +1,24 @@
-/* tracepoints.c: the trace points of interrupts and switches, and the time that these take. */
+/*
+ * tracepoints.c: the trace points of interrupts and thread switches. They also count the time that
+ * these take from a thread, which the profile and --min leave out of its calls.
+ */
 #include "base/assert.h"
 #include "base/atomic.h"
 #include "base/system.h"
-#include "base/thread.h"
 #include "hook/return.h"
+#include "record/handover.h"
+#include "record/profile.h"
 #include "record/recording.h"
 #include "record/ring.h"
-#include "record/tracepoints.h"
 
-/* A rare stack is kept for hours only if no interrupts and switches are written over it. */
+/*
+ * A trigger that only records stacks may fire once in hours. Interrupts and switches are then left
+ * out, or they would overwrite what it recorded.
+ */
 static bool wants_only_stacks(void)
 {
-	return (cw_peek(&cw_recording.sources) & ~CW_SOURCE_PROFILE) == CW_SOURCE_STACKS;
+	return CW_CONSOLE &&
+	       (cw_peek(&cw_recording.sources) & ~CW_SOURCE_PROFILE) == CW_SOURCE_STACKS;
 }
 
 /* Calls that were open at `off` still record their returns. */
@@ -25,18 +32,11 @@ static bool will_record_returns(const struct cw_thread *thread)
 	return false;
 }
 
-void cw_ring_catch_up(struct cw_cpu *cpu)
-{
-	if (cw_load(&cpu->ring->thread) != cpu->thread->id)
-		cw_ring_note_switch(cpu, cpu->thread);
-}
-
 static void charge(struct cw_thread *thread, struct cw_absence absence)
 {
 	thread->absence.interrupted += absence.interrupted;
 	thread->absence.switched_out += absence.switched_out;
-	if (cw_recording.charge_absence)
-		cw_recording.charge_absence(thread, absence);
+	cw_profile_charge(thread, absence);
 }
 
 static void begin_irq(struct cw_thread *thread)
@@ -49,11 +49,15 @@ static void begin_irq(struct cw_thread *thread)
 	thread->irq_depth++;
 }
 
-/* All that happened inside is replaced by the whole. The key may have come on in mid-interrupt. */
+/*
+ * Calls and nested interrupts inside this one have added their time to the thread's counts. The
+ * interrupt's own time includes theirs, so it is added to the counts as they were when it began.
+ */
 static void end_irq(struct cw_thread *thread)
 {
 	uint64_t ticks;
 
+	/* Recording may have started in the middle of this interrupt. */
 	if (!thread->irq_depth)
 		return;
 	if (--thread->irq_depth >= CW_TIMED_IRQ_DEPTH)
@@ -69,11 +73,11 @@ void cw_record_irq(bool entering, unsigned number)
 	uintptr_t irq = cw_irq_save();
 	struct cw_cpu *cpu = cw_this_cpu();
 
-	if (entering)
+	if (CW_CONSOLE && entering)
 		begin_irq(cpu->thread);
 	if (!wants_only_stacks())
 		cw_ring_note(cpu, entering ? CW_NOTE_IRQ_ENTER : CW_NOTE_IRQ_EXIT, number, 0);
-	if (!entering)
+	if (CW_CONSOLE && !entering)
 		end_irq(cpu->thread);
 	cw_irq_restore(irq);
 }
@@ -99,23 +103,10 @@ void cw_thread_switch(struct cw_thread *next)
 	next->runs++;
 	if (cpu->lanes && (!wants_only_stacks() || will_record_returns(next)))
 		cw_ring_note_switch(cpu, next);
-	if (cpu->lanes && cw_load(&cw_recorder_key.value))
+	if (CW_CONSOLE && cpu->lanes && cw_load(&cw_recorder_key.value))
 		time_switch(previous, next);
 	cpu->previous_thread = previous;
 	cw_store(&cpu->thread, next);
-	if (cpu->lanes && (next->silent || previous->silent || cw_load(&cw_recording.stream)))
+	if (cpu->lanes && (next->silent || previous->silent || cw_is_streaming()))
 		cw_ring_set_limit(cpu, cpu->ring);
-}
-
-static bool reset_timing(struct cw_thread *thread, void *unused)
-{
-	(void)unused;
-	thread->irq_depth = 0;
-	thread->left_at = 0;
-	return false;
-}
-
-void cw_timing_reset(void)
-{
-	cw_threads_any(reset_timing, NULL);
 }

@@ -1,0 +1,105 @@
+/* unwind.c: ends hooked calls, whether they return or are left some other way. */
+#include <callwake/port.h>
+
+#include "base/atomic.h"
+#include "base/system.h"
+#include "hook/dispatch.h"
+#include "hook/return.h"
+#include "record/filter.h"
+#include "record/profile.h"
+#include "record/recorder.h"
+
+/* The return trampoline calls this when it cannot finish alone. Returns where to go. */
+uintptr_t cw_return_slow(uintptr_t sp, uintptr_t *result, uintptr_t fp, struct cw_thread *thread);
+
+/* Ends the call in the top frame, and returns its caller. */
+static uintptr_t close_top(struct cw_thread *thread, struct cw_exit exit)
+{
+	static cw_return_handler *const handlers[CW_FRAME_KINDS] = {
+		[CW_FRAME_GRAPH] = cw_graph_returned,
+		[CW_FRAME_CALLBACK] = cw_callback_returned,
+		[CW_FRAME_PROFILE] = CW_CONSOLE ? cw_profile_returned : NULL,
+		[CW_FRAME_FILTERED] = CW_CONSOLE ? cw_filter_returned : NULL,
+	};
+	struct cw_frame *frame = thread->top;
+	cw_return_handler *handler =
+		CW_SHARING ? handlers[cw_frame_kind(frame)] : cw_graph_returned;
+
+	return cw_return_pop(thread, frame, handler(thread, frame, exit));
+}
+
+static void abandon_top(struct cw_thread *thread)
+{
+	close_top(thread, (struct cw_exit){ NULL, 0 });
+}
+
+/*
+ * Abandons the calls above the one that returns with stack pointer `sp`, if that one is there. It
+ * is found by equality and not by order, since the frames above it may belong to another stack.
+ */
+static bool uncover(struct cw_thread *thread, uintptr_t sp)
+{
+	const struct cw_frame *frame = thread->top;
+
+	while (frame > thread->bottom && cw_frame_sp(frame) != sp)
+		frame--;
+	while (frame > thread->bottom && thread->top > frame)
+		abandon_top(thread);
+	return frame > thread->bottom;
+}
+
+/* A scheduler may return from the function that chose the next thread, before it switches. */
+__attribute__((noinline)) static uintptr_t close_buried(uintptr_t sp, struct cw_exit exit,
+							struct cw_thread *thread)
+{
+	if (!uncover(thread, sp)) {
+		thread = cw_this_cpu()->previous_thread;
+		/* The return address is gone: a stack was switched without cw_thread_switch(). */
+		if (!thread || !uncover(thread, sp))
+			__builtin_trap();
+	}
+	return close_top(thread, exit);
+}
+
+uintptr_t cw_return_slow(uintptr_t sp, uintptr_t *result, uintptr_t fp, struct cw_thread *thread)
+{
+	struct cw_exit exit = { result, fp };
+
+	/* The usual case is that the top frame has this stack pointer, whatever its kind. */
+	if (!CW_SHARING || (thread->top->sp ^ sp) >= CW_FRAME_KINDS)
+		return close_buried(sp, exit, thread);
+	return close_top(thread, exit);
+}
+
+void cw_unwind(uintptr_t sp)
+{
+	struct cw_thread *thread = cw_system.port ? cw_this_thread() : NULL;
+
+	while (thread && thread->top > thread->bottom && cw_frame_sp(thread->top) <= sp)
+		abandon_top(thread);
+}
+
+/*
+ * Only a function's own code knows where in its frame it keeps its return address. But any word
+ * there that holds the trampoline's address is a copy of it, or junk.
+ */
+__attribute__((noinline)) void cw_unhook_returns(void)
+{
+	struct cw_thread *thread = cw_system.port ? cw_this_thread() : NULL;
+	uintptr_t *word = __builtin_frame_address(0);
+
+	/* Where the frame pointer lies above its record, start at that. */
+	word = (uintptr_t *)((char *)word + CW_FRAME_RECORD_OFFSET);
+	while (thread && thread->top > thread->bottom) {
+		uintptr_t sp = cw_frame_sp(thread->top);
+		uintptr_t caller = cw_real_return(thread->top->caller, sp - 1);
+
+		for (; (uintptr_t)word < sp; word++) {
+			if (cw_plain_address(*word) == (uintptr_t)cw_return_trampoline)
+				*word = cw_signed_like(*word, caller, sp);
+		}
+		abandon_top(thread);
+	}
+	/* No tail call, which would take the return address out of its frame too early. */
+	cw_compiler_fence();
+}

@@ -1,0 +1,129 @@
+/* control.c: the calls that pause, empty and resize the rings. */
+#include <callwake.h>
+
+#include "base/error.h"
+#include "base/gate.h"
+#include "base/lock.h"
+#include "base/memory.h"
+#include "base/system.h"
+#include "record/buffer.h"
+#include "record/handover.h"
+#include "record/hold.h"
+#include "record/profile.h"
+#include "record/recording.h"
+#include "record/stops.h"
+
+static int pause_rings(void)
+{
+	int error = cw_buffers_hold();
+
+	cw_stops_add(CW_STOP_PAUSED);
+	return cw_buffers_release() ?: error;
+}
+
+int cw_pause(void)
+{
+	return cw_lock() ?: cw_unlock(pause_rings());
+}
+
+static int resume_rings(void)
+{
+	cw_stops_remove(CW_STOP_PAUSED);
+	return cw_buffers_release();
+}
+
+int cw_resume(void)
+{
+	return cw_lock() ?: cw_unlock(resume_rings());
+}
+
+static char *slots_in_use(void)
+{
+	return (char *)cw_system.header->rings->start;
+}
+
+/* The rings are held, but a freeze or a crash can come at any time and read them. */
+static int lay_out_anew(char *memory, size_t bytes_per_cpu, enum cw_keep keep)
+{
+	int error;
+
+	/* [readers-shut-out] */
+	cw_gate_close(&cw_lockless_readers);
+	/* [readers-awaited] */
+	error = cw_await_lockless_readers();
+	if (!error) {
+		cw_recording.keep = keep;
+		cw_buffers_lay_out(cw_system.port, memory, bytes_per_cpu);
+		cw_stops_remove(CW_STOP_FROZEN | CW_STOP_SOON);
+	}
+	cw_gate_open(&cw_lockless_readers);
+	return error;
+}
+
+/* Frees whichever memory is left over: the old, or after an error the new. */
+static int replace_buffers(char *memory, size_t bytes_per_cpu, enum cw_keep keep)
+{
+	char *previous = slots_in_use();
+	char *unused;
+	int error;
+
+	if (cw_is_streaming())
+		error = cw_fail(CW_EBUSY, "a stream is on; `stream off` ends it");
+	else
+		error = cw_buffers_hold() ?: lay_out_anew(memory, bytes_per_cpu, keep);
+
+	unused = error ? memory : previous;
+	if (unused != slots_in_use() && unused != cw_own_slots(cw_system.header))
+		cw_free(unused);
+	return cw_buffers_release() ?: error;
+}
+
+static int clear(void)
+{
+	int error = replace_buffers(slots_in_use(), cw_recording.bytes_per_cpu, cw_recording.keep);
+
+	if (error || !CW_CONSOLE)
+		return error;
+	return cw_profile_clear();
+}
+
+int cw_clear(void)
+{
+	return cw_lock() ?: cw_unlock(clear());
+}
+
+/* NULL if there is not that much. */
+static char *find_memory(size_t bytes_per_cpu, unsigned cpus)
+{
+	struct cw_header *header = cw_system.header;
+	char *own = cw_own_slots(header);
+	size_t total;
+
+	if (__builtin_mul_overflow(bytes_per_cpu, cpus, &total))
+		return NULL;
+	if (total <= header->is.size - (size_t)(own - (char *)header))
+		return own;
+	return bytes_per_cpu == cw_recording.bytes_per_cpu ? slots_in_use() : cw_alloc(total);
+}
+
+static int set_buffer(size_t bytes_per_cpu, enum cw_keep keep)
+{
+	unsigned cpus = cw_cpu_limit(cw_system.port);
+	size_t share = bytes_per_cpu / CW_CACHE_LINE * CW_CACHE_LINE;
+	char *memory;
+
+	if (keep != CW_KEEP_NEWEST && keep != CW_KEEP_OLDEST)
+		return cw_fail(CW_EINVAL, "a buffer keeps either the newest or the oldest events");
+	if (share < CW_MIN_BYTES_PER_CPU)
+		return cw_fail(CW_EINVAL, "a buffer needs at least %u bytes", CW_MIN_BYTES_PER_CPU);
+	memory = find_memory(share, cpus);
+	if (!memory)
+		return cw_fail(CW_ENOMEM, "no memory for %zu bytes on each of %u CPUs", share,
+			       cpus);
+	return replace_buffers(memory, share, keep);
+}
+
+int cw_set_buffer(size_t bytes_per_cpu, enum cw_keep keep)
+{
+	return cw_lock() ?: cw_unlock(set_buffer(bytes_per_cpu, keep));
+}
