@@ -33,8 +33,8 @@ void cw_chunk_numbers(struct cw_chunk *chunk, const uint64_t *numbers, size_t co
 void cw_chunk_bytes(struct cw_chunk *chunk, const void *bytes, size_t size)
 {
 	cw_chunk_number(chunk, size);
-	for (size_t i = 0; i < size; i++)
-		put_byte(chunk, ((const uint8_t *)bytes)[i]);
+	__builtin_memcpy(chunk->bytes + chunk->size, bytes, size);
+	chunk->size += size;
 }
 
 void cw_chunk_begin(struct cw_chunk *chunk, enum cw_chunk_type type)
@@ -46,11 +46,6 @@ void cw_chunk_begin(struct cw_chunk *chunk, enum cw_chunk_type type)
 	cw_predictor_reset(&chunk->predictor);
 }
 
-bool cw_chunk_has_room(const struct cw_chunk *chunk, size_t size)
-{
-	return chunk->size + size + CW_CHUNK_CRC_SIZE <= CW_CHUNK_SIZE;
-}
-
 bool cw_chunk_continue(struct cw_chunk *chunk, enum cw_chunk_type type, size_t room)
 {
 	if (chunk->size && chunk->type == type && cw_chunk_has_room(chunk, room))
@@ -59,43 +54,42 @@ bool cw_chunk_continue(struct cw_chunk *chunk, enum cw_chunk_type type, size_t r
 	return true;
 }
 
-static void seal(struct cw_chunk *chunk)
+static void put_little_endian(uint8_t *to, uint32_t number, size_t size)
 {
-	size_t total = chunk->size + CW_CHUNK_CRC_SIZE;
-	uint32_t crc;
+	for (; size; size--, number >>= 8)
+		*to++ = (uint8_t)number;
+}
 
-	chunk->bytes[0] = (uint8_t)total;
-	chunk->bytes[1] = (uint8_t)(total >> 8);
-	crc = cw_crc32(chunk->bytes, chunk->size);
-	for (size_t i = 0; i < CW_CHUNK_CRC_SIZE; i++)
-		put_byte(chunk, crc >> (8 * i));
+/* Base64 without padding. The last digit may take bits of the byte after `size`, which is 0. */
+static char *put_base64(char *text, const uint8_t *bytes, size_t size)
+{
+	for (size_t bit = 0; bit < 8 * size; bit += 6) {
+		unsigned pair = (unsigned)bytes[bit / 8] << 8 | bytes[bit / 8 + 1];
+
+		*text++ = CW_BASE64_DIGITS[pair >> (10 - bit % 8) & 63];
+	}
+	return text;
 }
 
 void cw_chunk_send(struct cw_chunk *chunk)
 {
-	char *line = chunk->line;
-	size_t length = 0;
-	unsigned bits = 0;
-	unsigned held = 0;
+	size_t size = chunk->size;
+	size_t total = size + CW_CHUNK_CRC_SIZE;
+	char *end;
 
-	if (!chunk->size)
+	if (!size)
 		return;
-	seal(chunk);
-	for (; CW_CHUNK_OPEN[length]; length++)
-		line[length] = CW_CHUNK_OPEN[length];
-	for (size_t i = 0; i < chunk->size; i++) {
-		bits = bits << 8 | chunk->bytes[i];
-		for (held += 8; held >= 6; held -= 6)
-			line[length++] = CW_BASE64_DIGITS[bits >> (held - 6) & 63];
-	}
-	if (held)
-		line[length++] = CW_BASE64_DIGITS[bits << (6 - held) & 63];
-	line[length++] = CW_CHUNK_CLOSE;
-	line[length++] = '\n';
 	chunk->size = 0;
+	put_little_endian(chunk->bytes, (uint32_t)total, CW_CHUNK_LENGTH_SIZE);
+	put_little_endian(chunk->bytes + size, cw_crc32(chunk->bytes, size), CW_CHUNK_CRC_SIZE + 1);
+
+	__builtin_memcpy(chunk->line, CW_CHUNK_OPEN, sizeof(CW_CHUNK_OPEN) - 1);
+	end = put_base64(chunk->line + sizeof(CW_CHUNK_OPEN) - 1, chunk->bytes, total);
+	*end++ = CW_CHUNK_CLOSE;
+	*end++ = '\n';
 	if (chunk->before_line)
 		chunk->before_line();
-	chunk->write(line, length);
+	chunk->write(chunk->line, (size_t)(end - chunk->line));
 }
 
 static bool is_recent(const struct cw_predictor *predictor, uint32_t site)
@@ -130,19 +124,20 @@ void cw_chunk_record(struct cw_chunk *chunk, const struct cw_slot *slot, uint64_
 	struct cw_predictor *predictor = &chunk->predictor;
 	enum cw_code code = choose_code(predictor, slot);
 	uint32_t site = slot->what >> 2;
-	uint32_t caller_base = cw_predictor_caller_base(predictor, code, site_shift);
+	uint32_t caller = slot->detail - cw_predictor_caller_base(predictor, code, site_shift);
 
 	cw_chunk_number(chunk, ticks << CW_CODE_BITS | code);
-
-	if (code == CW_CODE_EXIT || code == CW_CODE_ENTRY || code == CW_CODE_CALL)
-		cw_chunk_number(chunk, cw_zigzag(site - predictor->previous_site));
-	if (code == CW_CODE_ENTRY || code == CW_CODE_ENTRY_PAIRED || code == CW_CODE_CALL)
-		cw_chunk_number(chunk, cw_zigzag(slot->detail - caller_base));
-	if (code == CW_CODE_EXIT_RECENT || code == CW_CODE_CALL_RECENT)
-		cw_chunk_number(chunk, cw_recent_index(site));
 	if (code == CW_CODE_NOTE) {
 		cw_chunk_number(chunk, site);
 		cw_chunk_number(chunk, slot->detail);
+		return;
 	}
+
+	if (!CW_DENSE_DUMPS || code == CW_CODE_EXIT || code == CW_CODE_ENTRY || code == CW_CODE_CALL)
+		cw_chunk_number(chunk, cw_zigzag(site - predictor->previous_site));
+	if (code == CW_CODE_ENTRY || code == CW_CODE_ENTRY_PAIRED || code == CW_CODE_CALL)
+		cw_chunk_number(chunk, cw_zigzag(caller));
+	if (CW_DENSE_DUMPS && (code == CW_CODE_EXIT_RECENT || code == CW_CODE_CALL_RECENT))
+		cw_chunk_number(chunk, cw_recent_index(site));
 	cw_predictor_learn(predictor, slot);
 }

@@ -27,7 +27,7 @@ struct cw_chunk {
 		char line[CW_LINE_SIZE];
 		struct {
 			char head_start[CW_LINE_SIZE - CW_CHUNK_SIZE];
-			uint8_t bytes[CW_CHUNK_SIZE];
+			uint8_t bytes[CW_CHUNK_SIZE + 1];
 		};
 	};
 };
@@ -41,8 +41,12 @@ bool cw_chunk_continue(struct cw_chunk *chunk, enum cw_chunk_type type, size_t r
 void cw_chunk_number(struct cw_chunk *chunk, uint64_t number);
 void cw_chunk_numbers(struct cw_chunk *chunk, const uint64_t *numbers, size_t count);
 void cw_chunk_bytes(struct cw_chunk *chunk, const void *bytes, size_t size);
-bool cw_chunk_has_room(const struct cw_chunk *chunk, size_t size);
 void cw_chunk_send(struct cw_chunk *chunk);
+
+static inline bool cw_chunk_has_room(const struct cw_chunk *chunk, size_t size)
+{
+	return chunk->size + size + CW_CHUNK_CRC_SIZE <= CW_CHUNK_SIZE;
+}
 
 #define CW_CHUNK_NUMBERS(chunk, ...)                                                     \
 	do {                                                                             \

@@ -29,16 +29,6 @@ int cw_returns_check(void)
 	return 0;
 }
 
-struct cw_frame *cw_return_reserve(struct cw_thread *thread, size_t frames)
-{
-	struct cw_frame *frame = thread->top + frames;
-
-	cw_store(&thread->top, frame);
-	/* [frame-reserved] Reserve, then fill; pairs with the same steps in an interrupt. */
-	cw_compiler_fence();
-	return frame;
-}
-
 void cw_return_keep_words(struct cw_frame *frame, const uintptr_t *words, uint32_t serial)
 {
 	frame->site = words[0];
@@ -58,31 +48,17 @@ void cw_return_keep_wide(struct cw_frame *frame, const uint64_t *values, uint32_
 	}
 }
 
-void cw_return_hook(struct cw_frame *frame, unsigned kind, struct cw_regs *regs, uintptr_t resume)
+uintptr_t cw_real_return_in(const struct cw_thread *thread, uintptr_t address, uintptr_t slot)
 {
-	frame->site = resume;
-	frame->caller = regs->caller;
-	regs->caller = (uintptr_t)cw_return_trampoline;
-	/* [frame-filled] The rest before the kind; pairs with an interrupt that looks for it. */
-	cw_compiler_fence();
-	frame->sp = regs->sp | kind;
-}
-
-static uintptr_t real_caller(const struct cw_thread *thread, uintptr_t address, uintptr_t slot)
-{
+	if (address != (uintptr_t)cw_return_trampoline)
+		return address;
+	thread = thread ?: cw_this_thread();
 	/* A tail call's frame holds the trampoline too; the real caller is in an older one. */
 	for (const struct cw_frame *frame = thread->top; frame > thread->bottom; frame--) {
 		if (cw_frame_sp(frame) > slot && frame->caller != address)
 			return frame->caller;
 	}
 	return address;
-}
-
-uintptr_t cw_real_return_in(const struct cw_thread *thread, uintptr_t address, uintptr_t slot)
-{
-	if (address != (uintptr_t)cw_return_trampoline)
-		return address;
-	return real_caller(thread ?: cw_this_thread(), address, slot);
 }
 
 uintptr_t cw_real_return(uintptr_t address, uintptr_t slot)

@@ -24,11 +24,32 @@ static inline bool cw_return_has_room(const struct cw_thread *thread, size_t fra
 	return (size_t)(thread->last - thread->top) >= frames;
 }
 
+/* From <callwake/trampolines.inc>: where hooked functions return to. */
+extern const char cw_return_trampoline[];
+
 /* Reserve the frames, put words in all but the top one, then hook the return with that. */
-struct cw_frame *cw_return_reserve(struct cw_thread *thread, size_t frames);
+static inline struct cw_frame *cw_return_reserve(struct cw_thread *thread, size_t frames)
+{
+	struct cw_frame *frame = thread->top + frames;
+
+	cw_store(&thread->top, frame);
+	/* [frame-reserved] Reserve, then fill; pairs with the same steps in an interrupt. */
+	cw_compiler_fence();
+	return frame;
+}
+
 void cw_return_keep_words(struct cw_frame *frame, const uintptr_t *words, uint32_t serial);
 void cw_return_keep_wide(struct cw_frame *frame, const uint64_t *values, uint32_t serial);
-void cw_return_hook(struct cw_frame *frame, unsigned kind, struct cw_regs *regs, uintptr_t resume);
+
+static inline void cw_return_hook(struct cw_frame *frame, unsigned kind, struct cw_regs *regs, uintptr_t resume)
+{
+	frame->site = resume;
+	frame->caller = regs->caller;
+	regs->caller = (uintptr_t)cw_return_trampoline;
+	/* [frame-filled] The rest before the kind; pairs with an interrupt that looks for it. */
+	cw_compiler_fence();
+	frame->sp = regs->sp | kind;
+}
 
 /* Returns the caller of `frame`, which is the top one. */
 static inline uintptr_t cw_return_pop(struct cw_thread *thread, struct cw_frame *frame,
@@ -82,9 +103,6 @@ static inline uint64_t cw_frame_wide(const struct cw_frame *words, size_t index)
 uintptr_t cw_real_return_in(const struct cw_thread *thread, uintptr_t address, uintptr_t slot);
 bool cw_return_leads_into(const struct cw_thread *thread, uintptr_t start, size_t size);
 int cw_returns_check(void); /* whether they can be hooked here */
-
-/* From <callwake/trampolines.inc>: where hooked functions return to. */
-extern const char cw_return_trampoline[];
 
 /* From the architecture. With a hardware shadow stack, returns cannot be hooked. */
 bool cw_isa_has_shadow_stack(void);

@@ -42,7 +42,7 @@ static int refuse_trampolines(unsigned traits, const char *fault, const char *ma
 
 static int check_trampolines(const struct cw_port *port)
 {
-	bool has_interrupts = port->cpus > 1 || port->reports_traps;
+	bool has_interrupts = (CW_SMP && port->cpus > 1) || port->reports_traps;
 	unsigned traits = cw_trampoline_traits();
 
 	if (CW_SMP && port->cpus > 1 && traits & CW_TRAIT_ONE_CPU)
@@ -62,12 +62,9 @@ static int check_port(const struct cw_port *port)
 		return cw_fail(CW_EINVAL, "port.write and port.clock_hz are required");
 	if (CW_SMP && port->cpus > 1 && !port->send_ipi)
 		return cw_fail(CW_EINVAL, "several CPUs need port.send_ipi");
-	if (!CW_SMP && (port->cpus > 1 || port->reports_nmis))
-		return cw_fail(CW_EINVAL,
-			       "a library built without CW_SMP serves one CPU, and no NMIs");
-	if (!CW_ATOMICS && (port->cpus > 1 || port->reports_nmis))
-		return cw_fail(CW_EINVAL,
-			       "a library built without atomics serves one CPU, and no NMIs");
+	if (!(CW_SMP && CW_ATOMICS) && (port->cpus > 1 || port->reports_nmis))
+		return cw_fail(CW_EINVAL, "a library built without %s serves one CPU, and no NMIs",
+			       CW_SMP ? "atomics" : "CW_SMP");
 	return check_trampolines(port) ?: cw_patch_options_check(port, &port->patch);
 }
 
@@ -78,7 +75,7 @@ static int prepare_text(void)
 	struct cw_range *image = &cw_ranges[0];
 	int error;
 
-	if (!cw_site_counts.is_prepared)
+	if (CW_MESSAGES && !cw_site_counts.is_prepared)
 		cw_system.port->write(unprepared, sizeof(unprepared) - 1);
 	cw_text_nop = cw_system.port->basic_nop ? cw_isa.basic_nop : cw_isa.nop;
 	image->start = (uintptr_t)cw_image.text_start;
@@ -89,6 +86,24 @@ static int prepare_text(void)
 
 	/* An image that was armed at build boots without a single write to its text. */
 	return error ?: cw_keys_init(cw_text_written_at_boot != 0);
+}
+
+/* What a CPU gets when it comes online for the first time. */
+static int introduce(struct cw_cpu *cpu, unsigned id)
+{
+	char name[CW_NAME_SIZE];
+
+	cpu->id = id;
+	if (!cpu->thread) {
+		if (CW_SMP)
+			cw_format(name, sizeof(name), "cpu%u", id);
+		cw_thread_add(&cpu->first_thread, CW_SMP ? name : "main", cpu->first_frames,
+			      CW_COUNT(cpu->first_frames));
+		cpu->thread = &cpu->first_thread;
+	}
+	if (CW_SHARING && cw_system.port->hides_threads)
+		cpu->thread->hook_depth = CW_HOOK_DEPTH_SHARED;
+	return cw_buffers_join(cpu, id);
 }
 
 /* The firmware can run on untraced: whatever was written does no harm. */
@@ -127,29 +142,6 @@ const char *cw_startup_commands(void)
 	return cw_image.startup_commands;
 }
 
-static int introduce(struct cw_cpu *cpu, unsigned id)
-{
-	char name[CW_NAME_SIZE];
-
-	if (cpu->lanes && cpu->id != id)
-		return cw_fail(CW_EINVAL, "CW_LOAD_CPU gives CPU %u the struct cw_cpu of CPU %u",
-			       id, cpu->id);
-	if (cpu->lanes)
-		return 0;
-
-	cpu->id = id;
-	if (!cpu->thread) {
-		if (CW_SMP)
-			cw_format(name, sizeof(name), "cpu%u", id);
-		cw_thread_add(&cpu->first_thread, CW_SMP ? name : "main", cpu->first_frames,
-			      CW_COUNT(cpu->first_frames));
-		cpu->thread = &cpu->first_thread;
-	}
-	if (CW_SHARING && cw_system.port->hides_threads)
-		cpu->thread->hook_depth = CW_HOOK_DEPTH_SHARED;
-	return cw_buffers_join(cpu, id);
-}
-
 int cw_cpu_online(unsigned id)
 {
 	struct cw_cpu *cpu = cw_this_cpu();
@@ -158,7 +150,10 @@ int cw_cpu_online(unsigned id)
 	cw_assert_masked();
 	if (!cw_system.port)
 		return cw_fail(CW_ECONTEXT, "cw_start() has not run");
-	error = introduce(cpu, id);
+	if (cpu->lanes && cpu->id != id)
+		return cw_fail(CW_EINVAL, "CW_LOAD_CPU gives CPU %u the struct cw_cpu of CPU %u",
+			       id, cpu->id);
+	error = cpu->lanes ? 0 : introduce(cpu, id);
 	if (error)
 		return error;
 

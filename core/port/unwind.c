@@ -33,42 +33,40 @@ static void abandon_top(struct cw_thread *thread)
 	close_top(thread, (struct cw_exit){ NULL, 0 });
 }
 
-/*
- * Abandons the calls above the one that returns with stack pointer `sp`, if that one is there. It
- * is found by equality and not by order, since the frames above it may belong to another stack.
- */
-static bool uncover(struct cw_thread *thread, uintptr_t sp)
+/* By equality and not by order, since the frames above it may belong to another stack. */
+static struct cw_frame *find_frame(const struct cw_thread *thread, uintptr_t sp)
 {
-	const struct cw_frame *frame = thread->top;
-
-	while (frame > thread->bottom && cw_frame_sp(frame) != sp)
-		frame--;
-	while (frame > thread->bottom && thread->top > frame)
-		abandon_top(thread);
-	return frame > thread->bottom;
+	for (struct cw_frame *frame = thread->top; frame > thread->bottom; frame--) {
+		if (cw_frame_sp(frame) == sp)
+			return frame;
+	}
+	return NULL;
 }
 
-/* A scheduler may return from the function that chose the next thread, before it switches. */
-__attribute__((noinline)) static uintptr_t close_buried(uintptr_t sp, struct cw_exit exit,
-							struct cw_thread *thread)
+/* Abandons the calls above the one that returns with stack pointer `sp`, and returns its thread. */
+static struct cw_thread *uncover(struct cw_thread *thread, uintptr_t sp)
 {
-	if (!uncover(thread, sp)) {
+	const struct cw_frame *frame = find_frame(thread, sp);
+
+	/* A scheduler may return from the function that chose the next thread, before it switches. */
+	if (!frame) {
 		thread = cw_this_cpu()->previous_thread;
-		/* The return address is gone: a stack was switched without cw_thread_switch(). */
-		if (!thread || !uncover(thread, sp))
-			__builtin_trap();
+		frame = thread ? find_frame(thread, sp) : NULL;
 	}
-	return close_top(thread, exit);
+	/* The return address is gone: a stack was switched without cw_thread_switch(). */
+	if (!frame)
+		__builtin_trap();
+	while (thread->top > frame)
+		abandon_top(thread);
+	return thread;
 }
 
 uintptr_t cw_return_slow(uintptr_t sp, uintptr_t *result, uintptr_t fp, struct cw_thread *thread)
 {
-	struct cw_exit exit = { result, fp };
-
-	/* The usual case is that the top frame has this stack pointer, whatever its kind. */
-	if (!CW_SHARING || (thread->top->sp ^ sp) >= CW_FRAME_KINDS)
-		return close_buried(sp, exit, thread);
-	return close_top(thread, exit);
+	/* Mostly the top frame has this stack pointer, whatever its kind. */
+	if (__builtin_expect((thread->top->sp ^ sp) >= CW_FRAME_KINDS, 0))
+		thread = uncover(thread, sp);
+	return close_top(thread, (struct cw_exit){ result, fp });
 }
 
 void cw_unwind(uintptr_t sp)

@@ -60,7 +60,10 @@ static void send_ring_counts(const struct cw_dump *dump, const struct cw_ring *r
 
 static void send_name(const struct cw_dump *dump, uint32_t id, const char *name)
 {
-	cw_chunk_continue(dump->chunk, CW_CHUNK_THREADS, CW_CHUNK_ITEM_MAX);
+	if (CW_DENSE_DUMPS)
+		cw_chunk_continue(dump->chunk, CW_CHUNK_THREADS, CW_CHUNK_ITEM_MAX);
+	else
+		cw_chunk_begin(dump->chunk, CW_CHUNK_THREADS);
 	cw_chunk_number(dump->chunk, id);
 	send_string(dump, name, CW_NAME_SIZE - 1);
 }
@@ -100,7 +103,7 @@ static bool next_thread(const struct cw_dump *dump, struct search *search)
 void cw_dump_summary(const struct cw_dump *dump)
 {
 	const struct cw_thread_name *names = cw_header_names(dump->header);
-	struct search thread = { .id = 0 };
+	struct search thread;
 
 	send_header(dump);
 	cw_for_each_ring(dump->header, ring)
@@ -110,8 +113,8 @@ void cw_dump_summary(const struct cw_dump *dump)
 		if (names[i].id)
 			send_name(dump, names[i].id, names[i].name);
 	}
-	while (next_thread(dump, &thread)) {
-		if (!thread.is_remembered)
+	for (thread.id = 0; next_thread(dump, &thread);) {
+		if (!CW_NAMES || !thread.is_remembered)
 			send_name(dump, thread.id, thread.name);
 	}
 	cw_chunk_send(dump->chunk);
@@ -312,13 +315,13 @@ void cw_dump_all(const struct cw_dump *dump)
 	struct cw_ring *ring;
 
 	cw_dump_summary(dump);
-	if (!cw_dump_is_of_previous_boot(dump))
+	if (CW_DENSE_DUMPS && !cw_dump_is_of_previous_boot(dump))
 		send_state(dump);
 
 	for (size_t lines = 1; (ring = ring_with_newest_record(dump)); lines++) {
 		cw_dump_pack_records(dump, ring);
 		/* For a capture that lacks both ends. */
-		if (lines % LINES_PER_HEADER == 0)
+		if (CW_DENSE_DUMPS && lines % LINES_PER_HEADER == 0)
 			send_header(dump);
 	}
 

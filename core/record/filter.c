@@ -165,7 +165,7 @@ static void enter(struct cw_cpu *cpu, const struct cw_filter *filter, struct cw_
 	if (filter->min_ticks)
 		call.frames += (filter->arguments + CW_SAVED_WORDS - 1) / CW_SAVED_WORDS;
 	if (!cw_return_has_room(thread, call.frames)) {
-		cw_record_unhooked(regs);
+		cw_record_unhooked(cpu, regs);
 		return;
 	}
 	if (call.is_recorded && cw_record_entry(cpu, CW_KIND_ENTRY, regs))

@@ -21,35 +21,6 @@ uint64_t cw_ring_oldest(const struct cw_ring *ring)
 	return CW_RETENTION && ring->trimmed > oldest ? ring->trimmed : oldest;
 }
 
-const struct cw_slot *cw_ring_at(const struct cw_ring *ring, uint64_t number)
-{
-	return &ring->start[number % cw_ring_capacity(ring)];
-}
-
-uint64_t cw_ring_events_made(const struct cw_ring *ring)
-{
-	return cw_ring_newest_end(ring) + cw_load(&ring->dropped) - cw_load(&ring->notes);
-}
-
-void cw_reader_to_end(const struct cw_ring *ring, struct cw_reader *reader)
-{
-	reader->end = cw_ring_newest_end(ring);
-	reader->number = reader->end;
-	reader->thread = cw_load(&ring->thread);
-}
-
-void cw_reader_step_back(const struct cw_ring *ring, struct cw_reader *reader)
-{
-	reader->number--;
-	reader->thread = cw_thread_before(cw_ring_at(ring, reader->number), reader->thread);
-}
-
-void cw_readers_to_end(struct cw_header *header)
-{
-	cw_for_each_ring(header, ring)
-		cw_reader_to_end(ring, &ring->reader);
-}
-
 const struct cw_slot *cw_reader_older(const struct cw_ring *ring)
 {
 	if (ring->reader.number <= cw_ring_oldest(ring))

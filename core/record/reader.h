@@ -18,11 +18,35 @@ static inline bool cw_slot_names_thread(const struct cw_slot *slot)
 
 uint64_t cw_ring_oldest(const struct cw_ring *ring);
 uint64_t cw_ring_newest_end(const struct cw_ring *ring);
-const struct cw_slot *cw_ring_at(const struct cw_ring *ring, uint64_t number);
-uint64_t cw_ring_events_made(const struct cw_ring *ring);
 
-void cw_reader_to_end(const struct cw_ring *ring, struct cw_reader *reader);
-void cw_reader_step_back(const struct cw_ring *ring, struct cw_reader *reader);
+static inline const struct cw_slot *cw_ring_at(const struct cw_ring *ring, uint64_t number)
+{
+	return &ring->start[number % cw_ring_capacity(ring)];
+}
+
+static inline uint64_t cw_ring_events_made(const struct cw_ring *ring)
+{
+	return cw_ring_newest_end(ring) + cw_load(&ring->dropped) - cw_load(&ring->notes);
+}
+
+static inline void cw_reader_to_end(const struct cw_ring *ring, struct cw_reader *reader)
+{
+	reader->end = cw_ring_newest_end(ring);
+	reader->number = reader->end;
+	reader->thread = cw_load(&ring->thread);
+}
+
+static inline void cw_reader_step_back(const struct cw_ring *ring, struct cw_reader *reader)
+{
+	reader->number--;
+	reader->thread = cw_thread_before(cw_ring_at(ring, reader->number), reader->thread);
+}
+
+static inline void cw_readers_to_end(struct cw_header *header)
+{
+	cw_for_each_ring(header, ring)
+		cw_reader_to_end(ring, &ring->reader);
+}
 
 /* The rest move or look at each ring's `reader`. */
 struct cw_place {
@@ -30,7 +54,6 @@ struct cw_place {
 	const struct cw_slot *slot;
 };
 
-void cw_readers_to_end(struct cw_header *header);
 bool cw_readers_find_older(struct cw_header *header, struct cw_place *place);
 bool cw_readers_find_newer(struct cw_header *header, struct cw_place *place);
 const struct cw_slot *cw_reader_older(const struct cw_ring *ring);

@@ -25,57 +25,21 @@ struct cw_key cw_recorder_key;
 /* The latest hook of each recorder, by its bit. Under the command lock. */
 static struct cw_hook *hooks[CW_LAST_RECORDER + 1];
 
-bool cw_record_entry(struct cw_cpu *cpu, unsigned kind, const struct cw_regs *regs)
-{
-	return cw_ring_put(cpu, cw_site_word(regs->pc, kind),
-			   (uint32_t)cw_real_return(regs->caller, regs->sp - 1));
-}
-
-bool cw_record_exit(struct cw_cpu *cpu, const struct cw_thread *thread,
-		    const struct cw_frame *frame, bool returned)
-{
-	uint32_t entry = cw_site_word(frame->site, CW_KIND_ENTRY);
-
-	if (thread != cpu->thread)
-		return cw_ring_note(cpu, CW_NOTE_LATE_EXIT, thread->id, entry);
-	if (!returned)
-		return cw_ring_note(cpu, CW_NOTE_UNWOUND, 0, entry);
-	return cw_ring_put(cpu, cw_site_word(frame->site, CW_KIND_EXIT), 0);
-}
-
-void cw_record_unhooked(const struct cw_regs *regs)
-{
-	uintptr_t irq = cw_irq_save();
-
-	cw_ring_note(cw_this_cpu(), CW_NOTE_UNHOOKED, 0, cw_site_word(regs->pc, CW_KIND_ENTRY));
-	cw_irq_restore(irq);
-}
-
-static void record(unsigned kind, const struct cw_regs *regs)
-{
-	uintptr_t irq = cw_irq_save();
-
-	cw_record_entry(cw_this_cpu(), kind, regs);
-	cw_irq_restore(irq);
-}
-
-static void record_call(struct cw_hook *hook, struct cw_regs *regs)
-{
-	(void)hook;
-	record(CW_KIND_CALL, regs);
-}
-
 static void record_entry(struct cw_hook *hook, struct cw_regs *regs)
 {
-	struct cw_thread *thread = cw_this_thread();
+	uintptr_t irq = cw_irq_save();
+	struct cw_cpu *cpu = cw_this_cpu();
+	bool is_graph = hook->recorder == CW_RECORDER_GRAPH;
 
-	(void)hook;
-	if (!cw_return_has_room(thread, 1)) {
-		cw_record_unhooked(regs);
-		return;
+	if (is_graph && !cw_return_has_room(cpu->thread, 1)) {
+		cw_record_unhooked(cpu, regs);
+	} else {
+		cw_record_entry(cpu, is_graph ? CW_KIND_ENTRY : CW_KIND_CALL, regs);
+		if (is_graph)
+			cw_return_hook(cw_return_reserve(cpu->thread, 1), CW_FRAME_GRAPH, regs,
+				       regs->pc);
 	}
-	record(CW_KIND_ENTRY, regs);
-	cw_return_hook(cw_return_reserve(thread, 1), CW_FRAME_GRAPH, regs, regs->pc);
+	cw_irq_restore(irq);
 }
 
 size_t cw_graph_returned(struct cw_thread *thread, struct cw_frame *frame, struct cw_exit exit)
@@ -88,7 +52,7 @@ size_t cw_graph_returned(struct cw_thread *thread, struct cw_frame *frame, struc
 }
 
 struct cw_hook cw_function_hook = {
-	.entry = record_call,
+	.entry = record_entry,
 	.built_in = true,
 	.trampoline = CW_TRAMPOLINE_FUNCTION,
 	.recorder = CW_RECORDER_FUNCTION,

@@ -6,6 +6,7 @@
 #include <callwake/hook.h>
 
 #include "hook/return.h"
+#include "record/ring.h"
 #include "site/selection.h"
 
 static inline uint32_t cw_site_word(uintptr_t resume, unsigned kind)
@@ -13,11 +14,30 @@ static inline uint32_t cw_site_word(uintptr_t resume, unsigned kind)
 	return (uint32_t)(resume << CW_SITE_SHIFT) | kind;
 }
 
-/* With interrupts masked. The second closes the call in `frame`, which is `thread`'s. */
-bool cw_record_entry(struct cw_cpu *cpu, unsigned kind, const struct cw_regs *regs);
-bool cw_record_exit(struct cw_cpu *cpu, const struct cw_thread *thread,
-		    const struct cw_frame *frame, bool returned);
-void cw_record_unhooked(const struct cw_regs *regs);
+/* These three run with interrupts masked. */
+static inline bool cw_record_entry(struct cw_cpu *cpu, unsigned kind, const struct cw_regs *regs)
+{
+	return cw_ring_put(cpu, cw_site_word(regs->pc, kind),
+			   (uint32_t)cw_real_return(regs->caller, regs->sp - 1));
+}
+
+/* Closes the call in `frame`, which is `thread`'s. */
+static inline bool cw_record_exit(struct cw_cpu *cpu, const struct cw_thread *thread,
+		    const struct cw_frame *frame, bool returned)
+{
+	uint32_t entry = cw_site_word(frame->site, CW_KIND_ENTRY);
+
+	if (thread != cpu->thread)
+		return cw_ring_note(cpu, CW_NOTE_LATE_EXIT, thread->id, entry);
+	if (!returned)
+		return cw_ring_note(cpu, CW_NOTE_UNWOUND, 0, entry);
+	return cw_ring_put(cpu, cw_site_word(frame->site, CW_KIND_EXIT), 0);
+}
+
+static inline void cw_record_unhooked(struct cw_cpu *cpu, const struct cw_regs *regs)
+{
+	cw_ring_note(cpu, CW_NOTE_UNHOOKED, 0, cw_site_word(regs->pc, CW_KIND_ENTRY));
+}
 
 cw_return_handler cw_graph_returned;
 

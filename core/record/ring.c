@@ -62,12 +62,12 @@ static bool append(struct cw_ring *ring, uint32_t what, uint32_t detail, bool ha
 	cw_add_masked(&ring->changes, 1);
 	if (!is_event)
 		cw_add_masked(&ring->notes, 1);
-	if (cw_slot_is_note(&record, CW_NOTE_UNHOOKED))
+	if ((uint8_t)what == cw_note_word(CW_NOTE_UNHOOKED, 0))
 		cw_add_masked(&ring->unhooked, 1);
 
-	if (slot == ring->end && has_room) {
-		has_room = may_wrap(ring);
-		cw_add_masked(&ring->laps, has_room);
+	has_room = has_room && (slot != ring->end || may_wrap(ring));
+	if (has_room && slot == ring->end) {
+		cw_add_masked(&ring->laps, 1);
 		slot = ring->start;
 	}
 	if (has_room) {
@@ -78,7 +78,8 @@ static bool append(struct cw_ring *ring, uint32_t what, uint32_t detail, bool ha
 		cw_store_release(&ring->next, slot + 1);
 	} else {
 		cw_add_masked(&ring->dropped, 1);
-		cw_add_masked(&ring->events_dropped, is_event);
+		if (CW_STREAM)
+			cw_add_masked(&ring->events_dropped, is_event);
 	}
 	/* [counts-changed] Pairs with the acquire in count_made(). */
 	cw_add_masked(&ring->changes, 1);

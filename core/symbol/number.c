@@ -8,55 +8,45 @@ static bool ends_word(char c)
 	return (unsigned char)c <= ' ';
 }
 
-/* Skips the character before the number. Gives 0, which is no site, for one that is too large. */
-static size_t take_number(const char **next, size_t limit)
-{
-	size_t number = 0;
-	unsigned digit;
-
-	while ((digit = (unsigned)(*++*next - '0')) < 10) {
-		number = number * 10 + digit;
-		if (number > limit)
-			return 0;
-	}
-	return number;
-}
-
 /* Applies one word, and returns what follows it, or NULL if it names no sites. */
 static const char *apply(const char *next, struct cw_selection *selection)
 {
 	const struct cw_range *image = &cw_ranges[0];
-	bool removes = *next == '!';
-	bool is_list = next[removes] == '#';
+	bool selects = *next != '!';
+	size_t first = 0;
 
-	next += removes;
-	if (!is_list && *next++ != '*')
+	next += !selects;
+	if (*next == '*' && image->site_count) {
+		cw_selection_set(selection, image->sites, image->site_count, selects);
+		return next + 1;
+	}
+	if (*next != '#')
 		return NULL;
 	do {
-		size_t first = 1;
-		size_t last = image->site_count;
+		size_t number = 0;
 
-		if (is_list) {
-			first = take_number(&next, last);
-			last = *next == '-' ? take_number(&next, last) : first;
-		}
-		if (!first || last < first)
+		while (*++next >= '0' && *next <= '9' && number <= image->site_count)
+			number = number * 10 + (size_t)(*next - '0');
+		if (!number || number < first || number > image->site_count)
 			return NULL;
-		cw_selection_set(selection, &image->sites[first - 1], last - first + 1, !removes);
-	} while (is_list && *next == ',');
-	return ends_word(*next) ? next : NULL;
+		first = first ?: number;
+		cw_selection_set(selection, &image->sites[first - 1], number - first + 1, selects);
+		first = *next == '-' ? first : 0;
+	} while (*next == ',' || *next == '-');
+	return next;
 }
 
-int cw_choose_by_number(const char *patterns, struct cw_selection *selection)
+int cw_choose_by_number(const char *next, struct cw_selection *selection)
 {
-	const char *next = patterns;
-	bool has_words = false;
+	int error = CW_EINVAL;
 
-	while (next && *next) {
-		has_words |= !ends_word(*next);
-		next = ends_word(*next) ? next + 1 : apply(next, selection);
+	for (; next && *next; next++) {
+		if (ends_word(*next))
+			continue;
+		next = apply(next, selection);
+		if (!next || !ends_word(*next--))
+			return cw_fail(CW_ENOMATCH, "without names, patterns are '*' or site numbers");
+		error = 0;
 	}
-	if (!next || !has_words)
-		return cw_fail(CW_ENOMATCH, "without names, a pattern is '*' or a list of sites");
-	return 0;
+	return error ? cw_fail(error, "a pattern is needed, such as '*'") : 0;
 }

@@ -5,6 +5,6 @@
 #include "site/selection.h"
 
 /* Takes the patterns that need no names: `*` and lists such as #3,7-9, each with or without `!`. */
-int cw_choose_by_number(const char *patterns, struct cw_selection *selection);
+int cw_choose_by_number(const char *next, struct cw_selection *selection);
 
 #endif

@@ -39,7 +39,10 @@
 #define CW_CONSOLE (CW_CONFIG >= CW_CONFIG_console)
 #endif
 
-/* Dumps with long lines, in which repeated calls take half the bytes. It costs 2 KiB of RAM. */
+/*
+ * Dumps that also list each thread's open calls, and have long lines in which repeated calls take
+ * fewer bytes. It costs 1.6 KiB of RAM.
+ */
 #ifndef CW_DENSE_DUMPS
 #define CW_DENSE_DUMPS (CW_CONFIG >= CW_CONFIG_console)
 #endif
@@ -86,8 +89,8 @@
 #if (CW_CONSOLE && !(CW_NAMES && CW_MESSAGES)) || (CW_MODULES && !CW_NAMES)
 #error "the console needs CW_NAMES and CW_MESSAGES, and modules need CW_NAMES"
 #endif
-#if (CW_STREAM || CW_MODULES) && !CW_DENSE_DUMPS
-#error "a stream and modules need CW_DENSE_DUMPS"
+#if (CW_CONSOLE || CW_STREAM || CW_MODULES) && !CW_DENSE_DUMPS
+#error "the console, a stream and modules need CW_DENSE_DUMPS"
 #endif
 
 /* Whether one function can have several subscribers. The two recorders alone never share one. */
