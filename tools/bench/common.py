@@ -32,8 +32,9 @@ def progress(text: str) -> None:
 
 
 def build(app: str, *options: str) -> Path:
-    image = SCRATCH / "-".join([Path(app).name, *options, "image.elf"])
-    progress(" ".join([app, *options]))
+    brief = [option.split()[0] for option in options]
+    image = SCRATCH / "-".join([Path(app).name, *brief, "image.elf"])
+    progress(" ".join([app, *brief]))
     execute("make", "image", f"BOARD={BOARD}", f"APP={app}", f"OUT={image}", *options)
     return image
 

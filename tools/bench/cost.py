@@ -1,47 +1,43 @@
 """make bench: what tracing costs, in guest instructions and in bytes."""
 import json
 import re
-from typing import NamedTuple
 
-from common import (ARCH, BOARD, SCRATCH, TOOL, Figures, build, execute, figures_in, print_table,
+from common import (BOARD, SCRATCH, TOOL, Figures, build, execute, figures_in, print_table,
                     require, run, save, section_sizes)
 
 CALLS = 200000  # as in firmware/bench/calls
+CONFIGS = ["minimal", "console", "full"]
+FIRST_SHADOW_STACK = 129 * 32  # struct cw_cpu's first_frames
 
+# What `cw_command()` or the recorders alone do not link, and a firmware with threads would.
+PORT_CALLS = ["cw_thread_add", "cw_thread_remove", "cw_thread_switch", "cw_trap_enter",
+              "cw_trap_exit", "cw_record_irq", "cw_record_mark", "cw_crash", "cw_crash_dump"]
 
-class Row(NamedTuple):
-    key: str
-    label: str
-    goal: object = ""
-
-
-def goal(usual: int, **others: int) -> int:
-    return others.get(ARCH, usual)
-
-
-CALLBACK_GOAL = goal(70, aarch64=50, x86_64=50)
-ROWS = [
-    Row("off", "off", goal(2, x86_64=1)),
-    Row("function", "function", goal(23, aarch64=18)),
-    Row("graph", "graph, entry and return", goal(54, aarch64=46)),
-    Row("function-masked", "function, interrupts masked", 30),
-    Row("graph-masked", "graph, interrupts masked", 66),
-    Row("instrumented", "-finstrument-functions, storing a timestamp"),
-    Row("profile", "profile, entry and return", 130),
-    Row("values", "graph --args 2 --ret"),
-    Row("callback", "empty entry callback, no FP", CALLBACK_GOAL),
-    *(Row(f"callback-{count}", f"the same beside {count} unrelated", CALLBACK_GOAL)
-      for count in (1, 10, 200)),
-    Row("callback-fp", "empty entry callback that may use FP"),
-    Row("enable-all", "enabling all, per site", goal(150, x86_64=300)),
-    Row("enable-one", "enabling one by name among 10,000", 100000),
-    Row("buffer", "buffer bytes per graph call", 32),
-    Row("wire", "characters on the wire per graph call", 8),
-    Row("stack", "stack bytes: graph, at a wrap"),
-    Row("stack-trigger", "stack bytes: graph and a stack trigger"),
-    Row("table", "table bytes per site, besides names", 8),
-    Row("text", "text bytes: patcher, recorders and dump", 12288),
-]
+INSTRUCTIONS = {
+    "off": "off",
+    "function": "function",
+    "graph": "graph, entry and return",
+    "function-masked": "function, interrupts masked",
+    "graph-masked": "graph, interrupts masked",
+    "instrumented": "-finstrument-functions, storing a timestamp",
+    "profile": "profile, entry and return",
+    "values": "graph --args 2 --ret",
+    "callback": "empty entry callback, no FP",
+    **{f"callback-{count}": f"the same beside {count} unrelated" for count in (1, 10, 200)},
+    "callback-fp": "empty entry callback that may use FP",
+    "boot": "boot, per site",
+    "enable-all": "enabling all, per site",
+    "enable-one": "enabling one by name among 10,000",
+}
+BYTES = {
+    "buffer": "buffer, per graph call",
+    "wire": "on the wire, per graph call",
+    "table": "table, per site, besides names",
+    **{f"{config}-{part}": f"CONFIG={config} at -Os: {label}" for config in CONFIGS
+       for part, label in [("code", "code and constants"),
+                           ("ported", "the same with threads, marks and crashes"),
+                           ("ram", "RAM, without buffer and shadow stacks")]},
+}
 
 
 def call_costs(recorders: str) -> Figures:
@@ -54,7 +50,7 @@ def call_costs(recorders: str) -> Figures:
 def patching_costs() -> Figures:
     image = build("firmware/bench/scale")
     figures = figures_in(run(image))
-    return {"enable-all": figures["enable-all"], "enable-one": figures["enable-one"],
+    return {**{key: figures[key] for key in ("boot", "enable-all", "enable-one")},
             "table": round(section_sizes(image)[".cw_sites"] / figures["sites"], 1)}
 
 
@@ -68,25 +64,48 @@ def wire_cost() -> float:
     return round(sum(len(line) + 2 for line in re.findall(r"@cw:\S+", console)) / calls, 1)
 
 
-def library_text() -> int:
-    image = build("firmware/bench/size", "OPT=-Os", "NAMES=no")
+def code_bytes(sections: dict[str, int]) -> int:
+    return sum(sections.get(name, 0) for name in (".library.text", ".library.rodata", ".cw_startup"))
+
+
+def library_size(config: str) -> Figures:
+    options = [f"CONFIG={config}", "OPT=-Os", "NAMES=no"]
+    image = build("firmware/bench/size", *options)
     if BOARD.startswith("qemu-"):
-        require("@cw:" in run(image), "the small image made no dump")
-    symbols = [line.split() for line in
-               execute("llvm-nm-19", "-S", "-l", "-t", "d", image).splitlines()]
-    return sum(int(words[1]) for words in symbols if len(words) == 5 and words[2] in "tT"
-               and re.search(r"(^|/)(core|arch)/", words[4]))
+        require("@cw:" in run(image), f"the {config} image made no dump")
+    sections = section_sizes(image)
+    ported = section_sizes(build("firmware/bench/size", *options, f"KEEP={' '.join(PORT_CALLS)}"))
+    return {f"{config}-code": code_bytes(sections), f"{config}-ported": code_bytes(ported),
+            f"{config}-ram": sections[".library.data"] + sections[".library.bss"]
+            - FIRST_SHADOW_STACK}
+
+
+def command_stacks() -> Figures:
+    """These images have no drivers but the generic boards'."""
+    if not BOARD.startswith("qemu-"):
+        return {}
+    full, minimal = (figures_in(run(build("firmware/bench/stack", f"CONFIG={config}", "OPT=-Os")))
+                     for config in ("full", "minimal"))
+    return {**{f"stack-command-{key}": figure for key, figure in full.items()},
+            "stack-minimal": max(minimal.values())}
 
 
 def main() -> None:
     masked = call_costs("masked")
     figures = {**call_costs("restartable"), **patching_costs(), "wire": wire_cost(),
                "function-masked": masked["function"], "graph-masked": masked["graph"],
-               "text": library_text()}
-    print(f"Guest instructions added per call on {BOARD}, unless it says bytes or characters.")
-    print("These are counts in QEMU, not timings.")
-    print_table(["", "callwake", "goal"], [[row.label, figures[row.key], row.goal] for row in ROWS])
-    save("bench", {row.key: figures[row.key] for row in ROWS})
+               **command_stacks()}
+    for config in CONFIGS:
+        figures.update(library_size(config))
+    stacks = {key: key.removeprefix("stack-").replace("-", " ") for key in figures
+              if key.startswith("stack-")}
+
+    print(f"What tracing costs on {BOARD}. Instructions are counted in QEMU, and are not timings.")
+    tables = {"Instructions added": INSTRUCTIONS, "Bytes": BYTES, "Bytes of stack": stacks}
+    for heading, rows in tables.items():
+        print()
+        print_table([heading, ""], [[label, figures[key]] for key, label in rows.items()])
+    save("bench", {key: figures[key] for rows in tables.values() for key in rows})
 
 
 if __name__ == "__main__":

@@ -25,7 +25,7 @@ struct cw_key {
 	CW_BIND_LOCALLY(key)               \
 	".pushsection cw_jumps, \"aw\"\n"  \
 	".balign 8\n"                      \
-	".8byte 1b, " label ", " #key "\n" \
+	".dc.a 1b, " label ", " #key "\n" \
 	".popsection\n"
 
 /* One nop while the key is off, one jump while it is on. */

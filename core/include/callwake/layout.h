@@ -5,30 +5,44 @@
 #ifndef CALLWAKE_LAYOUT_H
 #define CALLWAKE_LAYOUT_H
 
-#define CW_CPU_RING   0
-#define CW_CPU_THREAD 8
-#define CW_CPU_SELF   16
-
-#define CW_RING_NEXT	0
-#define CW_RING_LIMIT	8
-#define CW_RING_TALLIES 16
-
+/* Plain numbers, so that they can go anywhere in assembly. base/image.c checks them. */
+#define CW_CPU_RING	    0
+#define CW_RING_NEXT	    0
 #define CW_TALLIES_END_CALL 0
+#define CW_THREAD_TOP	    0
+#define CW_FRAME_SITE	    0
 
-#define CW_THREAD_TOP	      0
+#if __SIZEOF_POINTER__ == 8
+#define CW_CPU_THREAD	      8
+#define CW_CPU_SELF	      16
+#define CW_RING_LIMIT	      8
+#define CW_RING_TALLIES	      16
 #define CW_THREAD_LAST	      8
 #define CW_THREAD_HOOK_DEPTH  16
 #define CW_THREAD_IN_CALLBACK 20
 #define CW_THREAD_ACCOUNTED   24
 #define CW_THREAD_PROFILED    32
-
-#define CW_HOOK_QUICK 40
-
-#define CW_FRAME_SITE	0
-#define CW_FRAME_CALLER 8
-#define CW_FRAME_SP	16
-#define CW_FRAME_DATA	24
-#define CW_FRAME_SIZE	32
+#define CW_HOOK_QUICK	      40
+#define CW_FRAME_CALLER	      8
+#define CW_FRAME_SP	      16
+#define CW_FRAME_DATA	      24
+#define CW_FRAME_SIZE	      32
+#else
+#define CW_CPU_THREAD	      4
+#define CW_CPU_SELF	      8
+#define CW_RING_LIMIT	      4
+#define CW_RING_TALLIES	      8
+#define CW_THREAD_LAST	      4
+#define CW_THREAD_HOOK_DEPTH  8
+#define CW_THREAD_IN_CALLBACK 12
+#define CW_THREAD_ACCOUNTED   16
+#define CW_THREAD_PROFILED    24
+#define CW_HOOK_QUICK	      24
+#define CW_FRAME_CALLER	      4
+#define CW_FRAME_SP	      8
+#define CW_FRAME_DATA	      12
+#define CW_FRAME_SIZE	      16
+#endif
 
 /* The low three bits of a frame's `sp`. All but the first keep it off the fast path. */
 #define CW_FRAME_GRAPH	  0

@@ -33,7 +33,7 @@
 /* Appends to the list that cw_trap_enter() reads: an interrupt in [start, end) resumes at start. */
 .macro cw_window_word value
 	cw_push_table cw_restart_windows
-	.8byte	\value
+	.dc.a	\value
 	.popsection
 .endm
 
@@ -62,6 +62,6 @@ cw_restart_windows:
 	.balign	8
 	.globl	cw_trampolines
 cw_trampolines:
-	.8byte	\common, \function, \graph, \profile
+	.dc.a	\common, \function, \graph, \profile
 	.popsection
 .endm

@@ -62,8 +62,14 @@ static void print_stack(const char *key)
 
 static void print_stacks(void)
 {
+	command("clear; function traced_subject");
+	print_stack("stack-function");
+	command("off; profile traced_subject");
+	print_stack("stack-profile");
+	command("off; graph traced_subject --args 2 --ret");
+	print_stack("stack-values");
 	command("clear; graph traced_subject");
-	print_stack("stack");
+	print_stack("stack-graph");
 	command("trigger traced_subject > 0ns stack");
 	print_stack("stack-trigger");
 	command("trigger --remove all; off");

@@ -1,3 +1,3 @@
 APP_SOURCES += $(wildcard firmware/solo/$(ARCH)/*.[cS])
 APP_FLAGS   += -Ifirmware/solo
-APP_SCRIPT  := firmware/solo/solo.ld
+APP_SCRIPT  := firmware/bench/size/size.ld
