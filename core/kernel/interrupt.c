@@ -19,6 +19,8 @@ void k_on_ipi(k_handler *handler)
 
 void k_on_nmi(k_handler *handler)
 {
+	if (!CW_SMP)
+		k_panic("NMIs need CONFIG=full");
 	__atomic_store_n(&nmi_handler, handler, __ATOMIC_RELEASE);
 }
 

@@ -13,7 +13,7 @@ static const char *apply(const char *next, struct cw_selection *selection)
 {
 	const struct cw_range *image = &cw_ranges[0];
 	bool selects = *next != '!';
-	size_t first = 0;
+	size_t first = 0; /* of a range whose end comes next */
 
 	next += !selects;
 	if (*next == '*' && image->site_count) {
@@ -29,10 +29,14 @@ static const char *apply(const char *next, struct cw_selection *selection)
 			number = number * 10 + (size_t)(*next - '0');
 		if (!number || number < first || number > image->site_count)
 			return NULL;
+		if (!first && *next == '-') {
+			first = number;
+			continue;
+		}
 		first = first ?: number;
 		cw_selection_set(selection, &image->sites[first - 1], number - first + 1, selects);
-		first = *next == '-' ? first : 0;
-	} while (*next == ',' || *next == '-');
+		first = 0;
+	} while (first || *next == ',');
 	return next;
 }
 

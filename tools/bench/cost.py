@@ -74,7 +74,8 @@ def library_size(config: str) -> Figures:
     if BOARD.startswith("qemu-"):
         require("@cw:" in run(image), f"the {config} image made no dump")
     sections = section_sizes(image)
-    ported = section_sizes(build("firmware/bench/size", *options, f"KEEP={' '.join(PORT_CALLS)}"))
+    keep = "APP_LDFLAGS=" + " ".join(f"--undefined={name}" for name in PORT_CALLS)
+    ported = section_sizes(build("firmware/bench/size", *options, keep))
     return {f"{config}-code": code_bytes(sections), f"{config}-ported": code_bytes(ported),
             f"{config}-ram": sections[".library.data"] + sections[".library.bss"]
             - FIRST_SHADOW_STACK}

@@ -12,6 +12,7 @@ endif
 
 VARIANT := $(TOOLCHAIN)$(OPT)$(if $(filter yes,$(HARDEN)),-hardened)
 VARIANT := $(VARIANT)$(addprefix -,$(filter-out full,$(CONFIG)))
+VARIANT := $(VARIANT)$(if $(SWITCHES),-$(call digest,$(SWITCHES)))
 VARIANT := $(VARIANT)$(if $(filter yes,$(PRODUCTION)),-production)
 VARIANT := $(VARIANT)$(if $(filter no,$(ATOMICS)),-no-atomics)
 VARIANT := $(VARIANT)$(if $(filter no,$(SITES)),-no-sites)
@@ -53,7 +54,8 @@ BEHAVIOUR_SOURCES := core/hook/redirect.c core/symbol/replace.c core/console/rep
 LEFT_OUT := $(if $(filter yes,$(PRODUCTION)),$(BEHAVIOUR_SOURCES))
 
 PUBLIC_INCLUDES := -Icore/include -Iarch/$(ARCH)/include
-CONFIG_CFLAGS := -DCW_CONFIG=CW_CONFIG_$(CONFIG) -DCW_PRODUCTION=$(if $(LEFT_OUT),1,0)
+CONFIG_CFLAGS := -DCW_CONFIG=CW_CONFIG_$(CONFIG) $(addprefix -D,$(SWITCHES)) \
+	-DCW_PRODUCTION=$(if $(LEFT_OUT),1,0)
 
 # $(call compile,FLAGS)
 define compile
