@@ -4,6 +4,8 @@
 #   callwake::sites            for other targets whose code is to be traceable
 #   callwake::callwake         the library, built with the toolchain's own flags
 #   CALLWAKE_TOOL              the host tool
+#
+# Set CALLWAKE_CONFIG first, to minimal or console, for a smaller library than the default, full.
 
 include_guard(GLOBAL)
 enable_language(C ASM)
@@ -11,6 +13,17 @@ enable_language(C ASM)
 # A function, so that its variables stay its own.
 function(callwake_define_targets)
   get_filename_component(root "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/.." ABSOLUTE)
+
+  if(NOT DEFINED CALLWAKE_CONFIG)
+    set(CALLWAKE_CONFIG full)
+  endif()
+  if(NOT CALLWAKE_CONFIG MATCHES "^(minimal|console|full)$")
+    message(FATAL_ERROR "CALLWAKE_CONFIG=${CALLWAKE_CONFIG} is not one of: minimal console full")
+  endif()
+  set(optimisation -Os)
+  if(CALLWAKE_CONFIG STREQUAL "full")
+    set(optimisation -O2)
+  endif()
 
   separate_arguments(flags UNIX_COMMAND "${CMAKE_C_FLAGS}")
   if(CMAKE_C_COMPILER_TARGET)
@@ -46,8 +59,9 @@ function(callwake_define_targets)
   target_include_directories(callwake
     PUBLIC "${root}/core/include" "${arch}/include"
     PRIVATE "${root}/core" "${arch}/patch")
+  target_compile_definitions(callwake PRIVATE "CW_CONFIG=CW_CONFIG_${CALLWAKE_CONFIG}")
   target_compile_options(callwake PRIVATE
-    "$<$<CONFIG:>:-O2>" -g "@${root}/glue/library.flags" "@${isa_flags}")
+    "$<$<CONFIG:>:${optimisation}>" -g "@${root}/glue/library.flags" "@${isa_flags}")
   # --undefined takes a port's own trampolines even from an archive that comes before the library.
   target_link_options(callwake INTERFACE
     "-L${root}/linker" "LINKER:--build-id" "LINKER:--undefined=cw_trampolines")

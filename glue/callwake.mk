@@ -11,6 +11,9 @@
 # Set CALLWAKE_LIB_CFLAGS first, to the firmware's flags for its CPU and ABI, and the library is
 # built with them in CALLWAKE_BUILD. Otherwise it is the installed one. For RISC-V's machine mode,
 # add -DCW_MACHINE_MODE=1 to them.
+#
+# Set CALLWAKE_CONFIG first, to minimal or console, for a smaller library than the default, full.
+# It is then always built from the sources, and for size.
 
 # make cannot have a space or most punctuation in a rule. If the absolute path has any, such as
 # from the user's home, the relative one may still do.
@@ -28,6 +31,10 @@ CALLWAKE_PREFIX := $(or $(call callwake_plain,$(abspath $(CALLWAKE_ROOT)/../..))
 CALLWAKE_BUILD ?= callwake-build
 $(if $(call callwake_plain,$(CALLWAKE_BUILD)),,$(error CALLWAKE_BUILD=$(CALLWAKE_BUILD) has a space \
 	or punctuation in it, which make cannot take))
+CALLWAKE_CONFIG ?= full
+callwake_config := $(filter minimal console full,$(CALLWAKE_CONFIG))
+$(if $(and $(callwake_config),$(filter 1,$(words $(CALLWAKE_CONFIG)))),,$(error \
+	CALLWAKE_CONFIG=$(CALLWAKE_CONFIG) is not one of: minimal console full))
 callwake_saved_goal := $(.DEFAULT_GOAL)
 
 callwake_macros := $(shell $(CC) $(CALLWAKE_LIB_CFLAGS) -dM -E -x c /dev/null)
@@ -40,9 +47,10 @@ callwake_arch := $(CALLWAKE_ROOT)/arch/$(CALLWAKE_ISA)
 $(if $(wildcard $(callwake_arch)/arch.mk),,$(error $(CC) compiles for no architecture that this \
 	copy of callwake has; set CC before including callwake.mk))
 
+callwake_arch_value = $(shell sed -n 's/^$1 *:= *//p' $(callwake_arch)/arch.mk)
 callwake_includes := -I$(CALLWAKE_ROOT)/core/include -I$(callwake_arch)/include
 CALLWAKE_CFLAGS := $(callwake_includes) \
-	-fpatchable-function-entry=$(shell sed -n 's/^SITE_NOPS *:= *//p' $(callwake_arch)/arch.mk) \
+	-fpatchable-function-entry=$(call callwake_arch_value,SITE_NOPS) \
 	-ffunction-sections -falign-functions=8 -fno-omit-frame-pointer \
 	$(if $(filter __clang__,$(callwake_macros)),,-fno-ipa-ra -fno-ipa-icf \
 		-include $(CALLWAKE_ROOT)/core/include/callwake/first.h)
@@ -59,7 +67,12 @@ CALLWAKE := $(CALLWAKE_PREFIX)/bin/callwake
 callwake_installed := $(CALLWAKE_PREFIX)/lib/callwake/$(CALLWAKE_ISA)/libcallwake.a
 endif
 
-ifneq ($(if $(CALLWAKE_LIB_CFLAGS),,$(callwake_installed)),)
+# Once a library has been built here, a return to the installed one would not relink the firmware,
+# since that one is older.
+callwake_needs_build := $(strip $(CALLWAKE_LIB_CFLAGS) $(filter-out full,$(callwake_config)) \
+	$(wildcard $(CALLWAKE_BUILD)/config-*))
+
+ifneq ($(if $(callwake_needs_build),,$(callwake_installed)),)
 CALLWAKE_LIB := $(callwake_installed)
 else
 CALLWAKE_LIB := $(CALLWAKE_BUILD)/libcallwake.a
@@ -69,10 +82,18 @@ callwake_objects := $(callwake_sources:$(CALLWAKE_ROOT)/%=$(CALLWAKE_BUILD)/%.o)
 callwake_compiler := $(or $(call callwake_if,__clang__,clang),gcc)
 callwake_flags := $(firstword $(wildcard $(callwake_arch)/library-$(callwake_compiler).flags) \
 	$(callwake_arch)/library.flags)
+# Without the firmware's flags, a library that stands in for the installed one gets that one's ABI.
+callwake_abi := $(if $(callwake_installed),$(call callwake_arch_value,ARCH_CFLAGS) -fno-pie)
+callwake_stamp := $(CALLWAKE_BUILD)/config-$(callwake_config)
 
-$(callwake_objects): $(CALLWAKE_BUILD)/%.o: $(CALLWAKE_ROOT)/% $(MAKEFILE_LIST)
+$(callwake_stamp):
+	@mkdir -p $(@D) && rm -f $(@D)/config-* && touch $@
+
+$(callwake_objects): $(CALLWAKE_BUILD)/%.o: $(CALLWAKE_ROOT)/% $(MAKEFILE_LIST) $(callwake_stamp)
 	@mkdir -p $(@D)
-	$(CC) -O2 -g $(CALLWAKE_LIB_CFLAGS) @$(CALLWAKE_ROOT)/glue/library.flags @$(callwake_flags) \
+	$(CC) $(if $(filter full,$(callwake_config)),-O2,-Os) -g -DCW_CONFIG=CW_CONFIG_$(callwake_config) \
+		$(or $(CALLWAKE_LIB_CFLAGS),$(callwake_abi)) \
+		@$(CALLWAKE_ROOT)/glue/library.flags @$(callwake_flags) \
 		$(callwake_includes) -I$(CALLWAKE_ROOT)/core -I$(callwake_arch)/patch -c $< -o $@.part
 	@mv -f $@.part $@
 
