@@ -46,6 +46,11 @@ HIDDEN(cw_spare_sites_size = SIZEOF(.cw_listed_size) ? 0 : ABSOLUTE(cw_text_end 
 			      32768 + cw_listed_sites_size * 10);
 }
 
+/* See <callwake/first.h>. For lld, this must come before the table that goes with it. */
+/DISCARD/ : {
+	*(.cw_first)
+}
+
 /*
  * These two are here only to be measured. The compiler's table is not loaded, so the linker does
  * not mind its entries for C++ functions whose copies it has dropped.
@@ -56,8 +61,4 @@ HIDDEN(cw_spare_sites_size = SIZEOF(.cw_listed_size) ? 0 : ABSOLUTE(cw_text_end 
 
 .cw_listed_size (INFO) : {
 	*(.cw_listed_size)
-}
-
-/DISCARD/ : {
-	*(.cw_first)
 }

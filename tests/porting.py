@@ -1,4 +1,5 @@
 """Builds firmware as another project would: with its own compiler flags and its own link."""
+import re
 import shlex
 
 from harness import ROOT, Image, execute, gcc_version, make_variable, tool
@@ -6,7 +7,7 @@ from harness import ROOT, Image, execute, gcc_version, make_variable, tool
 SOLO = ROOT / "firmware/solo"
 PORTS = ROOT / "tests/ports"
 CPU_FLAGS = {
-    "aarch64": "-mgeneral-regs-only -mstrict-align",
+    "aarch64": "-mgeneral-regs-only -mstrict-align -mno-outline-atomics",
     "loongarch64": "-march=loongarch64 -mabi=lp64d -mno-lsx",
     "riscv64": "-march=rv64gc -mabi=lp64d -mcmodel=medany",
     "x86_64": "-mgeneral-regs-only -mno-red-zone -fcf-protection=none",
@@ -56,11 +57,16 @@ class Project:
                     f"-I{SOLO}", f"-I{PORTS}", *shlex.split(flags), "-c", source, "-o", output)
         return objects
 
-    def link(self, *inputs, script=SOLO / "solo.ld", name="firmware.elf", prepare=True):
+    def link(self, *inputs, gc=True, script=SOLO / "solo.ld", name="firmware.elf", prepare=True):
         path = self.folder / name
-        execute(self.ld, "--gc-sections", "--build-id", "-z", "noexecstack", "-z",
-                "max-page-size=4096", f"-L{ROOT}/linker", "--defsym=cw_names_size=65536",
-                f"--defsym=LOAD_ADDRESS={self.load_address}", "-T", script, *inputs, "-o", path)
+        execute(self.ld, "--gc-sections" if gc else "--no-gc-sections", "--build-id", "-z",
+                "noexecstack", "-z", "max-page-size=4096", f"-L{ROOT}/linker",
+                f"--defsym=LOAD_ADDRESS={self.load_address}", *inputs, "-T", script, "-o", path)
         if prepare:
             tool("prepare", path)
         return Image(path)
+
+
+def section_sizes(path):
+    rows = re.findall(r"^(\.\S+) +(\d+)", execute("llvm-size-19", "-A", path).stdout, re.M)
+    return {name: int(size) for name, size in rows}

@@ -64,6 +64,13 @@ struct k_cpu {
 extern struct k_cpu k_cpus[BOARD_MAX_CPUS];
 extern struct k_machine k_machine;
 extern const char cw_text_start[], cw_text_end[];
+extern const char k_library_start[], k_library_end[];
+
+/* cw_symbol() knows few of the library's functions, unless the image is built with NAMES=all. */
+static inline __attribute__((always_inline)) bool k_is_in_library(uintptr_t address)
+{
+	return address >= (uintptr_t)k_library_start && address < (uintptr_t)k_library_end;
+}
 
 /* spinlock.c. Holding one masks interrupts. */
 struct k_spinlock {

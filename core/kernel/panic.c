@@ -88,6 +88,8 @@ void k_shut_down(int status)
 /* `returns` is the index of the first return address, which lies just past its call. */
 static void print_backtrace(const struct cw_stack *trace, size_t returns)
 {
+	bool lacks_names = false;
+
 	report("backtrace:\n");
 	for (size_t i = 0; i < trace->depth; i++) {
 		uintptr_t address = trace->addresses[i];
@@ -99,7 +101,10 @@ static void print_backtrace(const struct cw_stack *trace, size_t returns)
 			report("  #%-2zu 0x%lx %s+0x%zx\n", i, address, name, offset + back);
 		else
 			report("  #%-2zu 0x%lx ?\n", i, address);
+		lacks_names |= !name && k_is_in_library(address - back);
 	}
+	if (lacks_names)
+		report("  (`callwake symbolize` names the library's functions)\n");
 	if (trace->cut_short)
 		report("  (cut short)\n");
 	if (trace->may_miss_a_caller)
@@ -142,12 +147,16 @@ CW_NOTRACE static void add_unframed_caller(struct cw_stack *trace, const struct 
 		return;
 	k_arch_unframed_returns(frame, returns);
 	/* Only a link register can be trusted once the function has begun to use the stack. */
-	if (returns[1] && here && offsets[0])
+	if (returns[1] && (here ? offsets[0] != 0 : k_is_in_library(frame->pc)))
 		return;
 	caller = cw_real_return(cw_plain_address(returns[0]), frame->sp - 1);
 	there = cw_symbol(caller - 1, &offsets[1]);
-	if (!there || there == here || trace->depth == CW_STACK_DEPTH ||
-	    (trace->depth > 1 && trace->addresses[1] == caller))
+	if (there ? there == here : !k_is_in_library(caller - 1))
+		return;
+	/* Without names, two addresses in the library may well be in one function. */
+	if (!there && !here && k_is_in_library(frame->pc))
+		return;
+	if (trace->depth == CW_STACK_DEPTH || (trace->depth > 1 && trace->addresses[1] == caller))
 		return;
 	for (size_t i = trace->depth++; i > 1; i--)
 		trace->addresses[i] = trace->addresses[i - 1];

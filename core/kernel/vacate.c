@@ -90,7 +90,9 @@ static struct records follow_records(const struct k_thread *thread, uintptr_t sp
 			records.untrusted_end = place;
 		else if (!address && !walk.broken)
 			return records;
-		trusted = has_frame_record(address);
+		/* The library keeps frame pointers, so its functions make a record before a call.
+		 */
+		trusted = k_is_in_library(address - 1) || has_frame_record(address);
 	}
 	/* The chain broke off before the thread's first function. */
 	records.untrusted_end = thread->stack_top;

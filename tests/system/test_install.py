@@ -4,7 +4,8 @@ import shutil
 
 import pytest
 
-from harness import ROOT, execute, make_variable, need_packages
+from harness import ROOT, Image, execute, make_variable, need_packages
+from porting import section_sizes
 
 BOARD = "qemu-riscv64"
 GLUE = "share/callwake/glue/callwake.mk"
@@ -40,13 +41,15 @@ def packaged(tmp_path_factory):
 def firmware(tmp_path):
     for folder in ("firmware/solo", "tests/ports/outside"):
         shutil.copytree(ROOT / folder, tmp_path / "firmware", dirs_exist_ok=True)
+    with open(tmp_path / "firmware/solo.c", "a") as source:
+        source.write("int never_called(void) { return actuator; }\n")
     return tmp_path / "firmware"
 
 
-def configure(firmware, setting):
+def configure(firmware, *settings, check=True):
     need_packages("cmake", "git")
-    execute("cmake", "-S", firmware, "-B", firmware / "build", setting,
-            f"-DCMAKE_TOOLCHAIN_FILE={firmware}/toolchain.cmake")
+    return execute("cmake", "-S", firmware, "-B", firmware / "build", *settings,
+                   f"-DCMAKE_TOOLCHAIN_FILE={firmware}/toolchain.cmake", check=check)
 
 
 def assert_traces(tool, image):
@@ -55,6 +58,7 @@ def assert_traces(tool, image):
     assert {row["name"]: row["timed"] for row in report["functions"]} == {
         "control_step": 10, "read_sensor": 10}
     execute(tool, "check", "--strict", image)
+    assert "never_called" not in Image(image).symbols
 
 
 @pytest.mark.parametrize("origin", ["prefix", "unpacked"])
@@ -73,6 +77,47 @@ def test_installed_cmake_package(board, packaged, firmware):
     configure(firmware, f"-DCMAKE_PREFIX_PATH={packaged}/prefix")
     execute("cmake", "--build", firmware / "build", "-j2")
     assert_traces(packaged / "prefix/bin/callwake", firmware / "build/firmware.elf")
+
+
+def check_configurations(tool, firmware, image, build, configs):
+    """`build` takes a configuration, and must rebuild all that depends on it."""
+    shutil.copy(ROOT / "tests/ports/typed/typed.c", firmware / "solo.c")
+    text_sizes = {}
+    for config in configs:
+        build(config)
+        sizes = section_sizes(image)
+        text_sizes[config] = sizes[".text"]
+        assert_traces(tool, image)
+        assert (".cw_startup" in sizes) == (sizes[".cw_names"] > 8) == (config != "minimal")
+
+        stored = execute(tool, "prepare", image, "-c", "off", "-o", firmware / "x", check=False)
+        assert ("built without the console" in stored.stderr) == (config == "minimal")
+        assert bool(stored.returncode) == (config == "minimal")
+    ascending = [text_sizes[name] for name in ("minimal", "console", "full") if name in configs]
+    assert ascending == sorted(set(ascending))
+
+
+def test_make_glue_follows_the_configuration(board, packaged, firmware):
+    def build(config, check=True):
+        return execute("make", "-j2", "-C", firmware, f"GLUE={packaged}/prefix/{GLUE}",
+                       f"CALLWAKE_CONFIG={config}", check=check)
+
+    check_configurations(packaged / "prefix/bin/callwake", firmware, firmware / "firmware.elf",
+                         build, ["full", "minimal", "console", "full"])
+    assert "is up to date" in build("full").stdout
+    for bad in "tiny", "minimal full", "":
+        assert f"CALLWAKE_CONFIG={bad} is not one of: minimal console" in build(bad, False).stderr
+
+
+def test_cmake_glue_follows_the_configuration(board, packaged, firmware):
+    def build(config):
+        configure(firmware, f"-DCMAKE_PREFIX_PATH={packaged}/prefix", f"-DCALLWAKE_CONFIG={config}")
+        execute("cmake", "--build", firmware / "build", "-j2")
+
+    check_configurations(packaged / "prefix/bin/callwake", firmware,
+                         firmware / "build/firmware.elf", build, ["minimal", "console"])
+    refused = configure(firmware, "-DCALLWAKE_CONFIG=tiny", check=False)
+    assert refused.returncode and "CALLWAKE_CONFIG=tiny is not one of" in refused.stderr
 
 
 @pytest.mark.full

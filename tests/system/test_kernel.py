@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from harness import qemu_version
+from harness import qemu_version, tool
 
 
 def check_runtime(run):
@@ -49,6 +49,19 @@ def test_fault(board, mode, cause, commands):
     if mode in ("null", "write-text"):
         assert names[:-4] == ["culprit"]
         assert re.search(r" (sp|rsp) [0-9a-f]{16}", run.text)
+
+
+def test_the_host_names_a_backtrace_through_the_library(board):
+    run = board.run("faults", input="in-library\n", status=1)
+    assert "?" in backtrace(run) and "`callwake symbolize`" in run.text
+    run.text = tool("symbolize", run.image.path, "-", input=run.text).stdout
+    names = backtrace(run)
+    assert names[-5:] == ["culprit", "accomplice", "main", "run_application", "k_thread_begin"]
+    assert "?" not in names and any(name.startswith("cw_") for name in names)
+
+    # The target gives the same names when it has them.
+    named = board.build("faults", NAMES="all").run(input="in-library\n", status=1)
+    assert backtrace(named)[0] == names[0] and "symbolize" not in named.text
 
 
 @pytest.mark.parametrize("commands", [None, "graph *"])

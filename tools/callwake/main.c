@@ -113,6 +113,9 @@ static const struct verb verbs[] = {
 	{ "sites", verb_sites, "IMAGE.elf PATTERN...",
 	  "Turns patterns into site numbers, for an image without names.", "",
 	  "  callwake sites app.elf 'uart_*' '!uart_poll'\n" },
+	{ "symbolize", verb_symbolize, "IMAGE.elf LOG",
+	  "Copies a log, and names the frames of its backtraces that the target could not.", "",
+	  "  callwake symbolize app.elf crash.log\n" },
 	{ "text", verb_text, "IMAGE.elf LOG [--batch N | --event N | --time NS] [-o FILE]",
 	  "Lists the changes in the text log, up to the given instant.",
 	  "  -o FILE           instead, write a copy of the image with the text of that instant,\n"

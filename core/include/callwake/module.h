@@ -21,7 +21,10 @@ struct cw_module {
 	 */
 	uintptr_t veneers;
 
-	/* Its __patchable_function_entries, relocated, which the library then uses as its own. */
+	/*
+	 * Its __patchable_function_entries, relocated, or the table that `callwake prepare` wrote
+	 * at its cw_sites_start. The library then uses that memory as its own.
+	 */
 	uintptr_t *sites;
 	size_t site_count;
 

@@ -43,6 +43,8 @@ SUBJECT static long culprit(const char *mode)
 {
 	if (!strcmp(mode, "null"))
 		return *(volatile long *)OPAQUE(8);
+	if (!strcmp(mode, "in-library"))
+		return OPAQUE(cw_trace_graph((const char *)OPAQUE(8)));
 	if (!strcmp(mode, "write-text"))
 		*(volatile char *)OPAQUE((long)harmless) = 0;
 	if (!strcmp(mode, "run-data"))

@@ -5,5 +5,6 @@
 int verb_check(int argc, char **argv);
 int verb_prepare(int argc, char **argv);
 int verb_sites(int argc, char **argv);
+int verb_symbolize(int argc, char **argv);
 
 #endif
