@@ -78,6 +78,13 @@ def test_our_build_drops_dead_functions(board, tmp_path):
     assert {"main", "puts"} <= set(symbols) and not {"dead", "_getchar_r", "_fwalk"} & set(symbols)
 
 
+@pytest.mark.full
+def test_sites_add_little_to_the_demo(board):
+    with_sites, without = (section_sizes(board.build("firmware/demo", CHECKED="no", SITES=sites).path)
+                           for sites in ("yes", "no"))
+    assert without[".text"] < with_sites[".text"] <= 1.07 * without[".text"]
+
+
 MANY = 3000
 TINY = {"tiny.c": "".join(f"__attribute__((noinline)) int f{i}(int n) {{ return n + {i}; }}\n"
                           for i in range(MANY)) +
@@ -228,8 +235,8 @@ def test_jumps_are_sorted_with_their_relocations(board, tmp_path, link):
 
 
 NARROW = """volatile int sink;
-    __attribute__((noinline)) void first(char *text) { sink = *text; }
-    __attribute__((noinline)) void second(void) { first("a"); sink++; }
+    __attribute__((noinline)) void first(int n) { sink = n; }
+    __attribute__((noinline)) void second(void) { first(sink); sink++; }
     __attribute__((patchable_function_entry(0, 0))) void plain(void) { sink++; }
     __attribute__((naked)) void swap(void) { __asm__("lw sp, 0(a0); ret"); }"""
 
