@@ -163,7 +163,7 @@ static void print_with_values(struct cw_line *line, uint32_t types)
 static void show_record(const struct cw_place *place, bool graph)
 {
 	const struct cw_slot *slot = place->slot;
-	uintptr_t function = address_before(cw_slot_site(slot), cw_isa.site_shift);
+	uintptr_t function = address_before(cw_slot_site(slot), CW_SITE_SHIFT);
 	struct cw_thread_name names[2];
 	struct followed *thread;
 	struct cw_line line = {

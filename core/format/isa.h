@@ -7,8 +7,8 @@
  *       call or nop                  insn_size bytes
  *       the function's own code      the resume address
  */
-#ifndef CW_PATCH_ISA_H
-#define CW_PATCH_ISA_H
+#ifndef CW_FORMAT_ISA_H
+#define CW_FORMAT_ISA_H
 
 #include <callwake/base.h>
 
@@ -35,8 +35,8 @@ struct cw_emulation {
 };
 
 /*
- * arch/<isa>/patch/encode.c. These are pure, and the host tool links all of them side by side.
- * `at` is the address of the instruction itself. Encoders return false when out of reach.
+ * arch/<isa>/patch/encode.h defines one of these, `cw_isa`. Its functions are pure. `at` is the
+ * address of the instruction itself. An encoder returns false if its target is out of reach.
  */
 struct cw_isa_ops {
 	const char *name;
@@ -44,9 +44,10 @@ struct cw_isa_ops {
 	uint8_t insn_size;
 	uint8_t saver_size; /* insn_size or 0 */
 	uint8_t trap_size;
-	uint8_t site_shift; /* frees two low bits in a resume address */
-	bool qemu_tears;    /* QEMU fetches in parts, and so can see half of a swap */
-	bool fixed_window;  /* the LR-saver fixes what a site can call */
+	uint8_t site_shift;  /* shifts a resume address so that its two low bits are 0 */
+	bool qemu_tears;     /* QEMU fetches in parts, and so can see half of a swap */
+	bool fixed_window;   /* the LR-saver holds part of the address that is called */
+	bool has_short_nops; /* a compiler may fill an instruction's place with several */
 	cw_insn nop;
 	cw_insn basic_nop; /* for a CPU that faults on `nop` */
 	cw_insn trap;
@@ -55,6 +56,8 @@ struct cw_isa_ops {
 	size_t (*landing_pad)(const uint8_t *function);
 	/* Whether these bytes are nops, in any form that a compiler or this library writes. */
 	bool (*is_padding)(const uint8_t *code, size_t size);
+	/* The same, and quicker, for the bytes that one instruction takes. */
+	bool (*is_nops)(cw_insn insn);
 	/* Whether a function can be hooked at this address, given its pointer's alignment. */
 	bool (*is_aligned)(uintptr_t function);
 
@@ -63,8 +66,7 @@ struct cw_isa_ops {
 		     cw_insn *insn);
 	bool (*jump)(uintptr_t at, uintptr_t target, cw_insn *insn);
 
-	/* A jump from afar that keeps what a trampoline needs. NULL where calls reach far enough.
-	 */
+	/* A long jump that leaves a trampoline's registers alone. NULL if calls reach far. */
 	bool (*veneer)(uintptr_t at, uintptr_t target, uint32_t words[CW_VENEER_WORDS]);
 
 	/* Whether one may replace the other, by one store, while other CPUs execute there. */
@@ -73,15 +75,15 @@ struct cw_isa_ops {
 	void (*emulate)(cw_insn insn, struct cw_emulation *registers);
 };
 
-extern const struct cw_isa_ops cw_isa;
-
 /*
- * arch/<isa>/patch/cache.c, over <machine.h>, which the host model replaces.
- *
- * cw_isa_write() stores through `alias` and does the cache upkeep for `at`, interrupts masked.
- * After that, a CPU fetches the new bytes once it has called cw_isa_resync().
+ * In the library `cw_isa` is a constant that the compiler can see, so its functions are inlined.
+ * The host tool compiles each architecture's with external linkage, and links them side by side.
  */
-void cw_isa_write(uintptr_t at, uintptr_t alias, cw_insn bytes, size_t size);
+#ifndef CW_ISA_LINKAGE
+#define CW_ISA_LINKAGE static
+#endif
+
+/* Makes this CPU fetch the instructions that cw_isa_publish() has been called for, on any CPU. */
 void cw_isa_resync(void);
 
 /* Writes data back to RAM, for a debugger or the next boot to read. */

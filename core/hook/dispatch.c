@@ -22,7 +22,7 @@ static struct cw_hook *load_subscriber(const struct cw_regs *regs)
 
 	/* [depth-before-pointer] Pairs with the IPIs of cw_grace_hooks(), which make it a fence. */
 	cw_compiler_fence();
-	/* [subscriber-found] Pairs with the release in cw_text_write_pointer(). */
+	/* [subscriber-found] Pairs with the release in store_pointer(). */
 	return cw_load_acquire(pointer);
 }
 

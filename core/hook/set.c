@@ -8,7 +8,6 @@
 #include "base/memory.h"
 #include "hook/dispatch.h"
 #include "hook/set.h"
-#include "format/isa.h"
 #include "site/site.h"
 
 #define NODES_PER_POOL 32
@@ -101,7 +100,7 @@ static bool is_same(const struct cw_hook *member, const void *hook)
 	return member == hook;
 }
 
-bool cw_hook_set_has(const struct cw_hook *set, const struct cw_hook *hook)
+bool cw_hook_list_has(const struct cw_hook *set, const struct cw_hook *hook)
 {
 	return cw_hook_set_find(set, is_same, hook) != NULL;
 }

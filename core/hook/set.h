@@ -4,11 +4,12 @@
 
 #include <callwake/hook.h>
 
+#include "hook/dispatch.h"
 #include "site/site.h"
 
-static inline struct cw_hook *cw_site_subscriber(const struct cw_site *site)
+static CW_FOLDS struct cw_hook *cw_site_subscriber(const struct cw_site *site)
 {
-	return *(struct cw_hook *const *)cw_site_pointer(site);
+	return (struct cw_hook *)(uintptr_t)cw_text_read(cw_site_pointer(site), CW_POINTER_SIZE);
 }
 
 /* A set of subscribers is itself a subscriber. Changes return NULL when out of room. */
@@ -16,9 +17,16 @@ typedef bool cw_hook_test(const struct cw_hook *member, const void *context);
 
 struct cw_hook *cw_hook_set_find(const struct cw_hook *set, cw_hook_test *test,
 				 const void *context);
-bool cw_hook_set_has(const struct cw_hook *set, const struct cw_hook *hook);
 struct cw_hook *cw_hook_set_add(struct cw_hook *set, struct cw_hook *hook);
 struct cw_hook *cw_hook_set_remove(struct cw_hook *set, const struct cw_hook *hook);
+bool cw_hook_list_has(const struct cw_hook *set, const struct cw_hook *hook);
+
+/* Without CW_SHARING a set is nobody or one subscriber, and there are no lists. */
+static CW_FOLDS bool cw_hook_set_has(const struct cw_hook *set, const struct cw_hook *hook)
+{
+	return CW_SHARING ? cw_hook_list_has(set, hook) : set == hook;
+}
+
 void cw_hook_sets_collect(void); /* only straight after a grace period */
 bool cw_hook_sets_grow(void);
 

@@ -15,7 +15,7 @@
 #include "patch/grace.h"
 
 /* How often any interrupt has landed between the two instructions of a site. */
-static uint64_t parkings;
+static unsigned long parkings;
 
 /*
  * How many hidden threads are using a subscriber. New ones join the count of the current phase,
@@ -151,7 +151,7 @@ int cw_grace_sites(void)
 
 	do {
 		/* [parkings-read] Pairs with the add in cw_grace_park_in_site(). */
-		uint64_t before = cw_load_acquire(&parkings);
+		unsigned long before = cw_load_acquire(&parkings);
 
 		parked = cw_threads_any(is_parked_in_site, &culprit);
 		if (!parked) {

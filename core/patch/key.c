@@ -4,7 +4,6 @@
 #include "base/error.h"
 #include "base/image.h"
 #include "base/lock.h"
-#include "format/isa.h"
 #include "patch/key.h"
 #include "patch/patcher.h"
 #include "patch/text.h"
@@ -16,14 +15,14 @@ struct jump {
 	struct cw_key *key;
 };
 
-/* Under the command lock. */
-static struct cw_key *changing;
-static uintptr_t changing_to;
-
 static const struct jump *jump_at(size_t index)
 {
 	return (const struct jump *)cw_image.jumps_start + index;
 }
+
+#define for_each_jump(jump)                        \
+	for (const struct jump *jump = jump_at(0); \
+	     (jump) < (const struct jump *)cw_image.jumps_end; (jump)++)
 
 size_t cw_jump_count(void)
 {
@@ -42,67 +41,128 @@ static cw_insn encode(const struct jump *jump, uintptr_t value)
 
 	if (value && cw_isa.jump(jump->at, jump->label ?: value, &insn))
 		return insn;
-	return cw_text_nop;
+	return cw_text_nop();
 }
 
-static bool jump_edit(size_t index, struct cw_edit *edit)
+static CW_FOLDS struct cw_edit edit_of(const struct jump *jump, uintptr_t from, uintptr_t to)
 {
-	const struct jump *jump = jump_at(index);
+	return (struct cw_edit){ jump->at, encode(jump, from), encode(jump, to) };
+}
 
-	edit->at = jump->at;
-	if (jump->key != changing)
+static bool edit_in(const struct cw_batch *batch, const struct jump *jump, struct cw_edit *edit)
+{
+	if (jump->key != batch->key)
 		return false;
-	edit->before = encode(jump, changing->patched);
-	edit->after = encode(jump, changing_to);
+	*edit = edit_of(jump, batch->key->patched, batch->value);
 	return edit->before != edit->after;
 }
 
-static void jumps_done(void)
+static void list_jumps(const struct cw_batch *batch, struct cw_run *run)
 {
-	changing->patched = changing_to;
+	for_each_jump(jump) {
+		struct cw_edit edit;
+
+		if (edit_in(batch, jump, &edit))
+			cw_run_add(run, edit.at, edit.after);
+	}
 }
 
-static const struct cw_batch jump_batch = { cw_jump_count, jump_edit, jumps_done };
-
-static int check_reach(const struct cw_key *key)
+static bool find_jump(const struct cw_batch *batch, uintptr_t at, struct cw_edit *edit)
 {
-	for (size_t i = 0; i < cw_jump_count(); i++) {
-		const struct jump *jump = jump_at(i);
-		cw_insn insn;
+	size_t low = 0;
+	size_t high = cw_jump_count();
 
-		if (jump->key == key && jump->label && !cw_isa.jump(jump->at, jump->label, &insn))
-			return cw_fail(CW_ERANGE, "the static key at 0x%lx cannot reach 0x%lx",
-				       jump->at, jump->label);
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (jump_at(middle)->at == at)
+			return edit_in(batch, jump_at(middle), edit);
+		if (jump_at(middle)->at < at)
+			low = middle + 1;
+		else
+			high = middle;
 	}
+	return false;
+}
+
+static void jumps_done(const struct cw_batch *batch)
+{
+	batch->key->patched = batch->value;
+}
+
+static const struct cw_batch_ops jump_ops = { list_jumps, find_jump, jumps_done };
+
+/* Checks the edits into `survey`. Without one it makes them, as is safe with one CPU. */
+static int check_or_write(const struct cw_key *key, uintptr_t from, uintptr_t to,
+			  struct cw_survey *survey)
+{
+	for_each_jump(jump) {
+		struct cw_edit edit;
+		int error = 0;
+
+		if (jump->key != key)
+			continue;
+		edit = edit_of(jump, from, to);
+		if (edit.before == edit.after) {
+			/* Turning a key on changes each of its jumps that is in reach. */
+			if (jump->label && from != to)
+				return cw_fail(CW_ERANGE,
+					       "the static key at 0x%lx cannot reach 0x%lx",
+					       (unsigned long)jump->at, (unsigned long)jump->label);
+		} else if (CW_SMP || survey) {
+			error = cw_survey_add(survey, &edit);
+		} else if (!cw_text_write(edit.at, edit.after, cw_isa.insn_size)) {
+			error = cw_text_unwritable(edit.at);
+		}
+		if (error)
+			return error;
+	}
+	return 0;
+}
+
+static int patch_jumps(struct cw_key *key, uintptr_t value, const struct cw_survey *survey)
+{
+	const struct cw_batch batch = { &jump_ops, .key = key, .value = value };
+	uintptr_t previous = key->value;
+	int error;
+
+	/* find_jump() searches the table of jumps, which `callwake prepare` sorts. */
+	if (!cw_site_counts.is_prepared)
+		return cw_fail(CW_EUNSUPPORTED, "keys need `callwake prepare` to run on the image");
+	error = cw_patch_reserve(survey);
+	if (error)
+		return error;
+	cw_store(&key->value, value);
+	/* [target-before-nop] A nop falls into this pointer; pairs with each CPU's fetch of it. */
+	cw_fence();
+	error = cw_patch(&batch, survey);
+	if (error && !cw_patch_will_complete())
+		cw_store(&key->value, previous);
+	return error;
+}
+
+/* Until `value` is stored, a nop falls into the old target, which is as good as the old jump. */
+static int write_jumps(struct cw_key *key, uintptr_t value)
+{
+	int error = check_or_write(key, key->patched, value, NULL);
+
+	if (error) {
+		check_or_write(key, value, key->patched, NULL);
+		return error;
+	}
+	key->patched = value;
+	cw_store(&key->value, value);
 	return 0;
 }
 
 int cw_key_change(struct cw_key *key, uintptr_t value)
 {
-	uintptr_t previous = key->value;
-	struct cw_survey survey;
-	int error;
+	struct cw_survey survey = { 0 };
+	int error = cw_patch_finish() ?: check_or_write(key, key->patched, value, &survey);
 
-	/* The patcher searches the table of jumps, which `callwake prepare` sorts. */
-	if (!cw_site_counts.is_prepared)
-		return cw_fail(CW_EUNSUPPORTED, "keys need `callwake prepare` to run on the image");
-	error = cw_patch_finish() ?: check_reach(key);
 	if (error)
 		return error;
-
-	changing = key;
-	changing_to = value;
-	error = cw_patch_survey(&jump_batch, &survey);
-	if (error)
-		return error;
-
-	cw_store(&key->value, value);
-	/* [target-before-nop] A nop falls into this pointer; pairs with each CPU's fetch of it. */
-	cw_fence();
-	error = cw_patch_surveyed(&jump_batch, survey);
-	if (error && !cw_patch_will_complete())
-		cw_store(&key->value, previous);
-	return error;
+	return CW_SMP ? patch_jumps(key, value, &survey) : write_jumps(key, value);
 }
 
 int cw_key_set(struct cw_key *key, bool on)
@@ -120,8 +180,8 @@ int cw_key_set_target(struct cw_key *key, uintptr_t target)
 
 bool cw_keys_lead_into(uintptr_t start, size_t size)
 {
-	for (size_t i = 0; i < cw_jump_count(); i++) {
-		if (jump_at(i)->key->value - start < size)
+	for_each_jump(jump) {
+		if (jump->key->value - start < size)
 			return true;
 	}
 	return false;
@@ -129,17 +189,19 @@ bool cw_keys_lead_into(uintptr_t start, size_t size)
 
 int cw_keys_init(bool link_calls)
 {
-	for (size_t i = 0; i < cw_jump_count(); i++) {
-		const struct jump *jump = jump_at(i);
-		int error;
+	struct cw_run run;
 
+	/* An unlinked static call works too, through its pointer. The smallest builds save the
+	 * code. */
+	if (!CW_CONSOLE && !CW_HOOKS && cw_isa.nop == cw_isa.basic_nop)
+		return 0;
+	cw_run_begin(&run, cw_isa.insn_size);
+	for_each_jump(jump) {
 		if (!cw_text_holds(jump->at, cw_isa.insn_size))
 			continue;
 		if (link_calls && !jump->label)
 			jump->key->patched = jump->key->value;
-		error = cw_text_write_at_boot(jump->at, encode(jump, jump->key->patched));
-		if (error)
-			return error;
+		cw_run_update(&run, jump->at, encode(jump, jump->key->patched), cw_isa.insn_size);
 	}
-	return 0;
+	return cw_run_end(&run);
 }

@@ -4,12 +4,9 @@
 #include "base/error.h"
 #include "base/lock.h"
 #include "base/system.h"
-#include "format/isa.h"
 #include "patch/log.h"
 #include "patch/patcher.h"
 #include "patch/text.h"
-
-#define NOT_YET UINT64_MAX
 
 /* Under the command lock, except that an NMI may commit, and a late CPU ask if it is on. */
 static struct {
@@ -18,11 +15,12 @@ static struct {
 	size_t staged;
 	size_t held_back;      /* for a later batch of the same command */
 	uint64_t *commit_time; /* of the staged records */
+	unsigned is_stamped;   /* somebody has set it, or is about to */
 } text_log;
 
 bool cw_text_log_is_on(void)
 {
-	return cw_load(&text_log.records) != NULL;
+	return CW_TEXT_LOG && cw_load(&text_log.records);
 }
 
 int cw_text_log_open(void *memory, size_t size)
@@ -75,22 +73,25 @@ void cw_text_log_stage(enum cw_text_record_type type, const struct cw_edit *edit
 /* Drops whatever was staged and never committed. */
 void cw_text_log_begin(void)
 {
-	static const struct cw_edit commit = { .at = NOT_YET };
+	static const struct cw_edit commit = { .at = UINTPTR_MAX };
 
 	text_log.staged = cw_system.text_log.count;
 	text_log.commit_time = &text_log.records[text_log.staged].address;
+	cw_store(&text_log.is_stamped, false);
 	cw_text_log_stage(CW_TEXT_COMMIT, &commit, 0);
 }
 
 /* Never inlined: a hardware trace of this function orders the log against each CPU's path. */
 __attribute__((noinline)) void cw_text_log_commit(void)
 {
-	uint64_t unset = NOT_YET;
+	uint64_t now;
 
 	if (!cw_text_log_is_on())
 		return;
-	/* The first to come sets the time, before anyone runs the new text. */
-	cw_swap_if(text_log.commit_time, &unset, cw_clock());
+	/* The first to come sets the time, which it has read before anyone runs the new text. */
+	now = cw_clock();
+	if (!cw_exchange(&text_log.is_stamped, true))
+		*text_log.commit_time = now;
 	cw_store(&cw_system.text_log.count, text_log.staged);
 }
 
@@ -119,7 +120,8 @@ void cw_text_log_stage_region(enum cw_text_record_type type, uintptr_t code, siz
 	cw_text_log_stage(type, &region, 0);
 	for (size_t done = 0; type == CW_TEXT_ADDED && done < size; done += sizeof(cw_insn)) {
 		size_t part = size - done < sizeof(cw_insn) ? size - done : sizeof(cw_insn);
-		struct cw_edit content = { code + done, 0, cw_text_read(code + done, part) };
+		struct cw_edit content = { code + done, 0,
+					   cw_insn_read((const uint8_t *)(code + done), part) };
 
 		cw_text_log_stage(CW_TEXT_CONTENT, &content, part);
 	}
@@ -140,10 +142,14 @@ int cw_text_log_region(enum cw_text_record_type type, uintptr_t code, size_t siz
 
 int cw_text_log_added(const void *code, size_t size)
 {
+	if (!CW_TEXT_LOG)
+		return 0;
 	return cw_lock() ?: cw_unlock(cw_text_log_region(CW_TEXT_ADDED, (uintptr_t)code, size));
 }
 
 int cw_text_log_removed(const void *code, size_t size)
 {
+	if (!CW_TEXT_LOG)
+		return 0;
 	return cw_lock() ?: cw_unlock(cw_text_log_region(CW_TEXT_REMOVED, (uintptr_t)code, size));
 }

@@ -5,8 +5,8 @@
  *   trap        TRAP, then TAIL if instructions are longer than a trap, then HEAD
  *   rendezvous  PARK, then HELPERS
  *
- * Each step ends with every CPU in agreement, and may be repeated. If one fails the batch stays
- * pending, with valid text, and the next change starts by taking it up again.
+ * Each step ends once every CPU has seen it, and may be repeated. If one fails, the text is still
+ * valid and the batch stays pending. The next change begins by completing it.
  */
 #include "base/assert.h"
 #include "base/atomic.h"
@@ -15,7 +15,6 @@
 #include "base/gate.h"
 #include "base/system.h"
 #include "base/wait.h"
-#include "format/isa.h"
 #include "patch/log.h"
 #include "patch/patcher.h"
 #include "patch/rendezvous.h"
@@ -33,10 +32,10 @@ enum step {
 
 /* Under the command lock. Breakpoint handlers and NMIs read `batch` and `undoing`. */
 static struct {
-	const struct cw_batch *batch;
+	struct cw_batch batch; /* its `ops` are NULL while none is pending */
 	enum step step;
-	bool undoing;	     /* the text refused a write, so the edits run backwards */
-	uintptr_t unwritten; /* where it did, or 0 */
+	bool undoing;	   /* the text refused a write, so the old instructions are put back */
+	uintptr_t refused; /* where it did, or 0 */
 } pending;
 
 /* The batch whose traps some CPU may still meet, and the handlers that are searching it. */
@@ -45,36 +44,66 @@ static struct cw_gate handlers;
 
 static uint64_t batches[CW_PROTOCOLS];
 
-static cw_insn wanted(const struct cw_edit *edit)
+/* `at` is an address that the pending batch has listed. */
+static struct cw_edit pending_edit(uintptr_t at)
 {
-	return pending.undoing ? edit->before : edit->after;
+	struct cw_edit edit;
+
+	pending.batch.ops->find(&pending.batch, at, &edit);
+	if (pending.undoing)
+		return (struct cw_edit){ at, edit.after, edit.before };
+	return edit;
 }
 
-static bool write_part(const struct cw_edit *edit, enum step step)
+/* The batch lists its new instructions. Each of these turns them into the writes of one step. */
+static void write_instructions(struct cw_run *run, size_t count)
 {
-	size_t head = cw_isa.trap_size;
+	for (size_t i = 0; pending.undoing && i < count; i++)
+		run->writes[i].bytes = pending_edit(run->writes[i].at).after;
+	cw_text_write_run(run, count);
+}
 
-	switch (step) {
-	case STEP_TRAP:
-		return cw_text_write(edit->at, cw_isa.trap, head);
-	case STEP_TAIL:
-		return cw_text_write(edit->at + head, wanted(edit) >> (8 * head),
-				     cw_isa.insn_size - head);
-	case STEP_HEAD:
-		return cw_text_write(edit->at, wanted(edit), head);
-	default:
-		return cw_text_write(edit->at, wanted(edit), cw_isa.insn_size);
+static void write_traps(struct cw_run *run, size_t count)
+{
+	for (struct cw_write *write = run->writes; write < run->writes + count; write++)
+		write->bytes = cw_isa.trap;
+	cw_text_write_run(run, count);
+}
+
+static void write_tails(struct cw_run *run, size_t count)
+{
+	for (struct cw_write *write = run->writes; write < run->writes + count; write++) {
+		write->at += cw_isa.trap_size;
+		write->bytes >>= 8 * cw_isa.trap_size;
 	}
+	cw_text_write_run(run, count);
+}
+
+/* Returns where the text refused a write, or 0. */
+static uintptr_t for_each_run(void (*flush)(struct cw_run *run, size_t count), size_t size)
+{
+	struct cw_run run;
+
+	cw_run_begin(&run, size);
+	run.flush = flush;
+	pending.batch.ops->list(&pending.batch, &run);
+	cw_run_flush(&run);
+	return run.refused;
 }
 
 static void write_all(enum step step)
 {
-	struct cw_edit edit;
+	uintptr_t refused;
 
-	cw_for_each_edit(pending.batch, &edit) {
-		if (!write_part(&edit, step))
-			cw_store(&pending.unwritten, edit.at);
-	}
+	if (step == STEP_TRAP)
+		refused = for_each_run(write_traps, cw_isa.trap_size);
+	else if (step == STEP_TAIL)
+		refused = for_each_run(write_tails, cw_isa.insn_size - cw_isa.trap_size);
+	else
+		refused = for_each_run(write_instructions,
+				       step == STEP_HEAD ? cw_isa.trap_size : cw_isa.insn_size);
+	if (refused)
+		cw_store(&pending.refused, refused);
 }
 
 static void resync(struct cw_cpu *cpu)
@@ -108,19 +137,20 @@ static int write_and_sync(enum step step)
 	return cw_text_resync_all();
 }
 
+static void stage_edits(struct cw_run *run, size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		struct cw_edit edit = pending_edit(run->writes[i].at);
+
+		cw_text_log_stage(CW_TEXT_CHANGE, &edit, cw_isa.insn_size);
+	}
+}
+
 static void stage_log(void)
 {
-	struct cw_edit edit;
-
-	if (!cw_text_log_is_on())
-		return;
-	cw_text_log_begin();
-	cw_for_each_edit(pending.batch, &edit) {
-		cw_insn after = wanted(&edit);
-
-		edit.before = pending.undoing ? edit.after : edit.before;
-		edit.after = after;
-		cw_text_log_stage(CW_TEXT_CHANGE, &edit, cw_isa.insn_size);
+	if (cw_text_log_is_on()) {
+		cw_text_log_begin();
+		for_each_run(stage_edits, cw_isa.insn_size);
 	}
 }
 
@@ -144,7 +174,10 @@ static int run_step(enum step step)
 	}
 }
 
-/* Until the log has a trap batch or its tails are written, the old bytes can simply return. */
+/*
+ * The step that puts the old bytes back, or STEP_DONE if the batch can only go forward. That is so
+ * once every trap is in place, because the change is logged then and the old tails are overwritten.
+ */
 static enum step undo_step(enum step failed)
 {
 	switch (failed) {
@@ -176,23 +209,23 @@ static enum step step_after(enum step step)
 static int advance(void)
 {
 	enum step step = pending.step;
-	uintptr_t unwritten;
+	uintptr_t refused;
 	int error;
 
 	error = run_step(step);
 	if (error)
 		return error;
 
-	/* After PARK, NMIs may still be writing: judge once HELPERS has seen them out. */
-	unwritten = step == STEP_PARK ? 0 : cw_load(&pending.unwritten);
-	if (unwritten) {
-		cw_store(&pending.unwritten, 0);
+	/* After PARK, NMIs may still be writing. HELPERS waits for them, and looks then. */
+	refused = step == STEP_PARK ? 0 : cw_load(&pending.refused);
+	if (refused) {
+		cw_store(&pending.refused, 0);
 		if (!pending.undoing && undo_step(step) != STEP_DONE) {
 			/* [batch-undone] */
 			pending.undoing = true;
 			pending.step = undo_step(step);
 		}
-		return cw_text_unwritable(unwritten);
+		return cw_text_unwritable(refused);
 	}
 
 	if (step == STEP_TRAP) {
@@ -204,7 +237,10 @@ static int advance(void)
 	return 0;
 }
 
-/* The last IPI round outlasted our own traps, but the firmware's breakpoints come at any time. */
+/*
+ * After the last IPI round, no CPU is handling one of our traps. But the handler also searches the
+ * batch for the firmware's own breakpoints, which come at any time.
+ */
 static int stop_trapping(void)
 {
 	struct cw_wait wait = cw_wait_begin();
@@ -222,16 +258,16 @@ static int stop_trapping(void)
 
 static void retire(void)
 {
-	pending.batch = NULL;
+	pending.batch.ops = NULL;
 	pending.undoing = false;
 }
 
-int cw_patch_finish(void)
+int cw_patch_resume(void)
 {
 	int error = 0;
 
 	cw_assert_locked();
-	if (!pending.batch)
+	if (!pending.batch.ops)
 		return 0;
 
 	while (!error && pending.step != STEP_DONE)
@@ -240,151 +276,90 @@ int cw_patch_finish(void)
 	if (error)
 		return error;
 	if (!pending.undoing)
-		pending.batch->done();
+		pending.batch.ops->done(&pending.batch);
 	retire();
 	return 0;
 }
 
 bool cw_patch_is_pending(void)
 {
-	return pending.batch != NULL;
+	return pending.batch.ops != NULL;
 }
 
 bool cw_patch_will_complete(void)
 {
-	return pending.batch && !pending.undoing;
+	return pending.batch.ops && !pending.undoing;
 }
 
-static int check_edit(const struct cw_edit *edit)
+void cw_survey_kind(struct cw_survey *survey, const struct cw_edit *edit)
 {
-	cw_insn found;
-
-	if (!cw_text_holds(edit->at, cw_isa.insn_size))
-		return cw_fail(CW_EUNREADABLE, "0x%lx is outside the text", edit->at);
-
-	found = cw_text_read(edit->at, cw_isa.insn_size);
-	if (found != edit->before)
-		return cw_fail(
-			CW_EUNEXPECTED,
-			"unexpected bytes at 0x%lx: 0x%lx, not 0x%lx; is a breakpoint set there?",
-			edit->at, found, edit->before);
-	return 0;
+	if (!cw_isa.may_race(edit->at, edit->before, edit->after))
+		survey->cannot_swap = true;
+	if (!cw_isa.may_race(edit->at, edit->before, cw_isa.trap) ||
+	    !cw_isa.may_race(edit->at, cw_isa.trap, edit->after))
+		survey->cannot_trap = true;
 }
 
-static inline bool suits(enum cw_protocol protocol, const struct cw_edit *edit)
+/* The lightest that the options, this machine and every edit allow. */
+static enum cw_protocol choose_protocol(const struct cw_survey *survey)
 {
-	if (protocol == CW_PROTOCOL_SWAP)
-		return cw_isa.may_race(edit->at, edit->before, edit->after);
-	if (protocol == CW_PROTOCOL_TRAP)
-		return cw_isa.may_race(edit->at, edit->before, cw_isa.trap) &&
-		       cw_isa.may_race(edit->at, cw_isa.trap, edit->after);
-	return true;
-}
-
-/* The first that this machine allows, from `protocol` on. */
-static enum cw_protocol allowed_from(enum cw_protocol protocol)
-{
+	enum cw_protocol lightest = cw_system.options.protocol;
 	bool swaps_tear = cw_system.options.qemu_rewrite && cw_isa.qemu_tears;
+	/* [no-swap-while-logging] A swap has no instant at which neither version can run. */
+	bool is_logged = cw_text_log_is_on();
 
-	/* [no-swap-while-logging] */
-	if (protocol <= CW_PROTOCOL_SWAP && !cw_text_log_is_on() && !swaps_tear)
+	if (lightest <= CW_PROTOCOL_SWAP && !survey->cannot_swap && !is_logged && !swaps_tear)
 		return CW_PROTOCOL_SWAP;
-	if (protocol <= CW_PROTOCOL_TRAP && cw_system.port->reports_breakpoints)
+	if (lightest <= CW_PROTOCOL_TRAP && !survey->cannot_trap &&
+	    cw_system.port->reports_breakpoints)
 		return CW_PROTOCOL_TRAP;
 	return CW_PROTOCOL_RENDEZVOUS;
 }
 
-/* Starts over with the next protocol at an edit that this one does not suit. */
-static int check_edits(const struct cw_batch *batch, enum cw_protocol protocol,
-		       struct cw_survey *survey)
+int cw_patch_reserve(const struct cw_survey *survey)
 {
-	struct cw_edit edit;
-	size_t edits = 0;
-
-	cw_for_each_edit(batch, &edit) {
-		int error = check_edit(&edit);
-
-		if (error)
-			return error;
-		if (!suits(protocol, &edit))
-			return check_edits(batch, allowed_from(protocol + 1), survey);
-		edits++;
-	}
-	*survey = (struct cw_survey){ edits, protocol };
-	return 0;
-}
-
-int cw_patch_survey(const struct cw_batch *batch, struct cw_survey *survey)
-{
-	int error = check_edits(batch, allowed_from(cw_system.options.protocol), survey);
-
-	if (error || !survey->edits)
-		return error;
+	if (!cw_text_log_is_on() || !survey->edits)
+		return 0;
 	/* A rendezvous learns of unwritable text after it has logged, and must log its undoing. */
-	if (survey->protocol == CW_PROTOCOL_RENDEZVOUS)
+	if (choose_protocol(survey) == CW_PROTOCOL_RENDEZVOUS)
 		return cw_text_log_reserve(2 * survey->edits + 1);
 	return cw_text_log_reserve(survey->edits);
 }
 
-int cw_patch_surveyed(const struct cw_batch *batch, struct cw_survey survey)
+int cw_patch(const struct cw_batch *batch, const struct cw_survey *survey)
 {
 	static const enum step first_step[CW_PROTOCOLS] = {
 		[CW_PROTOCOL_SWAP] = STEP_WHOLE,
 		[CW_PROTOCOL_TRAP] = STEP_TRAP,
 		[CW_PROTOCOL_RENDEZVOUS] = STEP_PARK,
 	};
+	enum cw_protocol protocol = choose_protocol(survey);
 	int error;
 
 	cw_assert_locked();
-	if (!survey.edits) {
-		batch->done();
+	if (!survey->edits) {
+		batch->ops->done(batch);
 		return 0;
 	}
 
-	batches[survey.protocol]++;
-	pending.batch = batch;
+	batches[protocol]++;
+	pending.batch = *batch;
 	/* [first-step] */
-	pending.step = first_step[survey.protocol];
-	if (survey.protocol == CW_PROTOCOL_TRAP) {
+	pending.step = first_step[protocol];
+	if (protocol == CW_PROTOCOL_TRAP) {
 		/* [traps-announced] Pairs with the acquire in find_trap(). */
-		cw_store_release(&trapping, batch);
+		cw_store_release(&trapping, &pending.batch);
 		/* [table-before-traps] Pairs with the fence in find_trap(). */
 		cw_fence();
 	}
 
-	error = cw_patch_finish();
+	error = cw_patch_resume();
 	if (pending.undoing)
-		return cw_patch_finish() ?: error;
-	/* [failed-batch-kept] Only a rendezvous that never gathered has written nothing. */
+		return cw_patch_resume() ?: error;
+	/* [failed-batch-kept] It has written nothing only if the other CPUs never parked. */
 	if (error && pending.step == STEP_PARK)
 		retire();
 	return error;
-}
-
-int cw_patch(const struct cw_batch *batch)
-{
-	struct cw_survey survey;
-
-	return cw_patch_survey(batch, &survey) ?: cw_patch_surveyed(batch, survey);
-}
-
-static bool find_edit(const struct cw_batch *batch, uintptr_t at, struct cw_edit *edit)
-{
-	size_t low = 0;
-	size_t high = batch->count();
-
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-		bool changes = batch->edit(middle, edit);
-
-		if (edit->at == at)
-			return changes;
-		if (edit->at < at)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return false;
 }
 
 static bool find_trap(uintptr_t at, struct cw_edit *edit)
@@ -392,13 +367,13 @@ static bool find_trap(uintptr_t at, struct cw_edit *edit)
 	const struct cw_batch *batch;
 	bool found;
 
-	/* [trap-before-table] Pairs with the fence in cw_patch_surveyed(). */
+	/* [trap-before-table] Pairs with the fence in cw_patch(). */
 	cw_fence();
 	/* Nobody closes this gate: it only counts. */
 	cw_gate_enter(&handlers);
-	/* [traps-known] Pairs with the release in cw_patch_surveyed(). */
+	/* [traps-known] Pairs with the release in cw_patch(). */
 	batch = cw_load_acquire(&trapping);
-	found = batch && find_edit(batch, at, edit);
+	found = batch && batch->ops->find(batch, at, edit);
 	cw_gate_leave(&handlers);
 	return found;
 }
@@ -409,7 +384,7 @@ bool cw_breakpoint(struct cw_breakpoint *registers)
 	struct cw_edit edit;
 
 	cw_assert_masked();
-	if (!find_trap(registers->pc, &edit))
+	if (!CW_SMP || !find_trap(registers->pc, &edit))
 		return false;
 
 	cw_isa.emulate(edit.after, &emulation);
@@ -424,7 +399,6 @@ void cw_patch_count(struct cw_patch_status *status)
 {
 	for (size_t i = 0; i < CW_PROTOCOLS; i++)
 		status->batches[i] = batches[i];
-	status->traps_emulated = 0;
 	cw_for_each_cpu(cpu)
 		status->traps_emulated += cw_load(&cpu->traps_emulated);
 }

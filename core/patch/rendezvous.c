@@ -10,32 +10,34 @@
 #include "base/error.h"
 #include "base/system.h"
 #include "base/wait.h"
-#include "format/isa.h"
 #include "patch/log.h"
 #include "patch/rendezvous.h"
 
-#define GATE_GATHERING (UINT64_C(1) << 0)
-#define GATE_WRITING   (UINT64_C(1) << 1)
-#define GATE_NMI       (UINT64_C(1) << 2)  /* counts NMIs that are running */
-#define GATE_HELPER    (UINT64_C(1) << 17) /* counts CPUs that are writing on their own */
-#define GATE_ROUND     (UINT64_C(1) << 32) /* numbers the rendezvous */
+/* The lower half of the gate holds two flags and two counts, and the upper half a number. */
+#define HALF_BITS (4 * sizeof(uintptr_t))
+
+#define GATE_GATHERING ((uintptr_t)1 << 0)
+#define GATE_WRITING   ((uintptr_t)1 << 1)
+#define GATE_NMI       ((uintptr_t)1 << 2)	       /* counts NMIs that are running */
+#define GATE_HELPER    ((uintptr_t)2 << HALF_BITS / 2) /* counts CPUs that write on their own */
+#define GATE_ROUND     ((uintptr_t)1 << HALF_BITS)     /* numbers the rendezvous */
 
 #define GATE_OPEN    (GATE_GATHERING | GATE_WRITING)
 #define GATE_NMIS    (GATE_HELPER - GATE_NMI)
 #define GATE_HELPERS (GATE_ROUND - GATE_HELPER)
 
 /* Changed only by swaps and adds, so that each change carries all earlier ones with it. */
-static uint64_t gate;
+static uintptr_t gate;
 static void (*write_text)(void);
 
-static uint64_t read_gate(void)
+static uintptr_t read_gate(void)
 {
 	/* [rendezvous-read] Pairs with each change of the gate. */
 	return cw_load_acquire(&gate);
 }
 
 /* Never 0, which means "not parked". */
-static uint64_t round_of(uint64_t word)
+static uintptr_t round_of(uintptr_t word)
 {
 	return word / GATE_ROUND + 1;
 }
@@ -46,11 +48,11 @@ static void close_gate(void)
 	cw_clear_bits(&gate, GATE_OPEN);
 }
 
-/* Adds and clears bits in one step. If the write has begun, sees it through before returning. */
-static void pass_gate(uint64_t add, uint64_t clear)
+/* Adds and clears bits in one step. If the write has begun, does all of it before returning. */
+static void pass_gate(uintptr_t add, uintptr_t clear)
 {
-	uint64_t seen = read_gate();
-	uint64_t helper;
+	uintptr_t seen = read_gate();
+	uintptr_t helper;
 
 	do
 		helper = seen & GATE_WRITING ? GATE_HELPER : 0;
@@ -77,7 +79,7 @@ void cw_rendezvous_nmi_exit(void)
 	cw_add(&gate, -GATE_NMI);
 }
 
-static bool is_open(uint64_t word, uint64_t round)
+static bool is_open(uintptr_t word, uintptr_t round)
 {
 	return round_of(word) == round && (word & GATE_OPEN);
 }
@@ -92,9 +94,9 @@ static void unpark(struct cw_cpu *cpu)
 /* A CPU that comes late finds the gate closed, and does nothing. */
 static void park(struct cw_cpu *cpu)
 {
-	uint64_t round = round_of(read_gate());
+	uintptr_t round = round_of(read_gate());
 	struct cw_wait wait = cw_wait_begin();
-	bool patient = true;
+	bool first_wait = true;
 
 	/* [drained-when-parked] */
 	cw_text_log_drain_trace();
@@ -104,14 +106,14 @@ static void park(struct cw_cpu *cpu)
 	while (is_open(read_gate(), round)) {
 		if (cw_wait_more(&wait))
 			continue;
-		/* Outlast the patcher's own time-out, so that it can name the missing CPU. */
-		if (patient) {
-			patient = false;
+		/* Wait twice as long as the patcher, so that it can name the missing CPU. */
+		if (first_wait) {
+			first_wait = false;
 			wait = cw_wait_begin();
 			continue;
 		}
-		/* [called-off] The patcher is stuck: call it off or, too late for that, finish it.
-		 */
+		/* [called-off] The patcher is stuck. Cancel its write, or finish one that has
+		 * begun. */
 		pass_gate(0, GATE_GATHERING);
 		break;
 	}
@@ -140,7 +142,7 @@ static int begin_writing(void)
 
 	do {
 		/* [older-nmis-awaited] */
-		uint64_t quiet = read_gate() & ~GATE_NMIS;
+		uintptr_t quiet = read_gate() & ~GATE_NMIS;
 
 		if (!(quiet & GATE_GATHERING))
 			return cw_fail(CW_ETIMEDOUT,

@@ -2,12 +2,25 @@
 #ifndef CW_PATCH_TEXT_H
 #define CW_PATCH_TEXT_H
 
+#include <callwake/config.h>
 #include <callwake/module.h>
+#include <encode.h>
 
 #include "base/atomic.h"
-#include "format/isa.h"
+#include "base/error.h"
+#include "base/system.h"
 
-#define CW_MAX_RANGES (1 + CW_MAX_MODULES)
+/* For the steps of a loop over all sites. They are inlined, unless size matters more. */
+#ifdef __OPTIMIZE_SIZE__
+#define CW_PER_SITE inline
+#else
+#define CW_PER_SITE inline __attribute__((always_inline))
+#endif
+
+/* For a function that folds to almost nothing, which a compiler cannot always foresee. */
+#define CW_FOLDS inline __attribute__((always_inline))
+
+#define CW_MAX_RANGES (1 + (CW_MODULES ? CW_MAX_MODULES : 0))
 
 /* A stretch of text: the image's first, then modules'. Changed under the command lock. */
 struct cw_range {
@@ -21,38 +34,153 @@ struct cw_range {
 
 extern struct cw_range cw_ranges[CW_MAX_RANGES];
 
-static inline bool cw_range_holds(const struct cw_range *range, uintptr_t at, size_t size)
+#define cw_for_each_range(range) \
+	for (struct cw_range *range = cw_ranges; (range) < cw_ranges + CW_MAX_RANGES; (range)++)
+
+/* An interval of offsets from the start of the image's text. It is empty if first > last. */
+struct cw_bounds {
+	uint32_t first;
+	uint32_t last;
+};
+
+static CW_FOLDS bool cw_range_holds(const struct cw_range *range, uintptr_t at, size_t size)
 {
 	/* [range-found] For interrupts, which have no lock; pairs with cw_range_open(). */
-	size_t whole = cw_load_acquire(&range->size);
+	size_t whole = CW_MODULES ? cw_load_acquire(&range->size) : range->size;
 
 	return size <= whole && at - range->start <= whole - size;
 }
 
 const struct cw_range *cw_range_at(uintptr_t at, size_t size);
 
-extern cw_insn cw_text_nop; /* the one that this CPU takes */
-
-static inline bool cw_text_holds(uintptr_t at, size_t size)
+static CW_FOLDS bool cw_text_holds(uintptr_t at, size_t size)
 {
-	return cw_range_holds(cw_ranges, at, size) || cw_range_at(at, size);
+	return cw_range_holds(cw_ranges, at, size) || (CW_MODULES && cw_range_at(at, size));
 }
 
-static inline cw_insn cw_text_read(uintptr_t at, size_t size)
+/* The nop that this CPU takes. */
+static CW_FOLDS cw_insn cw_text_nop(void)
 {
-	if (size == sizeof(uint32_t) && at % sizeof(uint32_t) == 0)
-		return *(const volatile uint32_t *)at;
-	if (size == sizeof(uint64_t) && at % sizeof(uint64_t) == 0)
-		return *(const volatile uint64_t *)at;
-	return cw_insn_read((const volatile uint8_t *)at, size);
+	if (cw_isa.basic_nop != cw_isa.nop && cw_system.port->basic_nop)
+		return cw_isa.basic_nop;
+	return cw_isa.nop;
 }
 
+typedef const volatile uint32_t CW_ISA_ALIGNMENT cw_text_word;
+typedef const volatile uintptr_t CW_ISA_ALIGNMENT cw_text_pointer;
+
+/* Reads a pointer, an instruction or a part of one. */
+static CW_FOLDS cw_insn cw_text_read(uintptr_t at, size_t size)
+{
+	const volatile uint8_t *code = (const volatile uint8_t *)at;
+	const size_t word = sizeof(cw_text_word);
+
+	if (size == CW_POINTER_SIZE)
+		return *(cw_text_pointer *)at;
+	if (size < word)
+		return cw_insn_read(code, size);
+	return *(cw_text_word *)at | cw_insn_read(code + word, size - word) << (8 * word);
+}
+
+static CW_FOLDS int cw_text_outside(uintptr_t at)
+{
+	return cw_fail(CW_EUNREADABLE, "0x%lx is outside the text", (unsigned long)at);
+}
+
+void cw_text_explain_unexpected(uintptr_t at, cw_insn expected);
+void cw_text_explain_unwritable(uintptr_t at);
+
+static CW_FOLDS int cw_text_unwritable(uintptr_t at)
+{
+	if (CW_MESSAGES)
+		cw_text_explain_unwritable(at);
+	return CW_EUNWRITABLE;
+}
+
+/* Fails unless the text holds that instruction. */
+static CW_FOLDS int cw_text_expect(uintptr_t at, cw_insn insn)
+{
+	if (cw_text_read(at, cw_isa.insn_size) == insn)
+		return 0;
+	if (CW_MESSAGES)
+		cw_text_explain_unexpected(at, insn);
+	return CW_EUNEXPECTED;
+}
+
+/*
+ * Writes are gathered into runs, so that the barriers of cache upkeep are paid once for a run.
+ * Interrupts are masked for that long. No other CPU is synchronised: that is the patcher's job.
+ *
+ * One CPU has no other to wait for, so its barriers are cheap. There each write is made at once,
+ * and the CPU fetches the new instruction from then on.
+ */
+#define CW_RUN_LENGTH (CW_SMP ? 32 : 1)
+
+struct cw_write {
+	uintptr_t at;
+	cw_insn bytes;
+};
+
+struct cw_run {
+	/* Deals with the first `count` writes. It may change them. */
+	void (*flush)(struct cw_run *run, size_t count);
+	size_t size;	   /* of each write: CW_POINTER_SIZE for pointers, or else less */
+	uintptr_t refused; /* where the text did not take a write, or 0 */
+	struct cw_write *next;
+	struct cw_write writes[CW_RUN_LENGTH]; /* those of one range are neighbours */
+};
+
+/* These two serve the functions below. The second returns whether the text took the write. */
+void cw_text_write_run(struct cw_run *run, size_t count);
 bool cw_text_write(uintptr_t at, cw_insn bytes, size_t size);
-bool cw_text_write_pointer(uintptr_t at, const void *pointer);
-int cw_text_unwritable(uintptr_t at);
 
-/* Before the code is shared: writes an instruction unless it is there, and counts it. */
-int cw_text_write_at_boot(uintptr_t at, cw_insn insn);
-extern size_t cw_text_written_at_boot;
+static CW_FOLDS void cw_run_begin(struct cw_run *run, size_t size)
+{
+	run->size = size;
+	run->refused = 0;
+	if (CW_SMP) {
+		run->flush = cw_text_write_run;
+		run->next = run->writes;
+	}
+}
+
+static CW_FOLDS void cw_run_flush(struct cw_run *run)
+{
+	if (CW_SMP && run->next != run->writes) {
+		run->flush(run, (size_t)(run->next - run->writes));
+		run->next = run->writes;
+	}
+}
+
+static CW_FOLDS void cw_run_add(struct cw_run *run, uintptr_t at, cw_insn bytes)
+{
+	if (CW_SMP) {
+		struct cw_write *write = run->next++;
+
+		write->at = at;
+		write->bytes = bytes;
+		if (run->next == run->writes + CW_RUN_LENGTH)
+			cw_run_flush(run);
+	} else if (!cw_text_write(at, bytes, run->size)) {
+		run->refused = at;
+	}
+}
+
+static CW_FOLDS int cw_run_end(struct cw_run *run)
+{
+	cw_run_flush(run);
+	return run->refused ? cw_text_unwritable(run->refused) : 0;
+}
+
+extern size_t cw_text_written_at_boot; /* instructions and pointers */
+
+/* For code that is not shared yet. Adds the write unless the text holds those bytes already. */
+static CW_FOLDS void cw_run_update(struct cw_run *run, uintptr_t at, cw_insn bytes, size_t size)
+{
+	if (cw_text_read(at, size) == bytes)
+		return;
+	cw_text_written_at_boot++;
+	cw_run_add(run, at, bytes);
+}
 
 #endif

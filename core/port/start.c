@@ -77,11 +77,10 @@ static int prepare_text(void)
 
 	if (CW_MESSAGES && !cw_site_counts.is_prepared)
 		cw_system.port->write(unprepared, sizeof(unprepared) - 1);
-	cw_text_nop = cw_system.port->basic_nop ? cw_isa.basic_nop : cw_isa.nop;
 	image->start = (uintptr_t)cw_image.text_start;
 	image->size = (size_t)(cw_image.text_end - cw_image.text_start);
 	image->alias = cw_system.port->text_alias;
-	error = cw_range_connect(image, 0);
+	error = CW_MODULES ? cw_range_connect(image, 0) : 0;
 	error = error ?: cw_sites_add_prepared(image, &cw_hook_nobody);
 
 	/* An image that was armed at build boots without a single write to its text. */

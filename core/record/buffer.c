@@ -86,7 +86,7 @@ static void write_header(struct cw_header *header, const struct cw_port *port, s
 	__builtin_memset(header, 0, cw_header_size_for(rings, names_to_keep(size)));
 	is->magic = CW_HEADER_MAGIC;
 	is->layout_version = CW_LAYOUT_VERSION;
-	is->site_shift = cw_isa.site_shift;
+	is->site_shift = CW_SITE_SHIFT;
 	is->address = (uintptr_t)header;
 	is->size = size;
 	is->boot = cw_previous_header() ? cw_previous_header()->is.boot + 1 : 0;

@@ -1,4 +1,4 @@
-/* options.c: the calls of <callwake/patch.h> that span the patcher, the sites and the keys. */
+/* options.c: the patcher's settings and status. */
 #include "base/assert.h"
 #include "base/atomic.h"
 #include "base/cpus.h"
@@ -6,13 +6,11 @@
 #include "base/lock.h"
 #include "base/system.h"
 #include "base/wait.h"
-#include "format/isa.h"
-#include "patch/key.h"
 #include "patch/log.h"
 #include "patch/patcher.h"
 #include "patch/text.h"
 #include "site/options.h"
-#include "site/site.h"
+#include "site/switch.h"
 
 #define MAX_TIMEOUT_MS 600000
 
@@ -23,9 +21,11 @@ int cw_patch_options_check(const struct cw_port *port, const struct cw_patch_opt
 		return cw_fail(CW_EINVAL, "no such protocol or arming policy");
 	if (options->timeout_ms > MAX_TIMEOUT_MS)
 		return cw_fail(CW_EINVAL, "the time-out is at most %u ms", MAX_TIMEOUT_MS);
+	if (!CW_SMP)
+		return options->protocol || options->arming ? cw_left_out(CW_SMP) : 0;
 	if (options->protocol == CW_PROTOCOL_TRAP && !port->reports_breakpoints)
 		return cw_fail(CW_EUNSUPPORTED, "the trap protocol needs calls to cw_breakpoint()");
-	if (options->arming == CW_ARM_ON_DEMAND && cw_isa.saver_size && !port->reports_traps)
+	if (options->arming == CW_ARM_ON_DEMAND && cw_isa.saver_size != 0 && !port->reports_traps)
 		return cw_fail(CW_EUNSUPPORTED, "on-demand arming needs calls to cw_trap_enter()");
 	return 0;
 }
@@ -33,12 +33,14 @@ int cw_patch_options_check(const struct cw_port *port, const struct cw_patch_opt
 static void want_idle(enum cw_site_state idle)
 {
 	cw_sites_may_be_plain |= idle == CW_SITE_PLAIN;
-	cw_sites_focus(CW_ALL_SITES);
 	cw_for_each_site(site)
 		site->wanted = site->state >= CW_SITE_LIVE ? site->state : idle;
 }
 
-/* cw_trap_enter() watches sites while arming is on demand, which must outlast any plain one. */
+/*
+ * cw_trap_enter() looks for threads inside sites only while arming is on demand. So that setting
+ * comes before the first site turns plain, and goes after the last is armed.
+ */
 static int change_arming(enum cw_arming arming)
 {
 	enum cw_arming previous = cw_system.options.arming;
@@ -46,7 +48,7 @@ static int change_arming(enum cw_arming arming)
 
 	if (arming == CW_ARM_AT_BOOT) {
 		want_idle(CW_SITE_ARMED);
-		error = cw_sites_arm() ?: cw_sites_await_grace();
+		error = cw_sites_switch_savers(CW_ALL_SITES) ?: cw_sites_await_grace();
 		if (error)
 			return error;
 		cw_store(&cw_system.options.arming, arming);
@@ -56,7 +58,7 @@ static int change_arming(enum cw_arming arming)
 
 	cw_store(&cw_system.options.arming, arming);
 	want_idle(cw_site_idle_state());
-	error = cw_cpus_fence() ?: cw_sites_disarm();
+	error = cw_cpus_fence() ?: cw_sites_switch_savers(CW_ALL_SITES);
 	if (error && !cw_patch_is_pending())
 		cw_store(&cw_system.options.arming, previous);
 	return error;
@@ -67,7 +69,7 @@ int cw_patch_options_set(const struct cw_patch_options *options)
 	int error = cw_patch_options_check(cw_system.port, options);
 
 	cw_assert_locked();
-	if (!error && options->arming != cw_system.options.arming)
+	if (CW_SMP && !error && options->arming != cw_system.options.arming)
 		error = cw_patch_finish() ?: change_arming(options->arming);
 	if (error)
 		return error;
@@ -90,74 +92,20 @@ int cw_get_patch_status(struct cw_patch_status *status)
 	if (error)
 		return error;
 
-	cw_patch_count(status);
+	*status = (struct cw_patch_status){ 0 };
+	if (CW_SMP)
+		cw_patch_count(status);
 	status->options.protocol = cw_system.options.protocol;
 	status->options.arming = cw_system.options.arming;
 	status->options.timeout_ms = cw_timeout_ms();
 	status->options.qemu_rewrite = cw_system.options.qemu_rewrite;
-	status->batch_pending = cw_patch_is_pending();
+	status->batch_pending = CW_SMP && cw_patch_is_pending();
 	status->ipi_rounds = cw_system.ipi_rounds;
 	status->written_at_boot = cw_text_written_at_boot;
 	status->unusable_sites = cw_unusable_sites;
-	status->logging = cw_text_log_records(&status->log_used, &status->log_size) != NULL;
+	status->logging =
+		CW_TEXT_LOG && cw_text_log_records(&status->log_used, &status->log_size) != NULL;
 	status->log_used *= sizeof(struct cw_text_record);
 	status->log_size *= sizeof(struct cw_text_record);
 	return cw_unlock(0);
-}
-
-static void stage_baseline(uintptr_t at, size_t size)
-{
-	if (cw_text_holds(at, size)) {
-		struct cw_edit present = { at, 0, cw_text_read(at, size) };
-
-		cw_text_log_stage(CW_TEXT_BASELINE, &present, size);
-	}
-}
-
-int cw_text_log_restart(void *memory, size_t size)
-{
-	size_t needed = cw_site_count() + cw_jump_count() + 1;
-	int error;
-
-	for (size_t i = 1; i < CW_MAX_RANGES; i++)
-		needed += cw_ranges[i].size ? cw_text_log_region_records(cw_ranges[i].size) : 0;
-	needed *= sizeof(struct cw_text_record);
-	if (size < needed)
-		return cw_fail(CW_ENOMEM, "the text log needs %zu bytes just to list the sites",
-			       needed);
-	error = cw_patch_finish() ?: cw_text_log_open(memory, size);
-	if (error)
-		return error;
-
-	cw_text_log_begin();
-	for (const struct cw_range *module = &cw_ranges[1]; module < cw_ranges + CW_MAX_RANGES;
-	     module++) {
-		if (module->size)
-			cw_text_log_stage_region(CW_TEXT_ADDED, module->start, module->size);
-	}
-	cw_for_each_site(site)
-		stage_baseline(cw_site_saver(site), cw_isa.saver_size + cw_isa.insn_size);
-	for (size_t i = 0; i < cw_jump_count(); i++)
-		stage_baseline(cw_jump_address(i), cw_isa.insn_size);
-	cw_text_log_commit();
-	return 0;
-}
-
-int cw_text_log_start(void *memory, size_t size)
-{
-	return cw_lock() ?: cw_unlock(cw_text_log_restart(memory, size));
-}
-
-int cw_text_log_end(void)
-{
-	int error = cw_patch_finish();
-
-	if (!error)
-		cw_text_log_close();
-	return error;
-}
-
-int cw_text_log_stop(void)
-{
-	return cw_lock() ?: cw_unlock(cw_text_log_end());
 }

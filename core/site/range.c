@@ -4,14 +4,9 @@
 #include "base/cpus.h"
 #include "base/error.h"
 #include "base/image.h"
-#include "format/isa.h"
 #include "patch/patcher.h"
 #include "patch/text.h"
 #include "site/site.h"
-
-/* The ranges that have sites, by ascending address, up to a NULL. Under the command lock. */
-static struct cw_range *ordered[CW_MAX_RANGES + 1];
-static size_t site_count;
 
 struct cw_range *cw_range_open(uintptr_t start, size_t size, uintptr_t alias)
 {
@@ -33,49 +28,23 @@ struct cw_range *cw_range_open(uintptr_t start, size_t size, uintptr_t alias)
 int cw_range_close(struct cw_range *range)
 {
 	cw_store(&range->site_count, 0);
-	cw_ranges_changed();
 	cw_store(&range->size, 0);
 	return cw_cpus_fence();
 }
 
-void cw_ranges_changed(void)
+size_t cw_site_count(void)
 {
 	size_t count = 0;
 
-	site_count = 0;
-	for (struct cw_range *range = cw_ranges; range < cw_ranges + CW_MAX_RANGES; range++) {
-		size_t place = count;
-
-		if (!range->site_count)
-			continue;
-		for (; place && ordered[place - 1]->start > range->start; place--)
-			ordered[place] = ordered[place - 1];
-		ordered[place] = range;
-		site_count += range->site_count;
-		count++;
-	}
-	ordered[count] = NULL;
-}
-
-size_t cw_site_count(void)
-{
-	return site_count;
-}
-
-struct cw_site *cw_site_at(size_t index)
-{
-	for (struct cw_range **range = ordered; *range; range++) {
-		if (index < (*range)->site_count)
-			return &(*range)->sites[index];
-		index -= (*range)->site_count;
-	}
-	return NULL;
+	cw_for_each_range(range)
+		count += cw_load(&range->site_count);
+	return count;
 }
 
 struct cw_site *cw_site_from(const struct cw_range *range, uint32_t offset)
 {
 	size_t low = 0;
-	/* [sites-found] Pairs with the release in cw_sites_add(). */
+	/* [sites-found] Pairs with the release in add_table(). */
 	size_t high = cw_load_acquire(&range->site_count);
 
 	if (!high)
@@ -95,8 +64,11 @@ size_t cw_sites_below(uint32_t offset)
 {
 	size_t count = 0;
 
-	for (struct cw_range **range = ordered; *range; range++)
-		count += (size_t)(cw_site_from(*range, offset) - (*range)->sites);
+	cw_for_each_range(range) {
+		const struct cw_site *above = cw_site_from(range, offset);
+
+		count += above ? (size_t)(above - range->sites) : 0;
+	}
 	return count;
 }
 
@@ -136,11 +108,12 @@ static bool reaches_trampolines(const struct cw_range *range, uintptr_t from)
 
 static int write_words(uintptr_t at, const uint32_t *words, size_t count)
 {
-	for (size_t i = 0; i < count; i++, at += sizeof(*words)) {
-		if (!cw_text_write(at, words[i], sizeof(*words)))
-			return cw_text_unwritable(at);
-	}
-	return 0;
+	struct cw_run run;
+
+	cw_run_begin(&run, sizeof(*words));
+	for (size_t i = 0; i < count; i++)
+		cw_run_add(&run, at + i * sizeof(*words), words[i]);
+	return cw_run_end(&run);
 }
 
 static int write_veneers(struct cw_range *range, uintptr_t at)
@@ -150,7 +123,8 @@ static int write_veneers(struct cw_range *range, uintptr_t at)
 		int error;
 
 		if (!cw_isa.veneer || !cw_isa.veneer(at, cw_trampolines[which], words))
-			return cw_fail(CW_ERANGE, "code at 0x%lx cannot reach the trampolines", at);
+			return cw_fail(CW_ERANGE, "code at 0x%lx cannot reach the trampolines",
+				       (unsigned long)at);
 		error = write_words(at, words, CW_VENEER_WORDS);
 		if (error)
 			return error;

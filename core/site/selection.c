@@ -9,17 +9,21 @@ static void clear_marks(struct cw_bounds bounds, unsigned mark)
 }
 
 /* The sites that come within the bounds may still bear the mark of an earlier selection. */
-static void widen(struct cw_selection *selection, uint32_t first, uint32_t last)
+void cw_selection_widen(struct cw_selection *selection, uint32_t first, uint32_t last)
 {
 	struct cw_bounds *bounds = &selection->bounds;
 
-	if (bounds->first <= bounds->last) {
-		if (last < bounds->first)
-			clear_marks((struct cw_bounds){ last, bounds->first - 1 }, selection->mark);
-		if (first > bounds->last)
-			clear_marks((struct cw_bounds){ bounds->last + 1, first }, selection->mark);
+	if (bounds->first > bounds->last) {
+		*bounds = CW_BOUNDED ? (struct cw_bounds){ first, last } : CW_ALL_SITES;
+		clear_marks(*bounds, selection->mark);
+	} else if (CW_BOUNDED) {
+		if (first < bounds->first)
+			clear_marks((struct cw_bounds){ first, bounds->first - 1 },
+				    selection->mark);
+		if (last > bounds->last)
+			clear_marks((struct cw_bounds){ bounds->last + 1, last }, selection->mark);
+		cw_bounds_add(bounds, first, last);
 	}
-	cw_bounds_add(bounds, first, last);
 }
 
 void cw_selection_set(struct cw_selection *selection, struct cw_site *sites, size_t count,
@@ -28,10 +32,13 @@ void cw_selection_set(struct cw_selection *selection, struct cw_site *sites, siz
 	unsigned mark = selection->mark;
 
 	cw_assert_locked();
-	if (selected)
-		widen(selection, sites[0].offset, sites[count - 1].offset);
-	for (size_t i = 0; i < count; i++)
-		cw_site_set_mark(&sites[i], mark, selected);
+	/* Widening to the first site clears any gap before it. The loop sets the marks of the rest.
+	 */
+	cw_selection_widen(selection, sites->offset, sites->offset);
+	if (CW_BOUNDED)
+		cw_bounds_add(&selection->bounds, sites->offset, sites[count - 1].offset);
+	for (struct cw_site *site = sites; site < sites + count; site++)
+		cw_site_set_mark(site, mark, selected);
 }
 
 size_t cw_selection_count(const struct cw_selection *selection)

@@ -25,17 +25,19 @@ struct cw_selection {
 
 #define CW_EMPTY_SELECTION(mark) ((struct cw_selection){ CW_NO_SITES, mark })
 
-static inline void cw_site_set_mark(struct cw_site *site, unsigned mark, bool on)
+static CW_FOLDS void cw_site_set_mark(struct cw_site *site, unsigned mark, bool on)
 {
-	site->marks = (uint8_t)(on ? site->marks | mark : site->marks & ~mark);
+	site->marks = (uint8_t)((site->marks & ~mark) | on * mark);
 }
 
 static inline bool cw_selection_has(const struct cw_selection *selection,
 				    const struct cw_site *site)
 {
-	return site->marks & selection->mark && site->offset >= selection->bounds.first &&
-	       site->offset <= selection->bounds.last;
+	return site->marks & selection->mark && cw_bounds_hold(selection->bounds, site);
 }
+
+/* Extends the bounds over those offsets, and selects nothing more. */
+void cw_selection_widen(struct cw_selection *selection, uint32_t first, uint32_t last);
 
 /* Adds or removes `count` neighbours in one range's table. `count` is at least 1. */
 void cw_selection_set(struct cw_selection *selection, struct cw_site *sites, size_t count,
@@ -55,6 +57,6 @@ size_t cw_selection_count(const struct cw_selection *selection);
 
 #define cw_for_each_selected(selection, site)          \
 	cw_for_each_site_in((selection)->bounds, site) \
-		if ((site)->marks & (selection)->mark)
+		if (cw_selection_has(selection, site))
 
 #endif

@@ -3,7 +3,6 @@
 #define CW_SITE_SITE_H
 
 #include "base/image.h"
-#include "format/isa.h"
 #include "format/site.h"
 #include "patch/patcher.h"
 #include "patch/text.h"
@@ -13,29 +12,31 @@
  *   first     nop    LR-saver  LR-saver
  *   second    nop    nop       call
  *
- * A thread can stop between the two for any time, so ARMED lies between the others, and a grace
- * period passes there on the way up. Without an LR-saver, there is no PLAIN.
+ * A thread can stop between the two instructions for any time. So a site passes through ARMED in
+ * both directions, and on its way to LIVE it stays there for a grace period. Only on-demand arming
+ * uses PLAIN, and only on architectures that have an LR-saver.
  */
 enum cw_site_state {
 	CW_SITE_PLAIN,
 	CW_SITE_ARMED,
 	CW_SITE_LIVE,
+	CW_SITE_DIRECT = CW_SITE_LIVE + CW_TRAMPOLINES, /* + an index in cw_direct_targets */
 };
 
 extern const uintptr_t cw_trampolines[CW_TRAMPOLINES];
 extern size_t cw_unusable_sites;
 
-#define cw_for_each_site(site)                                                                    \
-	for (const struct cw_range *site##_in = cw_ranges; site##_in < cw_ranges + CW_MAX_RANGES; \
-	     site##_in++)                                                                         \
-		for (struct cw_site *site = site##_in->sites;                                     \
-		     (site) && (site) < site##_in->sites + site##_in->site_count; (site)++)
+#define cw_for_each_site(site)                                                       \
+	cw_for_each_range(site##_range)                                              \
+		for (struct cw_site *site = site##_range->sites,                     \
+				    *site##_end = (site) + site##_range->site_count; \
+		     (site) < site##_end; (site)++)
 
-/* Bounds of some sites' offsets, so that a small change need not look at every site. */
-struct cw_bounds {
-	uint32_t first;
-	uint32_t last;
-};
+/*
+ * Bounds save a small change from looking at every site. That pays only where functions are chosen
+ * one by one. Elsewhere the loop below ignores them, and bounds hold either all sites or none.
+ */
+#define CW_BOUNDED (CW_NAMES || CW_HOOKS)
 
 #define CW_NO_SITES  ((struct cw_bounds){ UINT32_MAX, 0 })
 #define CW_ALL_SITES ((struct cw_bounds){ 0, UINT32_MAX - 1 })
@@ -51,41 +52,67 @@ static inline void cw_bounds_add(struct cw_bounds *bounds, uint32_t first, uint3
 /* The first at or above `offset`, or the end of the table; NULL if the range has no sites. */
 struct cw_site *cw_site_from(const struct cw_range *range, uint32_t offset);
 
-#define cw_for_each_site_in(bounds, site)                                                         \
-	for (const struct cw_range *site##_in = cw_ranges; site##_in < cw_ranges + CW_MAX_RANGES; \
-	     site##_in++)                                                                         \
-		for (struct cw_site *site = cw_site_from(site##_in, (bounds).first),              \
-				    *site##_end = cw_site_from(site##_in, (bounds).last + 1);     \
-		     (site) < site##_end; (site)++)
+static CW_FOLDS bool cw_bounds_hold(struct cw_bounds bounds, const struct cw_site *site)
+{
+	return site->offset >= bounds.first && site->offset <= bounds.last;
+}
 
-static inline uintptr_t cw_site_function(const struct cw_site *site)
+static CW_FOLDS struct cw_site *cw_first_site_in(const struct cw_range *range,
+						 struct cw_bounds bounds)
+{
+	return CW_BOUNDED ? cw_site_from(range, bounds.first) : range->sites;
+}
+
+static CW_FOLDS struct cw_site *cw_end_of_sites_in(const struct cw_range *range,
+						   struct cw_bounds bounds)
+{
+	return CW_BOUNDED ? cw_site_from(range, bounds.last + 1) : range->sites + range->site_count;
+}
+
+#define cw_for_each_site_of(range, bounds, site)                             \
+	for (struct cw_site *site = cw_first_site_in(range, bounds),         \
+			    *site##_end = cw_end_of_sites_in(range, bounds); \
+	     (site) < site##_end; (site)++)
+
+#define cw_for_each_site_in(bounds, site) \
+	cw_for_each_range(site##_range)   \
+		cw_for_each_site_of(site##_range, bounds, site)
+
+static CW_FOLDS uintptr_t cw_site_function(const struct cw_site *site)
 {
 	return (uintptr_t)cw_image.text_start + site->offset;
 }
 
-static inline uintptr_t cw_site_pointer(const struct cw_site *site)
+static CW_FOLDS uintptr_t cw_site_pointer(const struct cw_site *site)
 {
 	return cw_site_function(site) - CW_POINTER_SIZE;
 }
 
-static inline uintptr_t cw_site_saver(const struct cw_site *site)
+static CW_FOLDS uintptr_t cw_site_saver(const struct cw_site *site)
 {
 	return cw_site_function(site) + site->landing_pad;
 }
 
-static inline uintptr_t cw_site_call(const struct cw_site *site)
+static CW_FOLDS uintptr_t cw_site_call(const struct cw_site *site)
 {
 	return cw_site_saver(site) + cw_isa.saver_size;
 }
 
-/* range.c. Sites are numbered by ascending address. The three lookups work in any context. */
-void cw_ranges_changed(void);
+/* range.c. Sites are numbered by ascending address. These work in any context. */
 size_t cw_site_count(void);
 size_t cw_sites_below(uint32_t offset);
-struct cw_site *cw_site_at(size_t index);
-struct cw_site *cw_site_before(uintptr_t address);
+struct cw_site *cw_site_before(uintptr_t address); /* the last at or below it, in its range */
 struct cw_site *cw_site_of(uintptr_t function);
 bool cw_sites_split_at(uintptr_t pc); /* between a site's two instructions */
+
+/* The state of a site that nobody watches. */
+static CW_FOLDS enum cw_site_state cw_site_idle_state(void)
+{
+	if (CW_SMP && cw_isa.saver_size != 0 &&
+	    cw_load(&cw_system.options.arming) == CW_ARM_ON_DEMAND)
+		return CW_SITE_PLAIN;
+	return CW_SITE_ARMED;
+}
 
 /* A module's range. The first returns NULL if all are in use. */
 struct cw_range *cw_range_open(uintptr_t start, size_t size, uintptr_t alias);
@@ -102,26 +129,5 @@ int cw_range_publish(const struct cw_range *range);
  */
 int cw_sites_add_prepared(struct cw_range *range, const void *nobody);
 int cw_sites_add(struct cw_range *range, uintptr_t *entries, size_t count, const void *nobody);
-
-/* The state that calls `target` straight if it can, and the common trampoline if not. */
-unsigned cw_site_direct_state(const struct cw_site *site, uintptr_t target);
-
-/* Whether any site may hold plain nops. */
-extern bool cw_sites_may_be_plain;
-
-/* What the first instruction of a site is in `state`. */
-cw_insn cw_site_saver_in(const struct cw_site *site, unsigned state);
-
-/* The state of a site that nobody watches. */
-enum cw_site_state cw_site_idle_state(void);
-
-/* The way from `state` to `wanted`, in this order. No batch may be pending at the first. */
-void cw_sites_focus(struct cw_bounds bounds);
-int cw_sites_arm(void);
-extern const struct cw_batch cw_site_call_batch;
-int cw_sites_disarm(void);
-
-/* Waits until no thread can have skipped an LR-saver. */
-int cw_sites_await_grace(void);
 
 #endif

@@ -3,48 +3,62 @@
 #include "base/error.h"
 #include "base/image.h"
 #include "base/sort.h"
-#include "format/isa.h"
-#include "patch/text.h"
-#include "site/site.h"
+#include "site/switch.h"
 
 size_t cw_unusable_sites;
 
-static int prepare_site(struct cw_site *site, const void *nobody)
+/* A debugger may have put a breakpoint there since the site was checked. */
+static CW_FOLDS bool is_untouched(const struct cw_range *range, uintptr_t saver)
 {
-	uintptr_t pointer = cw_site_pointer(site);
-	int error = 0;
+	if (cw_isa.saver_size) {
+		cw_insn found = cw_text_read(saver, cw_isa.saver_size);
 
-	site->state = cw_site_idle_state();
-	site->wanted = site->state;
-	cw_sites_may_be_plain |= site->state == CW_SITE_PLAIN;
-
-	if (cw_text_read(pointer, CW_POINTER_SIZE) != (uintptr_t)nobody) {
-		cw_text_written_at_boot++;
-		if (!cw_text_write_pointer(pointer, nobody))
-			return cw_text_unwritable(pointer);
+		if (!cw_isa.is_nops(found) && found != cw_saver_in(range, saver, CW_SITE_ARMED))
+			return false;
 	}
-	if (cw_isa.saver_size)
-		error = cw_text_write_at_boot(cw_site_saver(site),
-					      cw_site_saver_in(site, site->state));
-	/* [nops-merged] */
-	return error ?: cw_text_write_at_boot(cw_site_call(site), cw_text_nop);
+	return cw_isa.is_nops(cw_text_read(saver + cw_isa.saver_size, cw_isa.insn_size));
 }
 
-static int add_table(struct cw_range *range, struct cw_site *sites, size_t count,
+static int add_table(struct cw_range *range, struct cw_site *table, size_t count,
 		     const void *nobody)
 {
-	range->sites = sites;
-	for (size_t i = 0; i < count; i++) {
-		int error = prepare_site(&sites[i], nobody);
+	const enum cw_site_state idle = cw_site_idle_state();
+	struct cw_site *kept = table;
+	struct cw_run pointers;
+	struct cw_run code;
+	int error;
 
-		if (error)
-			return error;
+	cw_run_begin(&pointers, CW_POINTER_SIZE);
+	cw_run_begin(&code, cw_isa.insn_size);
+	for (const struct cw_site *site = table; site < table + count; site++) {
+		uintptr_t pointer = cw_site_pointer(site);
+		uintptr_t saver = cw_site_saver(site);
+
+		if (!is_untouched(range, saver)) {
+			cw_unusable_sites++;
+			continue;
+		}
+		*kept = *site;
+		kept++->state = idle;
+
+		cw_run_update(&pointers, pointer, (uintptr_t)nobody, CW_POINTER_SIZE);
+		if (cw_isa.saver_size)
+			cw_run_update(&code, saver, cw_saver_in(range, saver, idle),
+				      cw_isa.insn_size);
+		/* [nops-merged] Short nops become one, so that no thread can stop between them. */
+		if (cw_isa.has_short_nops)
+			cw_run_update(&code, saver + cw_isa.saver_size, cw_text_nop(),
+				      cw_isa.insn_size);
 	}
+	error = cw_run_end(&pointers) ?: cw_run_end(&code);
+	if (error)
+		return error;
 
-	/* [sites-counted] The sites before their count; pairs with the acquire in cw_site_from().
-	 */
-	cw_store_release(&range->site_count, count);
-	cw_ranges_changed();
+	if (idle == CW_SITE_PLAIN)
+		cw_sites_may_be_plain = true;
+	range->sites = table;
+	/* [sites-counted] The sites before their count; pairs with cw_site_from(). */
+	cw_store_release(&range->site_count, (size_t)(kept - table));
 	return 0;
 }
 
@@ -84,6 +98,8 @@ int cw_sites_add(struct cw_range *range, uintptr_t *entries, size_t count, const
 	uintptr_t previous = 0;
 	size_t usable = 0;
 
+	if (!CW_MODULES)
+		return cw_left_out(CW_MODULES);
 	if (sizeof(*entries) < sizeof(*sites))
 		return cw_fail(CW_EUNSUPPORTED, "modules need a 64-bit target");
 	for (size_t i = 0; i < count; i++) {

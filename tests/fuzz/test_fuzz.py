@@ -91,7 +91,7 @@ def test_dump_decoder(board, fuzz, form):
     shared = sources("core/format/*.c", "core/record/dump.c", "core/record/reader.c",
                      "core/record/validate.c")
     program = link("dumps", sources("tools/callwake/**/*.c") + shared,
-                   *sources("build/host/isa/*.o", "build/host/inspect/*.o"),
+                   *sources("build/host/encode/*.o", "build/host/inspect/*.o"),
                    *glib_flags("--libs"), "-liberty", "-ldw", "-lelf", "-lz", "-lm", "-lstdc++",
                    "-Wl,--wrap=calloc,--wrap=reallocarray,--wrap=free,--wrap=exit")
     # Mending a damaged line takes many guesses, so the text is kept short.

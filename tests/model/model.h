@@ -125,7 +125,7 @@ void caches_reset(void);  /* every CPU sees the text as it is */
 void caches_settle(void); /* from now on, it is wrong for any CPU to see older text */
 cw_insn fetch(uintptr_t at);
 
-/* <isa>/rules.c: the architecture as its manual has it, written apart from encode.c. */
+/* <isa>/rules.c: the architecture as its manual has it, written apart from encode.h. */
 enum operation {
 	OP_NOP,
 	OP_SAVER,

@@ -12,7 +12,8 @@ WRAPPED := cw_isa_relax cw_text_log_commit cw_assert_failed cw_irqs_are_masked c
 	cw_chunks_start
 
 FLAGS := -std=gnu11 -O2 -g -Wall -Wextra -Werror -D_GNU_SOURCE -fno-pie -fno-stack-protector \
-	-Icore -Icore/include -Iarch/$(ARCH)/include -Itests/model -Itests/model/$(ARCH)
+	-Icore -Icore/include -Iarch/$(ARCH)/include -Itests/model -Itests/model/$(ARCH) \
+	-Iarch/$(ARCH)/patch
 INSTRUMENTED := $(FLAGS) -fsanitize=thread -Wno-tsan --param=tsan-instrument-func-entry-exit=0 \
 	--param=tsan-distinguish-volatile=1 -include orders.h -DCW_CHECKED=1
 OBJECTS := $(LIBRARY:%=$(OUT)/%.o) $(MODEL:%=$(OUT)/%.o)
@@ -21,8 +22,20 @@ LINK = gcc -no-pie -Wl,-z,now $(WRAPPED:%=-Wl,--wrap=%) $^ -o $@
 $(OUT)/model: $(OBJECTS)
 	$(LINK)
 
-$(MUTANT).model: $(MUTANT).o $(filter-out $(OUT)/$(MUTATED).o,$(OBJECTS))
+# The headers that get mutated serve only core/patch. The copy comes first, so its guard wins.
+ifeq ($(suffix $(MUTATED)),.h)
+REPLACED := core/patch/patcher.c core/patch/text.c
+MUTANT_OBJECTS := $(REPLACED:core/patch/%=$(MUTANT).%.o)
+else
+REPLACED := $(MUTATED)
+MUTANT_OBJECTS := $(MUTANT).o
+endif
+
+$(MUTANT).model: $(MUTANT_OBJECTS) $(filter-out $(REPLACED:%=$(OUT)/%.o),$(OBJECTS))
 	$(LINK)
+
+$(MUTANT).%.c.o: core/patch/%.c $(MUTANT)
+	gcc $(INSTRUMENTED) -Wno-error -include $(MUTANT) -c $< -o $@
 
 $(MUTANT).o: $(MUTANT)
 	gcc $(INSTRUMENTED) -Wno-error -c $< -o $@

@@ -229,6 +229,13 @@ static void enable(void)
 	checked_call(0);
 }
 
+/* Several sites, and so a run of several writes. */
+static void enable_all(void)
+{
+	attach(&subscribers[0], ALL_FUNCTIONS);
+	subscribers[0].hook.data = subscribers;
+}
+
 static void disable(void)
 {
 	detach(&subscribers[0]);
@@ -359,7 +366,7 @@ static void check_text(void)
 	if (cw_patch_is_pending())
 		return;
 	for (unsigned i = 0; i < FUNCTIONS; i++) {
-		const struct cw_site *site = cw_site_at(i);
+		const struct cw_site *site = &cw_ranges[0].sites[i];
 		uintptr_t at = cw_site_call(site);
 		bool calls = decode(at, cw_text_read(at, cw_isa.insn_size), 0).operation == OP_CALL;
 
@@ -377,6 +384,7 @@ static void check_text(void)
 
 const struct scenario patching_scenarios[] = {
 	{ "enable", TWO(enable, call_once), CALLS },
+	{ "enable-all", TWO(enable_all, call_throughout), CALLS },
 	{ "disable", TWO(disable, call_once), CALLS, .set_up = attach_first },
 	{ "trap", TWO(toggle_key, test_key_once), KEY, TRAP, LOGGED },
 	{ "trap-nmi", TWO(flip_key, NULL), KEY, TRAP, .budget.nmis = 1 },

@@ -10,8 +10,8 @@ from mutations import RELAXED, REWRITTEN
 
 SMALL = ["enable", "disable", "trap", "trap-late", "rendezvous", "join"]
 LARGER = ["trap-nmi", "rendezvous-nmi", "rendezvous-late", "demand"]
-SEEDED = ["rendezvous-nmis", "trap-foreign", "grace", "shared", "hidden", "rom", "mixed",
-          "mixed-late"]
+SEEDED = ["enable-all", "rendezvous-nmis", "trap-foreign", "grace", "shared", "hidden", "rom",
+          "mixed", "mixed-late"]
 # These patch little, and so are the same on every architecture.
 PORTABLE = ["rings", "rings-offline", "filters", "profile", "freeze", "freeze-later", "freeze-dump",
             "deferred", "stream", "crash-stream", "crash-commands", "counts", "module", "threads",
@@ -75,7 +75,7 @@ def test_model_fails_without(name, tmp_path):
     path, start, end, *_ = ANCHORS[name.split(":")[0]]
     source = (ROOT / path).read_text()
 
-    mutant = tmp_path / "mutant.c"
+    mutant = tmp_path / f"mutant{path.suffix}"
     mutant.write_text(source[:start] + code.replace("@", source[start:end]) + source[end:])
     build(arch, f"MUTATED={path}", f"MUTANT={mutant}", f"{mutant}.model")
     check_fails(f"{mutant}.model", scenario, complaint)

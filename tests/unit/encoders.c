@@ -1,5 +1,5 @@
 /* encoders.c: one architecture's encoders as plain functions, for ctypes. -1 means out of reach. */
-#include "format/isa.h"
+#include <encode.h>
 
 #pragma GCC diagnostic ignored "-Wmissing-prototypes"
 

@@ -32,7 +32,7 @@ def library(arch):
     path = SCRATCH / f"encoders-{arch}.so"
     SCRATCH.mkdir(parents=True, exist_ok=True)
     execute("gcc", "-shared", "-fPIC", "-Wall", "-Wextra", "-Werror", "-Icore", "-Icore/include",
-            "tests/unit/encoders.c", f"arch/{arch}/patch/encode.c", "-o", path)
+            f"-Iarch/{arch}/patch", "tests/unit/encoders.c", "-o", path)
     loaded = ctypes.CDLL(str(path))
     for name in ("nop", "trap", "saver", "call", "jump", "emulated_pc"):
         getattr(loaded, f"encode_{name}").restype = ctypes.c_int64

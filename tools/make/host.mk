@@ -1,6 +1,6 @@
 # The host tool. It links each architecture's real encoders, and learns the boards from their data.
 
-ISAS := $(patsubst arch/%/patch/encode.c,%,$(wildcard arch/*/patch/encode.c))
+ISAS := $(patsubst arch/%/patch/encode.h,%,$(wildcard arch/*/patch/encode.h))
 # The version is pinned, so that neither a newer call nor a newer deprecation breaks another's build.
 GLIB_CFLAGS = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags glib-2.0)) \
 	-DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_66 -DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_66
@@ -12,7 +12,7 @@ HOST_LIBS = $(shell pkg-config --libs glib-2.0) -liberty -ldw -lelf -lz -lm
 TOOL := build/host/callwake
 SHARED_SOURCES := $(wildcard core/format/*.c) $(addprefix core/record/,dump.c reader.c validate.c)
 TOOL_SOURCES := $(wildcard tools/callwake/*.c tools/callwake/*/*.c) $(SHARED_SOURCES)
-ISA_OBJECTS := $(ISAS:%=build/host/isa/%.o) $(ISAS:%=build/host/inspect/%.o)
+ISA_OBJECTS := $(ISAS:%=build/host/encode/%.o) $(ISAS:%=build/host/inspect/%.o)
 TOOL_OBJECTS := $(TOOL_SOURCES:%=build/host/objects/%.o) $(ISA_OBJECTS)
 TOOL_TABLES := build/host/isas.inc build/host/public.inc build/host/boards.inc
 
@@ -36,9 +36,9 @@ build/host/objects/%.o: % | $(TOOL_TABLES)
 	$(call say,HOSTCC,$<)
 	$(Q)$(call compile_with,$(HOST_CC) $(HOST_CFLAGS))
 
-build/host/isa/%.o: arch/%/patch/encode.c
+build/host/encode/%.o: arch/%/patch/encode.h
 	$(call say,HOSTCC,$<)
-	$(Q)$(call compile_with,$(HOST_CC) $(HOST_CFLAGS) -Dcw_isa=cw_isa_$*)
+	$(Q)$(call compile_with,$(HOST_CC) $(HOST_CFLAGS) -x c -DCW_ISA_LINKAGE= -Dcw_isa=cw_isa_$*)
 
 build/host/inspect/%.o: arch/%/host/inspect.c
 	$(call say,HOSTCC,$<)

@@ -1,4 +1,4 @@
-/* machine.h: the instructions behind cache.c. The host model has its own version of this file. */
+/* machine.h: single instructions, as functions. The host model has its own version of this file. */
 #ifndef CW_MACHINE_H
 #define CW_MACHINE_H
 

@@ -1,4 +1,4 @@
-/* machine.h: the instructions behind cache.c. The host model has its own version of this file. */
+/* machine.h: single instructions, as functions. The host model has its own version of this file. */
 #ifndef CW_MACHINE_H
 #define CW_MACHINE_H
 
@@ -7,6 +7,13 @@
 static inline void store8(uintptr_t address, uint8_t byte)
 {
 	*(volatile uint8_t *)address = byte;
+}
+
+static inline void store32(uintptr_t address, uint32_t word)
+{
+	typedef volatile uint32_t __attribute__((aligned(1))) unaligned_word;
+
+	*(unaligned_word *)address = word;
 }
 
 /* CPUID serialises on every CPU and at any privilege. IRET does too, but would unmask NMIs. */

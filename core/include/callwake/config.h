@@ -93,6 +93,10 @@
 #error "the console, a stream and modules need CW_DENSE_DUMPS"
 #endif
 
+#if CW_TEXT_LOG && !CW_SMP
+#error "the text log needs the protocols of CW_SMP"
+#endif
+
 /* Whether one function can have several subscribers. The two recorders alone never share one. */
 #define CW_SHARING (CW_CONSOLE || CW_HOOKS)
 

@@ -1,0 +1,65 @@
+/* baseline.c: starts the text log with what every site, key and module holds, and stops it. */
+#include "base/lock.h"
+#include "patch/key.h"
+#include "patch/log.h"
+#include "site/options.h"
+#include "site/site.h"
+
+static void stage_baseline(uintptr_t at, size_t size)
+{
+	if (cw_text_holds(at, size)) {
+		struct cw_edit present = { at, 0, cw_insn_read((const uint8_t *)at, size) };
+
+		cw_text_log_stage(CW_TEXT_BASELINE, &present, size);
+	}
+}
+
+int cw_text_log_restart(void *memory, size_t size)
+{
+	size_t needed = cw_site_count() + cw_jump_count() + 1;
+	int error;
+
+	if (!CW_TEXT_LOG)
+		return cw_left_out(CW_TEXT_LOG);
+	for (size_t i = 1; i < CW_MAX_RANGES; i++)
+		needed += cw_ranges[i].size ? cw_text_log_region_records(cw_ranges[i].size) : 0;
+	needed *= sizeof(struct cw_text_record);
+	if (size < needed)
+		return cw_fail(CW_ENOMEM, "the text log needs %zu bytes just to list the sites",
+			       needed);
+	error = cw_patch_finish() ?: cw_text_log_open(memory, size);
+	if (error)
+		return error;
+
+	cw_text_log_begin();
+	for (const struct cw_range *module = &cw_ranges[1]; module < cw_ranges + CW_MAX_RANGES;
+	     module++) {
+		if (module->size)
+			cw_text_log_stage_region(CW_TEXT_ADDED, module->start, module->size);
+	}
+	cw_for_each_site(site)
+		stage_baseline(cw_site_saver(site), cw_isa.saver_size + cw_isa.insn_size);
+	for (size_t i = 0; i < cw_jump_count(); i++)
+		stage_baseline(cw_jump_address(i), cw_isa.insn_size);
+	cw_text_log_commit();
+	return 0;
+}
+
+int cw_text_log_start(void *memory, size_t size)
+{
+	return cw_lock() ?: cw_unlock(cw_text_log_restart(memory, size));
+}
+
+int cw_text_log_end(void)
+{
+	int error = cw_patch_finish();
+
+	if (CW_TEXT_LOG && !error)
+		cw_text_log_close();
+	return error;
+}
+
+int cw_text_log_stop(void)
+{
+	return cw_lock() ?: cw_unlock(cw_text_log_end());
+}
