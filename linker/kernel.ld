@@ -25,7 +25,7 @@ SECTIONS {
 	/* GCC ignores -falign-functions at -Os and in cold code. */
 	.text : SUBALIGN(16) {
 		k_library_start = .;
-		*libcallwake*.a:(.text .text.*)
+		*libcallwake*.a:*(.text .text.*)
 		k_library_end = .;
 		*(.text .text.*)
 	} :text
