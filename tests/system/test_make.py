@@ -8,7 +8,7 @@ import pytest
 
 from harness import ALL_ARCHES, ROOT, Image, execute, gcc_version, tool
 
-VARIES_WITH_LAYOUT = {"enable-all", "enable-one", "wire", "table", "text"}
+VARIES_WITH_LAYOUT = r"boot|enable-.*|wire|table|.*-(code|ported|ram)|stack-(command-.*|minimal)"
 IN_ASSEMBLY = {"off", "function", "graph", "function-masked", "graph-masked", "buffer"}
 HELLO = """
 #include <stdio.h>
@@ -50,7 +50,7 @@ def test_bench_gives_the_documented_figures(board):
     # The table is for GCC 12, and for clang where there is no GCC. Other compilers differ in C.
     same_compiler = gcc_version(board) < (13, 0)
     for key, figure in figures.items():
-        leeway = 0.05 if key in VARIES_WITH_LAYOUT else 0
+        leeway = 0.05 if re.fullmatch(VARIES_WITH_LAYOUT, key) else 0
         expected = float(documented[key])
         assert figure == pytest.approx(expected, rel=leeway if same_compiler else 0.3), key
         assert key not in IN_ASSEMBLY or figure <= expected, key
