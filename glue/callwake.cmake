@@ -62,6 +62,9 @@ function(callwake_define_targets)
   target_compile_definitions(callwake PRIVATE "CW_CONFIG=CW_CONFIG_${CALLWAKE_CONFIG}")
   target_compile_options(callwake PRIVATE
     "$<$<CONFIG:>:${optimisation}>" -g "@${root}/glue/library.flags" "@${isa_flags}")
+  if(EXISTS "${root}/glue/${CALLWAKE_CONFIG}.flags")
+    target_compile_options(callwake PRIVATE "@${root}/glue/${CALLWAKE_CONFIG}.flags")
+  endif()
   # --undefined takes a port's own trampolines even from an archive that comes before the library.
   target_link_options(callwake INTERFACE
     "-L${root}/linker" "LINKER:--build-id" "LINKER:--undefined=cw_trampolines")

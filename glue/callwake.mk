@@ -94,6 +94,7 @@ $(callwake_objects): $(CALLWAKE_BUILD)/%.o: $(CALLWAKE_ROOT)/% $(MAKEFILE_LIST) 
 	$(CC) $(if $(filter full,$(callwake_config)),-O2,-Os) -g -DCW_CONFIG=CW_CONFIG_$(callwake_config) \
 		$(or $(CALLWAKE_LIB_CFLAGS),$(callwake_abi)) \
 		@$(CALLWAKE_ROOT)/glue/library.flags @$(callwake_flags) \
+		$(addprefix @,$(wildcard $(CALLWAKE_ROOT)/glue/$(callwake_config).flags)) \
 		$(callwake_includes) -I$(CALLWAKE_ROOT)/core -I$(callwake_arch)/patch -c $< -o $@.part
 	@mv -f $@.part $@
 

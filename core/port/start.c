@@ -105,6 +105,21 @@ static int introduce(struct cw_cpu *cpu, unsigned id)
 	return cw_buffers_join(cpu, id);
 }
 
+static int bring_online(struct cw_cpu *cpu, unsigned id)
+{
+	int error = CW_SMP && cpu->lanes ? 0 : introduce(cpu, id);
+
+	if (error)
+		return error;
+	cw_cpu_join(cpu);
+	if (CW_SMP) {
+		/* [new-cpu-resyncs] Batches that ended before it joined did not wait for it. */
+		cw_isa_resync();
+		cw_buffers_follow(cpu);
+	}
+	return 0;
+}
+
 /* The firmware can run on untraced: whatever was written does no harm. */
 static int give_up(int error)
 {
@@ -121,6 +136,7 @@ int cw_start(const struct cw_port *port)
 {
 	int error;
 
+	cw_assert_masked();
 	if (cw_system.port || cw_ranges[0].size)
 		return cw_fail(CW_EINVAL, "cw_start() has run already");
 	error = check_port(port) ?: cw_buffers_init(port);
@@ -131,7 +147,7 @@ int cw_start(const struct cw_port *port)
 	cw_system.options = port->patch;
 	if (CW_NAMES)
 		cw_threads_remember_all();
-	error = cw_cpu_online(port->boot_cpu) ?: prepare_text();
+	error = bring_online(cw_this_cpu(), port->boot_cpu) ?: prepare_text();
 	cw_isa_resync();
 	return error ? give_up(error) : 0;
 }
@@ -144,7 +160,6 @@ const char *cw_startup_commands(void)
 int cw_cpu_online(unsigned id)
 {
 	struct cw_cpu *cpu = cw_this_cpu();
-	int error;
 
 	cw_assert_masked();
 	if (!cw_system.port)
@@ -152,13 +167,13 @@ int cw_cpu_online(unsigned id)
 	if (cpu->lanes && cpu->id != id)
 		return cw_fail(CW_EINVAL, "CW_LOAD_CPU gives CPU %u the struct cw_cpu of CPU %u",
 			       id, cpu->id);
-	error = cpu->lanes ? 0 : introduce(cpu, id);
-	if (error)
-		return error;
+	if (CW_SMP)
+		return bring_online(cpu, id);
 
+	/* The only CPU is back from cw_cpu_offline(). */
+	if (!cpu->lanes)
+		return cw_fail(CW_EINVAL, "a library built without CW_SMP serves one CPU");
 	cw_cpu_join(cpu);
-	/* [new-cpu-resyncs] Batches that ended before it joined did not wait for this CPU. */
-	cw_isa_resync();
 	cw_buffers_follow(cpu);
 	return 0;
 }

@@ -140,7 +140,7 @@ int cw_buffers_init(const struct cw_port *port)
 int cw_buffers_join(struct cw_cpu *cpu, unsigned id)
 {
 	static unsigned cpus_joined;
-	size_t place = CW_SMP ? cw_add(&cpus_joined, 1) : cw_system.cpus != NULL;
+	size_t place = CW_SMP ? cw_add(&cpus_joined, 1) : 0;
 
 	if (place >= cw_cpu_limit(cw_system.port))
 		return cw_fail(CW_EINVAL, "CPU %u is one more than port.cpus allows", id);

@@ -70,9 +70,17 @@ struct cw_hook *cw_recorder_hook(unsigned recorder)
 	return recorder <= CW_LAST_RECORDER ? hooks[recorder] : NULL;
 }
 
+/* `function` and `graph` take functions from each other. The profile has no rival. */
+static struct cw_hook *rival_of(unsigned recorder)
+{
+	if (CW_CONSOLE && recorder == CW_SOURCE_PROFILE)
+		return NULL;
+	return hooks[recorder ^ CW_RECORDER_BOTH];
+}
+
 struct cw_hook *cw_recorder_rival(const struct cw_hook *hook)
 {
-	return hook->recorder & CW_RECORDER_BOTH ? hooks[hook->recorder ^ CW_RECORDER_BOTH] : NULL;
+	return hook->recorder ? rival_of(hook->recorder) : NULL;
 }
 
 enum cw_recorder cw_recorder_at(const struct cw_site *site)
@@ -94,22 +102,28 @@ static bool reset_timing(struct cw_thread *thread, void *unused)
 }
 
 /* The trace points are on while anything is. */
-static int set_key(void)
+static int switch_trace_points(void)
 {
 	if (CW_CONSOLE && cw_recording.sources && !cw_recorder_key.value)
 		cw_threads_any(reset_timing, NULL);
 	return cw_key_change(&cw_recorder_key, cw_recording.sources != 0);
 }
 
+/* Ends a change of cw_recording.sources that began with cw_buffers_hold(). */
+static int finish(int error)
+{
+	if (!error)
+		error = switch_trace_points();
+	return cw_buffers_release() ?: error;
+}
+
 int cw_sources_set(unsigned sources)
 {
 	int error = cw_buffers_hold();
 
-	if (!error) {
+	if (!error)
 		cw_recording.sources = sources;
-		error = set_key();
-	}
-	return cw_buffers_release() ?: error;
+	return finish(error);
 }
 
 static int move_sites(struct cw_change *change)
@@ -129,25 +143,26 @@ static int move_sites(struct cw_change *change)
 int cw_recorder_select(struct cw_recorder_change *request)
 {
 	struct cw_hook *hook = request->hook;
-	struct cw_hook *rival = cw_recorder_rival(hook);
-	struct cw_change change = { request->selection, hooks[hook->recorder], hook, rival, false };
-	int error = hook->recorder == CW_RECORDER_FUNCTION ? 0 : cw_returns_check();
+	unsigned recorder = hook->recorder;
+	struct cw_hook *rival = rival_of(recorder);
+	struct cw_change change = { request->selection, hooks[recorder], hook, rival, false };
+	int error = recorder == CW_RECORDER_FUNCTION ? 0 : cw_returns_check();
 
 	cw_assert_locked();
 	if (error)
 		return error;
 	error = cw_buffers_hold() ?: move_sites(&change);
-	request->took_effect = change.took_effect;
-	if (change.took_effect) {
-		if (CW_CONSOLE && request->commit)
-			request->commit(request->context);
-		hooks[hook->recorder] = hook;
-		cw_recording.sources |= hook->recorder;
-		if (rival && !rival->sites)
-			cw_recording.sources &= ~rival->recorder;
-	}
-	error = error ?: set_key();
-	return cw_buffers_release() ?: error;
+	if (!change.took_effect)
+		return finish(error);
+
+	request->took_effect = true;
+	if (CW_CONSOLE && request->commit)
+		request->commit(request->context);
+	hooks[recorder] = hook;
+	cw_recording.sources |= recorder;
+	if (rival && !rival->sites)
+		cw_recording.sources &= ~(recorder ^ CW_RECORDER_BOTH);
+	return finish(error);
 }
 
 static int unhook(unsigned recorder)
@@ -166,9 +181,7 @@ int cw_recorders_off(void)
 
 	for (unsigned recorder = 1; recorder <= CW_LAST_RECORDER && !error; recorder *= 2)
 		error = unhook(recorder);
-	if (!error) {
+	if (!error)
 		cw_recording.sources &= ~CW_SOURCE_MARKS;
-		error = set_key();
-	}
-	return cw_buffers_release() ?: error;
+	return finish(error);
 }

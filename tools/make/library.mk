@@ -8,6 +8,7 @@ LIBRARY_SOURCES := $(filter-out $(LEFT_OUT),$(LIBRARY_SOURCES))
 LIBRARY_OBJECTS := $(LIBRARY_SOURCES:%=$(LIBRARY_BUILD)/%.o)
 LIBRARY_CFLAGS := -std=gnu11 $(OPT) $(TARGET_CFLAGS) $(NO_FP_CFLAGS) $(WARNINGS) -ffreestanding \
 	$(PUBLIC_INCLUDES) -Icore -Iarch/$(ARCH)/patch -include base/bytes.h $(CONFIG_CFLAGS) \
+	$(strip $(file <glue/$(CONFIG).flags)) \
 	$(if $(filter no,$(ATOMICS)),-DCW_ATOMICS=0) $(if $(filter yes,$(CHECKED)),-DCW_CHECKED=1)
 
 $(LIBRARY_BUILD)/flags: FORCE
