@@ -13,6 +13,7 @@ struct cw_system cw_system;
 
 static struct cw_thread *lock_owner;
 static unsigned lock_waiters;
+static void (*owed_work)(void); /* by a hook that found the lock taken */
 
 static bool try_lock(struct cw_thread *self)
 {
@@ -101,13 +102,13 @@ static bool work_is_owed(void)
 	 * and at least one of them must see what the other did.
 	 */
 	cw_fence();
-	return cw_load(&cw_system.on_unlock);
+	return cw_load(&owed_work);
 }
 
 static void do_owed_work(void)
 {
 	while (work_is_owed() && try_lock(cw_this_thread())) {
-		void (*work)(void) = cw_exchange(&cw_system.on_unlock, NULL);
+		void (*work)(void) = cw_exchange(&owed_work, NULL);
 
 		if (work)
 			work();
@@ -127,6 +128,6 @@ int cw_unlock(int result)
 
 void cw_lock_or_defer(void (*work)(void))
 {
-	(void)cw_exchange(&cw_system.on_unlock, work);
+	(void)cw_exchange(&owed_work, work);
 	do_owed_work();
 }

@@ -31,7 +31,6 @@ struct cw_system {
 	struct cw_patch_options options;
 	uint64_t ipi_rounds;
 	unsigned crashed;	 /* no lock is waited for any more */
-	void (*on_unlock)(void); /* owed by a hook that found the command lock taken */
 };
 
 extern struct cw_system cw_system;

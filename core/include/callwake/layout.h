@@ -201,6 +201,9 @@ struct cw_thread {
 	char error[CW_ERROR_SIZE];
 };
 
+/* So that no two CPUs write to one cache line. */
+#define CW_CPU_ALIGNMENT (CW_SMP ? 128 : 8)
+
 struct cw_cpu {
 	struct cw_ring *ring;
 	struct cw_thread *thread;
@@ -219,7 +222,7 @@ struct cw_cpu {
 
 	struct cw_thread first_thread;
 	struct cw_frame first_frames[CW_FIRST_THREAD_DEPTH + 1];
-} __attribute__((aligned(128)));
+} __attribute__((aligned(CW_CPU_ALIGNMENT)));
 
 #endif
 #endif
