@@ -37,6 +37,10 @@ class Project:
     def glue_variable(self, name):
         return shlex.split(self.glue(f"--eval=print:; @echo $({name})", "print"))
 
+    def leave_out_first_h(self):
+        """As a build does that spells out the released flags."""
+        self.cflags = [flag for flag in self.cflags if not re.search("^-include|first.h", flag)]
+
     def stock_library(self):
         """As `make install` installs it."""
         self.board.make("lib", TOOLCHAIN="clang" if self.uses_lld else "gcc")

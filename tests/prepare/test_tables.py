@@ -31,11 +31,6 @@ def boot(image):
     return image.run(cpus=1, timeout=30)
 
 
-def leave_out_first_h(project):
-    """As a build does that spells out the released flags."""
-    project.cflags = [flag for flag in project.cflags if not re.search("^-include|first.h", flag)]
-
-
 SHARED = """
     extern volatile int sink;
     int from_b(int), from_c(int);
@@ -60,7 +55,7 @@ def test_cxx_files_share_inline_functions_and_templates(board, tmp_path, has_fir
     need_packages(*{"aarch64": ["g++-aarch64-linux-gnu"], "x86_64": ["g++"]}.get(board.arch, []))
     project = Project(board, tmp_path)
     if not has_first_h:
-        leave_out_first_h(project)
+        project.leave_out_first_h()
     image = build(project, CXX, gc=gc, flags="-fno-exceptions")
     assert {name.split("(")[0].split()[-1]: calls for name, calls in boot(image).calls.items()} == {
         "work": 1, "from_b": 1, "from_c": 1, "shared_inline": 2, "shared_template<int>": 3}
@@ -80,9 +75,10 @@ def test_our_build_drops_dead_functions(board, tmp_path):
 
 @pytest.mark.full
 def test_sites_add_little_to_the_demo(board):
-    with_sites, without = (section_sizes(board.build("firmware/demo", CHECKED="no", SITES=sites).path)
-                           for sites in ("yes", "no"))
-    assert without[".text"] < with_sites[".text"] <= 1.07 * without[".text"]
+    def text_size(sites):
+        return section_sizes(board.build("firmware/demo", CHECKED="no", SITES=sites).path)[".text"]
+
+    assert 1 < text_size("yes") / text_size("no") <= 1.07
 
 
 MANY = 3000
@@ -97,7 +93,7 @@ TINY = {"tiny.c": "".join(f"__attribute__((noinline)) int f{i}(int n) {{ return 
 def test_one_link_has_room_for_many_tiny_functions(board, tmp_path, clang, has_first_h):
     project = Project(board, tmp_path, clang=clang)
     if not has_first_h:
-        leave_out_first_h(project)
+        project.leave_out_first_h()
     image = build(project, TINY, flags="-O0")
     assert boot(image).calls == {"work": 1, "f0": 1, f"f{MANY - 1}": 1}
     sizes = section_sizes(image.path)
@@ -107,7 +103,8 @@ def test_one_link_has_room_for_many_tiny_functions(board, tmp_path, clang, has_f
 @pytest.mark.boards("qemu-aarch64")
 def test_link_time_optimisation_counts_each_site_once(board, tmp_path):
     project = Project(board, tmp_path)
-    files = {f"f{i}.c": f"__attribute__((noipa)) int f{i}(int n) {{ return n; }}" for i in range(20)}
+    files = {f"f{i}.c": f"__attribute__((noipa)) int f{i}(int n) {{ return n; }}"
+             for i in range(20)}
     files["work.c"] = ("".join(f"int f{i}(int);" for i in range(20)) + "int work(int n) { return " +
                        " + ".join(f"f{i}(n)" for i in range(20)) + "; }")
     whole = tmp_path / "whole.o"

@@ -56,7 +56,8 @@ def test_the_released_cmake_project(board, outside):
 def test_the_released_solo(board, released, tmp_path, fragment):
     script = (released / "firmware/solo/solo.ld").read_text()
     if fragment == "copied":
-        script = script.replace("INCLUDE callwake.ld", (released / "linker/callwake.ld").read_text())
+        copy = (released / "linker/callwake.ld").read_text()
+        script = script.replace("INCLUDE callwake.ld", copy)
     (tmp_path / "solo.ld").write_text(script)
     image = link_example(Project(board, tmp_path), released / "firmware/solo", tmp_path / "solo.ld")
     assert image.run(cpus=1).calls == SOLO_CALLS
@@ -91,8 +92,8 @@ def test_the_released_script_for_modules(board, released, tmp_path, has_compiler
         source, released / "linker/module_name.c", flags="""-fPIC '-DMODULE_NAME="old"'""")
     execute("ld.lld-19", "-shared", "-Bsymbolic", "--apply-dynamic-relocs", "--build-id",
             "--hash-style=sysv", "-z", "max-page-size=16", "-z", "norelro",
-            "--defsym=cw_names_size=1024", "-L", (released if has_compilers_table else ROOT) / "linker",
-            "-T", released / "linker/module.ld", *objects, "-o", module)
+            "--defsym=cw_names_size=1024", "-T", released / "linker/module.ld",
+            "-L", (released if has_compilers_table else ROOT) / "linker", *objects, "-o", module)
     tool("prepare", module)
     run = board.run("tests/prepare/linking", cpus=1,
                     input=tool("send", module).stdout + "dump\n\x04")

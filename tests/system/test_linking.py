@@ -110,6 +110,16 @@ def test_moved_image_with_the_installed_library(board, tmp_path):
     check_moved_image(project, project.stock_library())
 
 
+@pytest.mark.boards("qemu-aarch64")
+@pytest.mark.parametrize("clang", [False, True])
+def test_moved_image_whose_link_keeps_the_compilers_table(board, tmp_path, clang):
+    """Its relocations must not touch the table that `prepare` writes."""
+    project = Project(board, tmp_path, clang=clang)
+    project.ld = board.gcc_prefix + "ld"
+    project.leave_out_first_h()
+    check_moved_image(project, project.stock_library())
+
+
 @pytest.mark.boards("qemu-riscv64")
 def test_moved_image_built_as_opensbi_is(board, tmp_path):
     project = moved_project(board, tmp_path)

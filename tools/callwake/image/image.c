@@ -190,13 +190,13 @@ void image_open(struct image *image, const char *path)
 {
 	const void *build_id = NULL;
 	ssize_t size;
-	char *copy;
 
 	*image = (struct image){ .path = path, .file = read_file(path) };
 	elf_version(EV_CURRENT);
 	/* libelf gets a copy, since it rewrites the headers of sections that it decompresses. */
-	copy = memcpy(g_malloc(image->file.size + 1), image->file.data, image->file.size);
-	image->elf = elf_memory(copy, image->file.size);
+	image->elf_bytes =
+		memcpy(g_malloc(image->file.size + 1), image->file.data, image->file.size);
+	image->elf = elf_memory(image->elf_bytes, image->file.size);
 	find_isa(image);
 	if (!image_symbol(image, "cw_text_start", &image->text_start) ||
 	    !image_symbol(image, "cw_text_end", &image->text_end))

@@ -30,7 +30,8 @@ struct image {
 	const char *path;
 	struct bytes file; /* verbs may change it and write it out */
 	Elf *elf;
-	Dwarf *dwarf; /* NULL without debug information, or before image_find_files() */
+	char *elf_bytes; /* the copy of the file that `elf` reads */
+	Dwarf *dwarf;	 /* NULL without debug information, or before image_find_files() */
 	const struct cw_isa_ops *isa;
 	const struct inspector *inspector;
 	size_t word_size;   /* of an address, in bytes */

@@ -172,7 +172,7 @@ int verb_sites(int argc, char **argv)
 	static const struct option no_options[] = { { 0 } };
 	struct image image;
 	struct sites sites;
-	g_autofree bool *chosen = NULL;
+	bool *chosen;
 	g_autoptr(GString) numbers = g_string_new("");
 
 	next_option(argc, argv, "", no_options);
@@ -186,5 +186,6 @@ int verb_sites(int argc, char **argv)
 	for (int i = optind + 1; i < argc; i++)
 		choose(&image, &sites, argv[i], chosen, false);
 	puts(print_numbers(numbers, chosen, sites.traceable) ? numbers->str : "!*");
+	g_free(chosen);
 	return STATUS_OK;
 }

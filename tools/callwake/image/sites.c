@@ -320,8 +320,8 @@ const char *verdict_text(enum verdict verdict)
 		[TRAP_HANDLER] = "is unsafe to hook: it returns from a trap",
 		[SWITCHES_STACKS] = "is unsafe to hook: it switches stacks",
 		[RETURNS_TWICE] = "is unsafe to hook: it returns twice",
-		[OTHER_CONVENTION] = "is unsafe to hook: its calling convention needs registers "
-				     "that a site changes",
+		[OTHER_CONVENTION] =
+			"is unsafe to hook: its calling convention needs registers that a site changes",
 		[PASSES_VECTORS] =
 			"is unsafe to hook: it passes vectors, whose registers a callback may change",
 		[WITHDRAWN] = "was found unsafe to hook by an earlier `callwake prepare`",

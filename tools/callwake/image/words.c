@@ -154,11 +154,12 @@ void image_permute_words(const struct image *image, uint64_t address, const size
 	const struct word_table table = { image, address, count };
 	size_t word_size = image->word_size;
 	uint8_t *bytes = table_bytes(&table);
-	g_autofree uint8_t *moved = g_malloc_n(count, word_size);
+	uint8_t *moved = g_malloc_n(count, word_size);
 
 	for (size_t i = 0; i < count; i++)
 		memcpy(moved + places[i] * word_size, bytes + i * word_size, word_size);
 	memcpy(bytes, moved, count * word_size);
+	g_free(moved);
 	permute_relocations(&table, places);
 	permute_packed_relocations(&table, places);
 }
