@@ -1,7 +1,10 @@
 /*
- * show.c: the trace as text, on the target.
- * It follows a few threads to a modest depth; beyond that, only the host tool gives durations.
+ * show.c: prints the trace on the target's console.
+ * All its state is on the stack, so it follows only a few threads, and times only so many open
+ * calls. The host tool has no such limits.
  */
+#include <callwake/config.h>
+
 #include "base/atomic.h"
 #include "base/cpus.h"
 #include "base/error.h"
@@ -10,63 +13,64 @@
 #include "base/print.h"
 #include "base/system.h"
 #include "base/thread.h"
-#include "format/line.h"
-#include "format/printf.h"
 #include "format/isa.h"
+#include "format/pair.h"
+#include "format/printf.h"
 #include "record/buffer.h"
 #include "record/handover.h"
 #include "record/hold.h"
 #include "record/reader.h"
-#include "record/recording.h"
 #include "symbol/names.h"
 
 #define FOLLOWED_THREADS 16
-#define TIMED_DEPTH	 48
+#define TIMED_DEPTH	 48		     /* of one thread */
+#define TIMED_CALLS	 (CW_SMP ? 128 : 64) /* of all threads together */
 #define LINE_SIZE	 300
 #define VALUE_SIZE	 24
 
 struct followed {
 	uint32_t id;
-	uint32_t runs;
-	unsigned depth;
-	uint64_t entered[TIMED_DEPTH];
-	uint32_t sites[TIMED_DEPTH];
+	struct cw_call_stack stack;
 };
 
-/* Under the command lock. */
-static struct followed followed[FOLLOWED_THREADS];
-static struct followed in_nmi;
-static struct cw_extras extras;
+struct show {
+	struct cw_place place; /* of the record that is being shown */
+	uint64_t records;      /* how many were asked for */
 
-static struct followed *follow(const struct cw_place *place, uint32_t id)
+	struct cw_line line;
+	struct cw_pairing pairing;
+	struct cw_extras extras;
+	char result[VALUE_SIZE];
+	char arguments[CW_MAX_ARGUMENTS * VALUE_SIZE];
+	struct followed threads[FOLLOWED_THREADS + 1]; /* the last is for NMIs */
+	struct cw_open_call pool[TIMED_CALLS + 1];
+};
+
+static bool is_nmi(const struct cw_ring *ring)
 {
-	bool is_nmi = place->ring->lane != CW_LANE_MAIN;
-	struct followed *thread = is_nmi ? &in_nmi : &followed[id % FOLLOWED_THREADS];
+	return CW_SMP && ring->lane != CW_LANE_MAIN;
+}
+
+/*
+ * Threads whose ids collide take turns in one entry, and each forgets the other's calls.
+ * Inlined, this makes GCC work out the entry's address again at each use.
+ */
+__attribute__((noinline)) static struct cw_call_stack *stack_of(struct show *show, uint32_t id)
+{
+	struct followed *thread =
+		&show->threads[is_nmi(show->place.ring) ? FOLLOWED_THREADS : id % FOLLOWED_THREADS];
 
 	if (thread->id != id) {
 		thread->id = id;
-		thread->runs = UINT32_MAX;
-		thread->depth = 0;
+		thread->stack.next_run = 0;
+		cw_pair_forget(&show->pairing, &thread->stack);
 	}
-	return thread;
-}
-
-static void forget_threads(void)
-{
-	for (size_t i = 0; i < FOLLOWED_THREADS; i++)
-		followed[i].id = 0;
-	in_nmi.id = 0;
+	return &thread->stack;
 }
 
 static const char *thread_name(uint32_t id, struct cw_thread_name *found)
 {
 	return cw_thread_name_of(id, found) ? found->name : "<...>";
-}
-
-/* Both kinds of address lie just past a call. */
-static uintptr_t address_before(uint32_t low, unsigned shift)
-{
-	return cw_widen(low, shift, (uintptr_t)cw_image.text_start) - 1;
 }
 
 static const char *name_at(uintptr_t address, uint64_t time)
@@ -76,251 +80,228 @@ static const char *name_at(uintptr_t address, uint64_t time)
 	return cw_symbol_at(address, time, &offset) ?: "?";
 }
 
-static uint64_t to_ns(uint64_t ticks)
+/* Steps over a record, and collects the extras that follow it. Returns the next record, or NULL. */
+static const struct cw_slot *take_record(struct show *show)
 {
-	return cw_ticks_to_ns(ticks, cw_system.port->clock_hz);
-}
+	struct cw_ring *ring = show->place.ring;
+	const struct cw_slot *next;
 
-/* Steps over a record and its extras. */
-static void take_record(struct cw_ring *ring)
-{
-	const struct cw_slot *slot;
-
-	for (ring->reader.number++; (slot = cw_reader_newer(ring)) && cw_slot_is_extra(slot);
-	     ring->reader.number++)
-		cw_extras_add(&extras, slot);
-}
-
-static void open_call(const struct cw_place *place, struct followed *thread, struct cw_line *line)
-{
-	const struct cw_slot *next = cw_reader_newer(place->ring);
-	uint64_t entered = place->slot->time - cw_extra(&extras, CW_VALUE_ELAPSED);
-
-	if (next && next->what == place->slot->what - CW_KIND_ENTRY + CW_KIND_EXIT) {
-		line->kind = CW_LINE_LEAF;
-		line->duration_ns = to_ns(next->time - entered);
-		take_record(place->ring);
-		return;
+	for (;;) {
+		ring->reader.number++;
+		next = cw_reader_newer(ring);
+		if (!next || !cw_slot_is_extra(next))
+			return next;
+		cw_extras_add(&show->extras, next);
 	}
-	if (thread->depth < TIMED_DEPTH) {
-		thread->entered[thread->depth] = entered;
-		thread->sites[thread->depth] = cw_slot_site(place->slot);
+}
+
+/* Takes the record, with its return if it is a leaf, and fills in what pairing tells of it. */
+static void pair_record(struct show *show, const struct cw_slot *slot, uint32_t site)
+{
+	struct cw_reader *reader = &show->place.ring->reader;
+	const struct cw_slot *next = take_record(show);
+	struct cw_line *line = &show->line;
+	enum cw_line_kind kind = cw_line_kind_of(slot);
+	uint32_t next_thread = slot->detail & CW_THREAD_ID_MASK;
+	struct cw_call_stack *stack;
+
+	line->thread_id =
+		kind == CW_LINE_START ? next_thread : cw_pair_thread_of(slot, reader->thread);
+	line->number = cw_note_value(slot);
+	line->duration = CW_NO_DURATION;
+	stack = stack_of(show, line->thread_id);
+	line->depth = kind == CW_LINE_START ? 0 : stack->depth;
+
+	if (kind == CW_LINE_START || kind == CW_LINE_SWITCH) {
+		line->number = next_thread;
+		reader->thread = next_thread;
+		cw_pair_switch_in(&show->pairing, stack_of(show, next_thread), slot);
+	} else if (kind == CW_LINE_OPEN) {
+		/* --min records an entry late, with the time that has passed since. */
+		uint64_t entered = slot->time - cw_extra(&show->extras, CW_VALUE_ELAPSED);
+
+		if (cw_pair_is_leaf(slot, next)) {
+			kind = CW_LINE_LEAF;
+			line->duration = next->time - entered;
+			take_record(show);
+		} else {
+			cw_pair_enter(&show->pairing, stack, site, entered);
+		}
+	} else if (kind == CW_LINE_CLOSE || kind == CW_LINE_UNWOUND) {
+		uint32_t call = cw_pair_leave(&show->pairing, stack, site, &kind);
+
+		line->depth = stack->depth;
+		if (call && kind == CW_LINE_CLOSE)
+			line->duration = slot->time - show->pool[call].entered;
 	}
-	thread->depth++;
+	line->kind = kind;
 }
 
-static void close_call(const struct cw_place *place, struct followed *thread, struct cw_line *line)
+/* Writes the list of arguments, and the result, as far as they were recorded. */
+static void format_values(struct show *show, uint32_t types)
 {
-	if (thread->depth && thread->depth <= TIMED_DEPTH &&
-	    thread->sites[thread->depth - 1] != cw_slot_site(place->slot))
-		thread->depth = 0;
+	char *start = show->arguments;
+	char *end = start;
 
-	if (thread->depth)
-		line->depth = --thread->depth;
-	else if (line->kind == CW_LINE_CLOSE)
-		line->kind = CW_LINE_ORPHAN;
-
-	if (line->kind == CW_LINE_CLOSE && thread->depth < TIMED_DEPTH)
-		line->duration_ns = to_ns(place->slot->time - thread->entered[thread->depth]);
-}
-
-/* If the thread ran elsewhere meanwhile and that was overwritten, its open calls are unknown. */
-static void switch_to(const struct cw_place *place)
-{
-	uint32_t runs = place->slot->detail >> CW_THREAD_ID_BITS;
-	struct followed *next = follow(place, place->slot->detail & CW_THREAD_ID_MASK);
-
-	if (next->runs == UINT32_MAX || runs != ((next->runs + 1) & CW_RUNS_MASK) ||
-	    cw_slot_is_note(place->slot, CW_NOTE_START))
-		next->depth = 0;
-	next->runs = runs;
-	place->ring->reader.thread = next->id;
-}
-
-static void print_with_values(struct cw_line *line, uint32_t types)
-{
-	char arguments[CW_MAX_ARGUMENTS * VALUE_SIZE] = "";
-	char result[VALUE_SIZE] = "";
-	char text[LINE_SIZE];
-	size_t length = 0;
-
-	for (enum cw_value which = 0; which < CW_MAX_ARGUMENTS; which++) {
-		if (!cw_extras_have(&extras, which))
+	show->arguments[0] = '\0';
+	show->result[0] = '\0';
+	for (enum cw_value which = 0; which <= CW_VALUE_RESULT; which++) {
+		if (!cw_extras_have(&show->extras, which))
 			continue;
-		length += cw_format(arguments + length, VALUE_SIZE, "%s", length ? ", " : "");
-		length += cw_format_value(arguments + length, sizeof(arguments) - length,
-					  cw_type_of(types, which), extras.values[which]);
+		if (which == CW_VALUE_RESULT) {
+			end = show->result;
+		} else if (end > start) {
+			*end++ = ',';
+			*end++ = ' ';
+		}
+		end += cw_format_value(end, VALUE_SIZE - 2, cw_type_of(types, which),
+				       show->extras.values[which]);
 	}
-	if (cw_extras_have(&extras, CW_VALUE_RESULT))
-		cw_format_value(result, sizeof(result), cw_type_of(types, CW_VALUE_RESULT),
-				extras.values[CW_VALUE_RESULT]);
-	line->arguments = arguments;
-	line->result = result;
-	cw_format_line(text, sizeof(text), line);
-	cw_print_line("%s", text);
 }
 
-static void show_record(const struct cw_place *place, bool graph)
+static void show_record(struct show *show)
 {
-	const struct cw_slot *slot = place->slot;
-	uintptr_t function = address_before(cw_slot_site(slot), CW_SITE_SHIFT);
+	const struct cw_slot *slot = show->place.slot;
+	uintptr_t text_start = (uintptr_t)cw_image.text_start;
+	uint32_t site = cw_slot_site(slot);
+	/* A site's resume address and a return address both lie just past a call. */
+	uintptr_t function = (uintptr_t)cw_widen(site, CW_SITE_SHIFT, text_start) - 1;
+	uintptr_t address = (uintptr_t)cw_widen(slot->detail, 0, text_start);
+	struct cw_line *line = &show->line;
 	struct cw_thread_name names[2];
-	struct followed *thread;
-	struct cw_line line = {
-		.kind = cw_line_kind_of(slot),
-		.graph = graph,
-		.cpu = place->ring->cpu,
-		.time_ns = to_ns(slot->time),
-		.duration_ns = CW_NO_DURATION,
-		.other = name_at(address_before(slot->detail, 0), slot->time),
-		.number = cw_note_value(slot),
-		.extras = &extras,
-		.clock_hz = cw_system.port->clock_hz,
-	};
+	char text[LINE_SIZE];
+	size_t length;
 
-	cw_extras_clear(&extras);
-	take_record(place->ring);
-	if (line.kind == CW_LINE_START)
-		switch_to(place);
-	if (line.kind == CW_LINE_CRASH)
-		function = address_before(slot->detail, 0) + 1;
-	thread = follow(place, cw_slot_is_note(slot, CW_NOTE_LATE_EXIT)
-				       ? line.number
-				       : place->ring->reader.thread);
-	line.thread_id = thread->id;
-	line.thread = thread_name(thread->id, &names[0]);
-	line.depth = thread->depth;
-	line.name = name_at(function, slot->time);
+	cw_extras_clear(&show->extras);
+	pair_record(show, slot, site);
+	if (line->kind == CW_LINE_NONE ||
+	    (is_nmi(show->place.ring) && cw_line_is_bookkeeping(line->kind)))
+		return;
 
-	if (line.kind == CW_LINE_OPEN) {
-		open_call(place, thread, &line);
-	} else if (line.kind == CW_LINE_CLOSE || line.kind == CW_LINE_UNWOUND) {
-		close_call(place, thread, &line);
-	} else if (line.kind == CW_LINE_SWITCH) {
-		switch_to(place);
-		line.number = place->ring->reader.thread;
-		line.name = thread_name(line.number, &names[1]);
-	}
-	if (line.kind != CW_LINE_NONE && !(thread == &in_nmi && cw_line_is_bookkeeping(line.kind)))
-		print_with_values(&line, cw_types_at(function, slot->time));
+	if (line->kind == CW_LINE_CRASH)
+		function = address;
+	line->cpu = show->place.ring->cpu;
+	line->time = slot->time;
+	line->thread = thread_name(line->thread_id, &names[0]);
+	line->other = name_at(address - 1, line->time);
+	line->name = line->kind == CW_LINE_SWITCH ? thread_name(line->number, &names[1])
+						  : name_at(function, line->time);
+	format_values(show, cw_types_at(function, line->time));
+
+	length = cw_format_line(text, sizeof(text), line);
+	text[length] = '\n';
+	cw_write(text, length + 1);
 }
 
-static bool has_stopped(const struct cw_ring *ring)
+/* Whether the reader stands where the ring was not recording: at either end, or in a gap. */
+static bool is_in_gap(const struct cw_ring *ring)
 {
 	const struct cw_slot *last = cw_reader_older(ring);
 
 	return !last || !cw_reader_newer(ring) || cw_slot_is_note(last, CW_NOTE_STOP);
 }
 
-/* Nothing pairs across a gap, or across what a full ring refused. */
-static void forget_at_gaps(const struct cw_place *place)
+static bool is_any_cpu_recording(void)
 {
-	if (!has_stopped(place->ring))
-		return;
-	follow(place, place->ring->reader.thread)->depth = 0;
 	cw_for_each_cpu(cpu) {
-		if (!has_stopped(&cpu->lanes[CW_LANE_MAIN]))
-			return;
+		if (!is_in_gap(&cpu->lanes[CW_LANE_MAIN]))
+			return true;
 	}
-	forget_threads();
+	return false;
+}
+
+/* The running thread goes on unseen. If no CPU is recording, any other thread may do so too. */
+static void forget_at_gap(struct show *show)
+{
+	if (CW_SMP && is_any_cpu_recording()) {
+		cw_pair_forget(&show->pairing, stack_of(show, show->place.ring->reader.thread));
+		return;
+	}
+	for (size_t i = 0; i < CW_COUNT(show->threads); i++)
+		cw_pair_forget(&show->pairing, &show->threads[i].stack);
 }
 
 static void show_heading(bool graph)
 {
-	cw_print_line("# tracer: %s", graph ? "function_graph" : "function");
-	cw_print_line("#");
+	cw_print_line("# tracer: function%s\n#", graph ? "_graph" : "");
 	cw_for_each_cpu(cpu) {
 		struct cw_counts counts;
 
 		cw_cpu_count_events(cpu, &counts);
-		cw_print_line("# CPU %u: made %lu, kept %lu, lost %lu", cpu->id, counts.made,
-			      counts.kept, counts.lost);
+		cw_print_line("# CPU %u: made %" CW_PRIu64 ", kept %" CW_PRIu64
+			      ", lost %" CW_PRIu64,
+			      cpu->id, counts.made, counts.kept, counts.lost);
 	}
-	cw_print_line("#");
-	for (const char *const *line = cw_line_heading(graph); *line; line++)
-		cw_print_line("%s", *line);
+	cw_print_line(graph ? "#\n" CW_GRAPH_COLUMNS "\n" CW_GRAPH_POINTERS
+			    : "#\n" CW_FUNCTION_COLUMNS "\n" CW_FUNCTION_POINTERS);
 }
 
-static bool step_back(struct cw_ring *ring, bool *graph)
+/* Shows all from where the readers stand. */
+static void show_records(struct show *show)
 {
-	const struct cw_slot *slot = cw_reader_older(ring);
+	struct cw_place *place = &show->place;
 
-	if (slot) {
-		*graph |= cw_slot_kind(slot) == CW_KIND_ENTRY || cw_slot_kind(slot) == CW_KIND_EXIT;
-		cw_reader_step_back(ring, &ring->reader);
-	}
-	return slot;
-}
-
-static void show_onwards(bool graph)
-{
-	struct cw_place place;
-
-	show_heading(graph);
-	forget_threads();
-	while (cw_readers_find_newer(cw_system.header, &place)) {
+	show_heading(show->line.graph);
+	while (cw_readers_find_newer(cw_system.header, place)) {
 		/* A stack stays with its call, whatever other CPUs did meanwhile. */
 		do {
-			show_record(&place, graph);
-			place.slot = cw_reader_newer(place.ring);
-		} while (place.slot && cw_slot_is_note(place.slot, CW_NOTE_STACK));
-		forget_at_gaps(&place);
+			show_record(show);
+			place->slot = cw_reader_newer(place->ring);
+		} while (place->slot && cw_slot_is_note(place->slot, CW_NOTE_STACK));
+		/* With one CPU, nothing is shown after the ring's end, so only a stop matters. */
+		if (CW_SMP ? is_in_gap(place->ring) : cw_line_is_stop(show->line.kind))
+			forget_at_gap(show);
 	}
 }
 
-struct request {
-	uint64_t records;
-	bool around_trigger;
-	int error;
-};
-
-static void show_newest(uint64_t records)
+/* Moves a reader back over `slot`. Any entry or return on the way selects the graph layout. */
+static void step_back(struct show *show, struct cw_ring *ring, const struct cw_slot *slot)
 {
-	struct cw_place place;
-	bool graph = false;
-
-	for (uint64_t left = records ?: UINT64_MAX;
-	     left && cw_readers_find_older(cw_system.header, &place);) {
-		left -= !cw_slot_is_extra(place.slot);
-		step_back(place.ring, &graph);
-	}
-	show_onwards(graph);
+	if (cw_slot_kind(slot) == CW_KIND_ENTRY || cw_slot_kind(slot) == CW_KIND_EXIT)
+		show->line.graph = true;
+	cw_reader_step_back(ring, &ring->reader);
 }
 
-static bool belongs_to_previous(const struct cw_slot *slot)
+/* Extras and stack frames belong to the record before them. */
+static bool stands_alone(const struct cw_slot *slot)
 {
-	return cw_slot_is_extra(slot) || cw_slot_is_note(slot, CW_NOTE_STACK);
+	return !cw_slot_is_extra(slot) && !cw_slot_is_note(slot, CW_NOTE_STACK);
 }
 
-/* Keeps that many records on each side of the reader, each with its values and its stack. */
-static void narrow(struct cw_ring *ring, uint64_t records, bool *graph)
+/* Leaves the reader with the requested number of records on each side of where it stands. */
+static void narrow(struct show *show, struct cw_ring *ring)
 {
 	uint64_t end = ring->reader.number;
+	const struct cw_slot *slot;
 
-	for (uint64_t seen = 0; end < ring->reader.end; end++) {
-		if (!belongs_to_previous(cw_ring_at(ring, end)) && seen++ == records)
+	for (uint64_t left = show->records; end < ring->reader.end; end++) {
+		if (stands_alone(cw_ring_at(ring, end)) && !left--)
 			break;
 	}
 	ring->reader.end = end;
-	for (uint64_t left = records; left && step_back(ring, graph);)
-		left -= !belongs_to_previous(cw_ring_at(ring, ring->reader.number));
+	for (uint64_t left = show->records; left && (slot = cw_reader_older(ring));) {
+		left -= stands_alone(slot);
+		step_back(show, ring, slot);
+	}
 }
 
-static int show_around(uint64_t records)
+/* Moves the readers from the rings' ends to the first records that are to be shown. */
+static int rewind_readers(struct show *show, bool around_trigger)
 {
-	struct cw_place place;
-	bool graph = false;
+	uint64_t left = show->records ?: UINT64_MAX;
+	struct cw_place *place = &show->place;
 
-	while (cw_readers_find_older(cw_system.header, &place) &&
-	       !cw_slot_is_note(place.slot, CW_NOTE_TRIGGER))
-		step_back(place.ring, &graph);
-	if (!place.slot)
-		return cw_fail(CW_ENOMATCH, "the trace holds no trigger");
-
-	cw_for_each_ring(cw_system.header, ring)
-		narrow(ring, records, &graph);
-	show_onwards(graph);
-	return 0;
+	while (left && cw_readers_find_older(cw_system.header, place)) {
+		if (!around_trigger) {
+			left -= !cw_slot_is_extra(place->slot);
+		} else if (cw_slot_is_note(place->slot, CW_NOTE_TRIGGER)) {
+			cw_for_each_ring(cw_system.header, ring)
+				narrow(show, ring);
+			return 0;
+		}
+		step_back(show, place->ring, place->slot);
+	}
+	return around_trigger ? cw_fail(CW_ENOMATCH, "the trace holds no trigger") : 0;
 }
 
 static int refuse_in_stream(void)
@@ -330,37 +311,40 @@ static int refuse_in_stream(void)
 	return 0;
 }
 
-static void show_trace(void *context)
+static int show_trace(uint64_t records, bool around_trigger)
 {
-	struct request *request = context;
-
-	request->error = refuse_in_stream();
-	if (request->error)
-		return;
-	cw_readers_to_end(cw_system.header);
-	if (request->around_trigger)
-		request->error = show_around(request->records);
-	else
-		show_newest(request->records);
-}
-
-/* Also refuses before the rings are held, which would leave a gap in the stream. */
-static int show(struct request request)
-{
+	struct show show = {
+		.records = records,
+		.line = { .extras = &show.extras,
+			  .arguments = show.arguments,
+			  .result = show.result },
+		.pairing = { .pool = show.pool,
+			     .pool_size = CW_COUNT(show.pool),
+			     .max_depth = TIMED_DEPTH },
+	};
+	/* Holding the rings would leave a gap in a stream, so that is checked first. */
 	int error = refuse_in_stream() ?: cw_reading_begin();
 
 	if (error)
 		return error;
-	show_trace(&request);
-	return cw_reading_end(request.error);
+	/* Another CPU may have started a stream before this one got the lock. */
+	error = refuse_in_stream();
+	if (!error) {
+		show.line.clock_hz = cw_system.port->clock_hz;
+		cw_readers_to_end(cw_system.header);
+		error = rewind_readers(&show, around_trigger);
+	}
+	if (!error)
+		show_records(&show);
+	return cw_reading_end(error);
 }
 
 int cw_show(uint64_t newest)
 {
-	return show((struct request){ newest, false, 0 });
+	return show_trace(newest, false);
 }
 
 int cw_show_around_trigger(uint64_t records)
 {
-	return show((struct request){ records, true, 0 });
+	return show_trace(records, true);
 }

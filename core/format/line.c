@@ -1,26 +1,13 @@
 /* line.c: the lines of `show`, in ftrace's layout. */
+#include <callwake/config.h>
+
 #include "format/line.h"
 #include "format/printf.h"
 
-#define TASK_WIDTH  14
-#define MAX_INDENT  60
-#define LARGE_VALUE 0x100000
-
-const char *const *cw_line_heading(bool graph)
-{
-	static const char *const function_heading[] = {
-		"#           TASK-PID     CPU#   TIMESTAMP  FUNCTION",
-		"#              | |         |       |         |",
-		NULL,
-	};
-	static const char *const graph_heading[] = {
-		"# CPU  TASK/PID         DURATION                  FUNCTION CALLS",
-		"# |     |    |           |   |                     |   |   |   |",
-		NULL,
-	};
-
-	return graph ? graph_heading : function_heading;
-}
+#define TASK_WIDTH    14
+#define MAX_INDENT    60
+#define LARGE_VALUE   0x100000
+#define DURATION_SIZE 32
 
 enum cw_line_kind cw_line_kind_of(const struct cw_slot *slot)
 {
@@ -40,28 +27,29 @@ enum cw_line_kind cw_line_kind_of(const struct cw_slot *slot)
 
 	if (cw_slot_kind(slot) != CW_KIND_NOTE)
 		return of_kind[cw_slot_kind(slot)];
-	if (cw_note_type(slot) == CW_NOTE_STOP && slot->detail)
+	if (CW_STREAM && cw_note_type(slot) == CW_NOTE_STOP && slot->detail)
 		return CW_LINE_OVERRUN;
 	return cw_note_type(slot) < sizeof(of_note) ? of_note[cw_note_type(slot)] : CW_LINE_NONE;
 }
 
 void cw_extras_add(struct cw_extras *extras, const struct cw_slot *slot)
 {
-	uint64_t bytes = (uint64_t)slot->detail << 24 | cw_note_value(slot);
-	uint32_t which = cw_note_value(slot);
+	enum cw_note type = cw_note_type(slot);
+	uint32_t value = cw_note_value(slot);
+	uint32_t detail = slot->detail;
 
-	if (cw_note_type(slot) == CW_NOTE_TEXT) {
-		for (; (uint8_t)bytes && extras->length < CW_MAX_TEXT; bytes >>= 8)
+	if (type == CW_NOTE_TEXT) {
+		for (uint64_t bytes = (uint64_t)detail << 24 | value;
+		     (uint8_t)bytes && extras->length < CW_MAX_TEXT; bytes >>= 8)
 			extras->text[extras->length++] = (char)bytes;
 		extras->text[extras->length] = '\0';
-	} else if (cw_note_type(slot) == CW_NOTE_VALUE && which < CW_VALUES) {
-		extras->present |= 1u << which;
-		extras->values[which] = extras->has_high
-						? (uint64_t)extras->high << 32 | slot->detail
-						: (uint64_t)(int32_t)slot->detail;
+	} else if (type == CW_NOTE_VALUE && value < CW_VALUES) {
+		extras->present |= 1u << value;
+		extras->values[value] = extras->has_high ? (uint64_t)extras->high << 32 | detail
+							 : (uint64_t)(int32_t)detail;
 	}
-	extras->has_high = cw_note_type(slot) == CW_NOTE_HIGH;
-	extras->high = slot->detail;
+	extras->has_high = type == CW_NOTE_HIGH;
+	extras->high = detail;
 }
 
 size_t cw_format_value(char *buffer, size_t size, enum cw_type type, uint64_t bits)
@@ -70,45 +58,49 @@ size_t cw_format_value(char *buffer, size_t size, enum cw_type type, uint64_t bi
 	bool may_be_an_address = type == CW_TYPE_UNKNOWN || type == CW_TYPE_64;
 
 	if (may_be_an_address && (value >= LARGE_VALUE || value <= -LARGE_VALUE))
-		return cw_format(buffer, size, "0x%lx", bits);
-	return cw_format(buffer, size, "%ld", value);
+		return cw_format(buffer, size, "0x%" CW_PRIx64, bits);
+	return cw_format(buffer, size, "%" CW_PRId64, value);
 }
 
-/* One mark for each power of ten, from over 10 us to over a second. */
-static char delay_mark(uint64_t ns)
+/* As "! 123.456 us". The mark rises with each power of ten, from over 10 us to over a second. */
+static void format_duration(char text[DURATION_SIZE], uint64_t ticks, uint64_t hz)
 {
+	uint64_t ns = cw_ticks_to_ns(ticks, hz);
 	const char *mark = " +!#*@$";
 
 	for (uint64_t limit = 10000; ns > limit && mark[1]; limit *= 10)
 		mark++;
-	return *mark;
+	cw_format(text, DURATION_SIZE, "%c %" CW_PRIu64 ".%03u us", *mark, ns / 1000,
+		  (unsigned)(ns % 1000));
 }
 
 static size_t format_graph_prefix(char *buffer, size_t size, const struct cw_line *line)
 {
 	char task[CW_NAME_SIZE + 12];
-	char duration[32] = "";
+	char duration[DURATION_SIZE];
+	const char *middle = "";
 	size_t length = cw_format(task, sizeof(task), "%.9s-%u", line->thread, line->thread_id);
-	int spare = length < TASK_WIDTH ? TASK_WIDTH - (int)length : 0;
-	uint64_t ns = line->duration_ns;
+	int margin = length < TASK_WIDTH ? (TASK_WIDTH - (int)length) / 2 : 0;
 
-	if (ns != CW_NO_DURATION)
-		cw_format(duration, sizeof(duration), "%c %lu.%03lu us", delay_mark(ns), ns / 1000,
-			  ns % 1000);
-	else if (line->kind == CW_LINE_IRQ_ENTER || line->kind == CW_LINE_IRQ_EXIT)
-		cw_format(duration, sizeof(duration), "  %s",
-			  line->kind == CW_LINE_IRQ_ENTER ? "==========>" : "<==========");
-
-	return cw_format(buffer, size, "%2u) %*s%s%*s | %-13s |  %*s", line->cpu, spare / 2, "",
-			 task, spare - spare / 2, "", duration,
+	if (line->duration != CW_NO_DURATION) {
+		format_duration(duration, line->duration, line->clock_hz);
+		middle = duration;
+	} else if (line->kind == CW_LINE_IRQ_ENTER) {
+		middle = "  ==========>";
+	} else if (line->kind == CW_LINE_IRQ_EXIT) {
+		middle = "  <==========";
+	}
+	return cw_format(buffer, size, "%2u) %*s%-*s | %-13s |  %*s", line->cpu, margin, "",
+			 TASK_WIDTH - margin, task, middle,
 			 2 * (int)(line->depth < MAX_INDENT ? line->depth : MAX_INDENT), "");
 }
 
 static size_t format_function_prefix(char *buffer, size_t size, const struct cw_line *line)
 {
-	return cw_format(buffer, size, "%16s-%-7u [%03u] %5lu.%06lu: ", line->thread,
-			 line->thread_id, line->cpu, line->time_ns / 1000000000,
-			 line->time_ns % 1000000000 / 1000);
+	uint64_t us = cw_ticks_to_ns(line->time, line->clock_hz) / 1000;
+
+	return cw_format(buffer, size, "%16s-%-7u [%03u] %5" CW_PRIu64 ".%06u: ", line->thread,
+			 line->thread_id, line->cpu, us / 1000000, (unsigned)(us % 1000000));
 }
 
 static const char *stack_text(const struct cw_line *line)
@@ -118,105 +110,105 @@ static const char *stack_text(const struct cw_line *line)
 	return line->number == CW_STACK_CUT_SHORT ? "(cut short)" : line->other;
 }
 
-static void format_mark(char *buffer, size_t size, const struct cw_line *line)
+static const char *const formats[] = {
+	[CW_LINE_CALL] = "%s <-%s",
+	[CW_LINE_OPEN] = "%s(%s) {",
+	[CW_LINE_LEAF] = "%s(%s);",
+	[CW_LINE_CLOSE] = "}",
+	[CW_LINE_ORPHAN] = "} /* %s */",
+	[CW_LINE_UNWOUND] = "} /* %s: left without returning */",
+	[CW_LINE_UNHOOKED] = "%s(); /* not timed: the shadow stack is full */",
+	[CW_LINE_IRQ_ENTER] = "/* irq %s */",
+	[CW_LINE_IRQ_EXIT] = "/* end of irq %s */",
+	[CW_LINE_SWITCH] = "/* switch: %s => %s-%s */",
+	[CW_LINE_STOP] = "/* recording stops */",
+	[CW_LINE_START] = "/* recording starts */",
+	[CW_LINE_STACK] = " => %s",
+	[CW_LINE_MARK] = "/* %s: %s */",
+	[CW_LINE_TRIGGER] = "/* trigger %s: %s(%s) */",
+	[CW_LINE_CRASH] = "/* crash in %s: %s */",
+	[CW_LINE_OVERRUN] = CW_STREAM ? "/* the stream fell behind: events are lost */" : NULL,
+#if __STDC_HOSTED__ /* Only the host tool finds these, so the library leaves them out. */
+	[CW_LINE_UNFINISHED] = "/* %s: its return is not in the trace */",
+	[CW_LINE_HOLE] = "/* records are missing here */",
+#endif
+};
+
+size_t cw_format_event(char *buffer, size_t size, const struct cw_line *line)
 {
-	static const char *const kinds[] = { "mark", "begin", "end", "counter" };
+	static const char marks[][8] = { "mark", "begin", "end", "counter" };
 	const struct cw_extras *extras = line->extras;
+	char number[12];
+	char scratch[DURATION_SIZE];
 
-	cw_format(buffer, size,
-		  cw_extras_have(extras, CW_VALUE_USER) ? "/* %s: %s = %ld */" : "/* %s: %s */",
-		  kinds[line->number % 4], extras->text, (int64_t)cw_extra(extras, CW_VALUE_USER));
-}
-
-static void format_trigger(char *buffer, size_t size, const struct cw_line *line)
-{
-	uint64_t ns = cw_ticks_to_ns(cw_extra(line->extras, CW_VALUE_ELAPSED), line->clock_hz);
-
-	if (cw_extras_have(line->extras, CW_VALUE_ELAPSED))
-		cw_format(buffer, size, "/* trigger %u: %s took %lu.%03lu us */", line->number,
-			  line->name, ns / 1000, ns % 1000);
-	else if (*line->result)
-		cw_format(buffer, size, "/* trigger %u: %s returned %s */", line->number,
-			  line->name, line->result);
-	else
-		cw_format(buffer, size, "/* trigger %u: %s(%s) */", line->number, line->name,
-			  line->arguments);
-}
-
-void cw_format_event(char *buffer, size_t size, const struct cw_line *line)
-{
-	bool has_result = *line->result;
+	/* A format need not use all three strings. */
+	const char *format = formats[line->kind];
+	const char *first = line->name;
+	const char *second = line->arguments;
+	const char *third = line->result;
 
 	switch (line->kind) {
 	case CW_LINE_CALL:
-		cw_format(buffer, size, "%s <-%s", line->name, line->other);
-		break;
-	case CW_LINE_OPEN:
-		cw_format(buffer, size, "%s(%s) {", line->name, line->arguments);
+		second = line->other;
 		break;
 	case CW_LINE_LEAF:
-		cw_format(buffer, size, has_result ? "%s(%s); /* = %s */" : "%s(%s);", line->name,
-			  line->arguments, line->result);
+		if (*line->result)
+			format = "%s(%s); /* = %s */";
 		break;
 	case CW_LINE_CLOSE:
-		cw_format(buffer, size, has_result ? "} /* %s = %s */" : "}", line->name,
-			  line->result);
-		break;
 	case CW_LINE_ORPHAN:
-		cw_format(buffer, size, has_result ? "} /* %s = %s */" : "} /* %s */", line->name,
-			  line->result);
-		break;
-	case CW_LINE_UNWOUND:
-		cw_format(buffer, size, "} /* %s: left without returning */", line->name);
-		break;
-	case CW_LINE_UNHOOKED:
-		cw_format(buffer, size, "%s(); /* not timed: the shadow stack is full */",
-			  line->name);
+		second = line->result;
+		if (*line->result)
+			format = "} /* %s = %s */";
 		break;
 	case CW_LINE_IRQ_ENTER:
-		cw_format(buffer, size, "/* irq %u */", line->number);
-		break;
 	case CW_LINE_IRQ_EXIT:
-		cw_format(buffer, size, "/* end of irq %u */", line->number);
+		first = number;
 		break;
 	case CW_LINE_SWITCH:
-		cw_format(buffer, size, "/* switch: %s-%u => %s-%u */", line->thread,
-			  line->thread_id, line->name, line->number);
-		break;
-	case CW_LINE_STOP:
-		cw_format(buffer, size, "/* recording stops */");
-		break;
-	case CW_LINE_START:
-		cw_format(buffer, size, "/* recording starts */");
+		cw_format(scratch, sizeof(scratch), "%s-%u", line->thread, line->thread_id);
+		first = scratch;
+		second = line->name;
+		third = number;
 		break;
 	case CW_LINE_STACK:
-		cw_format(buffer, size, " => %s", stack_text(line));
+		first = stack_text(line);
 		break;
 	case CW_LINE_MARK:
-		format_mark(buffer, size, line);
+		first = marks[line->number % 4];
+		second = extras->text;
+		third = scratch;
+		if (cw_extras_have(extras, CW_VALUE_USER)) {
+			format = "/* %s: %s = %s */";
+			cw_format(scratch, sizeof(scratch), "%" CW_PRId64,
+				  (int64_t)extras->values[CW_VALUE_USER]);
+		}
 		break;
 	case CW_LINE_TRIGGER:
-		format_trigger(buffer, size, line);
+		first = number;
+		second = line->name;
+		if (cw_extras_have(extras, CW_VALUE_ELAPSED)) {
+			format = "/* trigger %s: %s took%s */";
+			format_duration(scratch, extras->values[CW_VALUE_ELAPSED], line->clock_hz);
+			third = scratch + 1; /* without the mark */
+		} else if (*line->result) {
+			format = "/* trigger %s: %s returned %s */";
+		} else {
+			third = line->arguments;
+		}
 		break;
 	case CW_LINE_CRASH:
-		cw_format(buffer, size, "/* crash in %s: %s */", line->name, line->extras->text);
+		second = extras->text;
 		break;
-	case CW_LINE_OVERRUN:
-		cw_format(buffer, size, "/* the stream fell behind: events are lost */");
-		break;
-	case CW_LINE_UNFINISHED:
-		cw_format(buffer, size, "/* %s: its return is not in the trace */", line->name);
-		break;
-	case CW_LINE_HOLE:
-		cw_format(buffer, size, "/* records are missing here */");
-		break;
-	case CW_LINE_NONE:
-		*buffer = '\0';
+	default:
 		break;
 	}
+	if (first == number || third == number)
+		cw_format(number, sizeof(number), "%u", line->number);
+	return cw_format(buffer, size, format, first, second, third);
 }
 
-void cw_format_line(char *buffer, size_t size, const struct cw_line *line)
+size_t cw_format_line(char *buffer, size_t size, const struct cw_line *line)
 {
 	size_t length = 0;
 
@@ -224,5 +216,5 @@ void cw_format_line(char *buffer, size_t size, const struct cw_line *line)
 		length = format_graph_prefix(buffer, size, line);
 	else if (line->kind != CW_LINE_STACK)
 		length = format_function_prefix(buffer, size, line);
-	cw_format_event(buffer + length, size - length, line);
+	return length + cw_format_event(buffer + length, size - length, line);
 }

@@ -6,6 +6,7 @@
 
 #define CW_NO_DURATION UINT64_MAX
 
+/* Their order means nothing. */
 enum cw_line_kind {
 	CW_LINE_CALL,	  /* f <-caller */
 	CW_LINE_OPEN,	  /* f() { */
@@ -23,13 +24,13 @@ enum cw_line_kind {
 	CW_LINE_MARK,  /* `number` is an enum cw_mark_kind */
 	CW_LINE_TRIGGER,
 	CW_LINE_CRASH,
-	CW_LINE_OVERRUN,
+	CW_LINE_OVERRUN,    /* a stream fell behind */
 	CW_LINE_UNFINISHED, /* a call whose return is not in the trace */
-	CW_LINE_HOLE,
-	CW_LINE_NONE, /* an extra whose record is gone, or a note of a later version */
+	CW_LINE_HOLE,	    /* records that the dump lacks */
+	CW_LINE_NONE,	    /* an extra whose record is gone, or a note of a later version */
 };
 
-/* What the notes after a record add to it. */
+/* A record's extras: the values and the text that the notes after it carry. */
 struct cw_extras {
 	uint32_t present; /* a bit for each value */
 	bool has_high;
@@ -60,7 +61,7 @@ static inline uint64_t cw_extra(const struct cw_extras *extras, enum cw_value wh
 
 void cw_extras_add(struct cw_extras *extras, const struct cw_slot *slot);
 
-/* A value without a name or a better type: large ones in hexadecimal. */
+/* Prints a value as a number: in hexadecimal if it may be an address, and otherwise in decimal. */
 size_t cw_format_value(char *buffer, size_t size, enum cw_type type, uint64_t bits);
 
 /* The site word of an event, or of a trigger. */
@@ -75,8 +76,8 @@ struct cw_line {
 	unsigned cpu;
 	const char *thread;
 	uint32_t thread_id;
-	uint64_t time_ns;
-	uint64_t duration_ns;
+	uint64_t time;	   /* both in ticks */
+	uint64_t duration; /* may be CW_NO_DURATION */
 	unsigned depth;
 	const char *name;  /* the function, or the next thread */
 	const char *other; /* the caller */
@@ -87,19 +88,28 @@ struct cw_line {
 	const char *result;
 };
 
-void cw_format_line(char *buffer, size_t size, const struct cw_line *line);
-void cw_format_event(char *buffer, size_t size, const struct cw_line *line); /* its last column */
+/* Not for CW_LINE_NONE. Both return the length; the second gives only the last column. */
+size_t cw_format_line(char *buffer, size_t size, const struct cw_line *line);
+size_t cw_format_event(char *buffer, size_t size, const struct cw_line *line);
 
-/* The lines above a trace, up to a NULL. */
-const char *const *cw_line_heading(bool graph);
+/* The headings of the two layouts. */
+#define CW_FUNCTION_COLUMNS  "#           TASK-PID     CPU#   TIMESTAMP  FUNCTION"
+#define CW_FUNCTION_POINTERS "#              | |         |       |         |"
+#define CW_GRAPH_COLUMNS     "# CPU  TASK/PID         DURATION                  FUNCTION CALLS"
+#define CW_GRAPH_POINTERS    "# |     |    |           |   |                     |   |   |   |"
 
-/* The kind of line for any record but a return's, which depends on its entry. */
+/* Pairing may yet turn CW_LINE_OPEN into CW_LINE_LEAF, and CW_LINE_CLOSE into CW_LINE_ORPHAN. */
 enum cw_line_kind cw_line_kind_of(const struct cw_slot *slot);
 
 /* In an NMI's ring these only say which thread it interrupted, and are not shown. */
 static inline bool cw_line_is_bookkeeping(enum cw_line_kind kind)
 {
 	return kind == CW_LINE_SWITCH || kind == CW_LINE_START || kind == CW_LINE_STOP;
+}
+
+static inline bool cw_line_is_stop(enum cw_line_kind kind)
+{
+	return kind == CW_LINE_STOP || kind == CW_LINE_OVERRUN;
 }
 
 static inline uint64_t cw_ticks_to_ns(uint64_t ticks, uint64_t hz)

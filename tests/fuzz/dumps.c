@@ -3,10 +3,10 @@
  * byte come chunks, each behind two bytes of length, which get the checksums that chance would not.
  */
 #include <setjmp.h>
+#include <stdlib.h>
 #include <string.h>
 #include <zlib.h>
 
-#include "base/alloc.h"
 #include "model/calls.h"
 #include "fuzz.h"
 
@@ -16,58 +16,12 @@
 static struct image image;
 static jmp_buf refused;
 
-/* The tool leaves its memory to its exit, so here that is kept track of. */
-static struct block {
-	struct block *next;
-	void *memory;
-} *blocks;
 static bool is_decoding;
 
-void *__real_calloc(size_t count, size_t size);
-void *__real_reallocarray(void *memory, size_t count, size_t size);
-void __real_free(void *memory);
 _Noreturn void __real_exit(int status);
-void *__wrap_calloc(size_t count, size_t size);
-void *__wrap_reallocarray(void *memory, size_t count, size_t size);
-void __wrap_free(void *memory);
 _Noreturn void __wrap_exit(int status);
 
-static void *remember(void *memory)
-{
-	if (is_decoding) {
-		struct block *block = malloc(sizeof(*block));
-
-		*block = (struct block){ blocks, memory };
-		blocks = block;
-	}
-	return memory;
-}
-
-static void forget(const void *memory)
-{
-	for (struct block *block = blocks; block; block = block->next) {
-		if (block->memory == memory)
-			block->memory = NULL;
-	}
-}
-
-void *__wrap_calloc(size_t count, size_t size)
-{
-	return remember(__real_calloc(count, size));
-}
-
-void *__wrap_reallocarray(void *memory, size_t count, size_t size)
-{
-	forget(memory);
-	return remember(__real_reallocarray(memory, count, size));
-}
-
-void __wrap_free(void *memory)
-{
-	forget(memory);
-	__real_free(memory);
-}
-
+/* The tool refuses a dump by exiting. */
 void __wrap_exit(int status)
 {
 	if (is_decoding)
@@ -75,23 +29,11 @@ void __wrap_exit(int status)
 	__real_exit(status);
 }
 
-static void free_all(void)
-{
-	while (blocks) {
-		struct block *block = blocks;
-
-		blocks = block->next;
-		__real_free(block->memory);
-		__real_free(block);
-	}
-}
-
 static char *put_line(char *to, const uint8_t *content, size_t size)
 {
-	static const char digits[] =
-		"ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-	uint8_t frame[CW_CHUNK_MAX + 1] = { 0 };
+	uint8_t frame[CW_CHUNK_MAX];
 	uint16_t length = (uint16_t)(LENGTH_SIZE + size + CRC_SIZE);
+	g_autofree char *digits = NULL;
 	uint32_t crc;
 
 	memcpy(frame, &length, LENGTH_SIZE);
@@ -99,15 +41,13 @@ static char *put_line(char *to, const uint8_t *content, size_t size)
 	crc = (uint32_t)crc32(0, frame, length - CRC_SIZE);
 	memcpy(frame + length - CRC_SIZE, &crc, CRC_SIZE);
 
-	to = stpcpy(to, CW_CHUNK_OPEN);
-	for (size_t bit = 0; bit < (size_t)8 * length; bit += 6)
-		*to++ = digits[(frame[bit / 8] << 8 | frame[bit / 8 + 1]) >> (10 - bit % 8) & 63];
-	return stpcpy(to, "$\n");
+	digits = g_base64_encode(frame, length);
+	return to + sprintf(to, CW_CHUNK_OPEN "%.*s$\n", (int)strcspn(digits, "="), digits);
 }
 
 static struct bytes capture_of(const uint8_t *input, size_t size)
 {
-	char *text = allocate(size + 1, 16);
+	char *text = g_malloc0_n(size + 1, 16);
 	char *end = text;
 
 	if (!size || *input)
@@ -142,14 +82,15 @@ int LLVMFuzzerInitialize(int *count, char ***arguments)
 int LLVMFuzzerTestOneInput(const uint8_t *input, size_t size)
 {
 	static struct dump dump;
+	struct bytes text = capture_of(input, size);
 
-	memset(&dump, 0, sizeof(dump));
 	is_decoding = true;
 	if (!setjmp(refused)) {
-		dump_read(&dump, &image, capture_of(input, size), "input");
+		dump_read(&dump, &image, text, "input", 0);
 		replay_calls(&dump, check_event, &dump);
 	}
 	is_decoding = false;
-	free_all();
+	dump_free(&dump);
+	g_free(text.data);
 	return 0;
 }

@@ -93,7 +93,7 @@ def test_dump_decoder(board, fuzz, form):
     program = link("dumps", sources("tools/callwake/**/*.c") + shared,
                    *sources("build/host/encode/*.o", "build/host/inspect/*.o"),
                    *glib_flags("--libs"), "-liberty", "-ldw", "-lelf", "-lz", "-lm", "-lstdc++",
-                   "-Wl,--wrap=calloc,--wrap=reallocarray,--wrap=free,--wrap=exit")
+                   "-Wl,--wrap=exit")
     # Mending a damaged line takes many guesses, so the text is kept short.
     text = "".join(f"[0.1] @cw:{line}$\r\n" for line in lines if len(line) < 200).encode()
     fuzz(program, [chunks if form == "chunks" else text], FUZZ_IMAGE=str(run.image.path))

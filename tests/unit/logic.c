@@ -11,6 +11,7 @@
 #include "format/printf.h"
 #include "base/sort.h"
 #include "format/span.h"
+#include "base/array.h"
 #include "base/files.h"
 #include "capture/dump.h"
 #include "format/chunk.h"
@@ -140,11 +141,11 @@ static void records_survive_the_wire(void **unused)
 		capture_read(&capture, read_file(path), path, 0);
 		fclose(console);
 
-		for (size_t i = 0; i < capture.count; i++) {
-			struct stretch stretch = { .records = capture.chunks[i].body };
+		array_for_each(struct chunk, chunk, capture.chunks) {
+			struct block block = { .records = chunk->body };
 
-			stretch.time = read_number(&stretch.records);
-			count += decode_records(&stretch, site_shift, received + count);
+			block.time = read_number(&block.records);
+			count += decode_records(&block, site_shift, received + count);
 		}
 		assert_int_equal(count, RECORDS);
 		assert_memory_equal(sent, received, sizeof(sent));

@@ -3,7 +3,7 @@ from harness import execute, glib_flags
 
 SOURCES = ["tests/unit/logic.c", "core/format/printf.c", "core/base/sort.c", "core/format/span.c",
            "core/format/chunk.c", "core/format/wire.c", "tools/callwake/capture/capture.c",
-           "tools/callwake/capture/records.c", "tools/callwake/base/alloc.c",
+           "tools/callwake/capture/records.c",
            "tools/callwake/base/message.c", "tools/callwake/base/cleanup.c",
            "tools/callwake/capture/lines.c", "tools/callwake/base/files.c"]
 

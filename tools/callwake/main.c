@@ -2,7 +2,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -229,6 +228,7 @@ int main(int argc, char **argv)
 		return STATUS_UNUSABLE;
 	}
 
+	catch_glib_errors();
 	set_usage(verb->name, verb->usage);
 	status = verb->run(argc - 1, argv + 1);
 	progress_end();

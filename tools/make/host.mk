@@ -3,7 +3,7 @@
 ISAS := $(patsubst arch/%/patch/encode.h,%,$(wildcard arch/*/patch/encode.h))
 # The version is pinned, so that neither a newer call nor a newer deprecation breaks another's build.
 GLIB_CFLAGS = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags glib-2.0)) \
-	-DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_66 -DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_66
+	-DGLIB_VERSION_MIN_REQUIRED=GLIB_VERSION_2_72 -DGLIB_VERSION_MAX_ALLOWED=GLIB_VERSION_2_72
 # The structures that the tool reads out of memory are alike on all, so any one's headers will do.
 HOST_CFLAGS = -std=gnu11 -O2 -g $(WARNINGS) -D_GNU_SOURCE -Icore/include -Icore -Ibuild/host \
 	-Itools/callwake -Iarch/$(firstword $(sort $(ISAS)))/include $(GLIB_CFLAGS)

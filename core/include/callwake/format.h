@@ -81,7 +81,7 @@ static inline uint32_t cw_note_value(const struct cw_slot *slot)
 
 static inline bool cw_slot_is_note(const struct cw_slot *slot, enum cw_note type)
 {
-	return cw_slot_kind(slot) == CW_KIND_NOTE && cw_note_type(slot) == type;
+	return (uint8_t)slot->what == ((unsigned)type << 2 | CW_KIND_NOTE);
 }
 
 static inline bool cw_slot_is_event(const struct cw_slot *slot)

@@ -31,7 +31,7 @@ void on_stop(void (*cleaner)(void))
 		atexit(clean_up);
 	cleaners[place] = cleaner;
 	for (size_t i = 0; i < COUNT(signals); i++) {
-		/* As under nohup. */
+		/* A signal that was ignored, as under nohup, stays ignored. */
 		if (signal(signals[i], clean_up_and_stop) == SIG_IGN)
 			signal(signals[i], SIG_IGN);
 	}

@@ -1,7 +1,7 @@
-/* escape.c: see escape.h. */
+/* escape.c: quotes a user's text for terminals, JSON and CSV. */
+#include <glib.h>
 #include <stdio.h>
 #include <stdbool.h>
-#include <stdint.h>
 #include <string.h>
 
 #include "base/escape.h"
@@ -11,35 +11,15 @@ static bool is_control(char c)
 	return (unsigned char)c < ' ' || c == '\x7f';
 }
 
-/* The length of the character there, or 0 if it is malformed or a C1 control. */
-static size_t character_size(const unsigned char *text)
-{
-	static const uint32_t lowest[] = { 0, 0, 0xa0, 0x800, 0x10000 };
-	size_t size = *text < 0x80 ? 1 : (size_t)__builtin_clz(~((unsigned)*text << 24));
-	uint32_t code;
-
-	if (*text < 0x80)
-		return 1;
-	if (size < 2 || size > 4)
-		return 0;
-	code = *text & 0x7fu >> size;
-	for (size_t i = 1; i < size; i++) {
-		if ((text[i] & 0xc0) != 0x80)
-			return 0;
-		code = code << 6 | (text[i] & 0x3fu);
-	}
-	return code < lowest[size] || code > 0x10ffff || (code >= 0xd800 && code < 0xe000) ? 0
-											   : size;
-}
-
 char *mend_utf8(char *text)
 {
-	for (char *next = text; *next;) {
-		size_t size = character_size((unsigned char *)next);
+	for (const char *rest = text; !g_utf8_validate(rest, -1, &rest);)
+		text[rest - text] = '?';
 
-		if (!size)
-			*next = '?';
-		next += size ?: 1;
+	/* The C1 controls are U+0080 to U+009F. Some terminals obey them. */
+	for (char *next = text; (next = strchr(next, '\xc2')); next += 2) {
+		if ((unsigned char)next[1] < 0xa0)
+			memset(next, '?', 2);
 	}
 	return text;
 }

@@ -1,5 +1,7 @@
 /* files.c: reads whole files, and replaces them in one step. */
 #include <errno.h>
+#include <fcntl.h>
+#include <glib.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -7,14 +9,17 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/alloc.h"
 #include "base/cleanup.h"
 #include "base/files.h"
 #include "base/message.h"
 
+/*
+ * The file that is being replaced. A signal handler removes the temporary one, so this is static.
+ * g_file_set_contents() would need a whole export in memory, and a signal leaves its file behind.
+ */
 static struct {
 	const char *path;
-	char *target;
+	char *target;		  /* the path without symbolic links, if the file exists */
 	char *volatile temporary; /* NULL when writing straight to a device or a pipe */
 } output;
 
@@ -39,9 +44,7 @@ struct bytes read_file(const char *path)
 		die("cannot open %s: %s", path, strerror(errno));
 	do {
 		capacity = (capacity ? 2 * capacity : (size_t)status.st_size) + BUFSIZ;
-		bytes.data = reallocarray(bytes.data, capacity + 1, 1);
-		if (!bytes.data)
-			die("out of memory");
+		bytes.data = g_realloc(bytes.data, capacity + 1);
 		bytes.size += fread(bytes.data + bytes.size, 1, capacity - bytes.size, file);
 	} while (!feof(file) && !ferror(file));
 
@@ -52,31 +55,36 @@ struct bytes read_file(const char *path)
 	return bytes;
 }
 
+struct bytes map_file(const char *path)
+{
+	GMappedFile *file = g_mapped_file_new(path, FALSE, NULL);
+
+	/* A pipe cannot be mapped. For any other failure, read_file() names the cause. */
+	if (!file || !g_mapped_file_get_length(file))
+		return read_file(path);
+	return (struct bytes){ (uint8_t *)g_mapped_file_get_contents(file),
+			       g_mapped_file_get_length(file) };
+}
+
 static void discard_output(void)
 {
 	if (output.temporary)
 		unlink(output.temporary);
 }
 
-static mode_t default_mode(void)
+static FILE *open_temporary(const struct stat *existing)
 {
-	mode_t mask = umask(0);
-
-	umask(mask);
-	return 0666 & ~mask;
-}
-
-static FILE *open_temporary(mode_t mode)
-{
-	char *name = format_text("%s.XXXXXX", output.target ?: output.path);
-	int descriptor = mkstemp(name);
+	char *name = g_strdup_printf("%s.XXXXXX", output.target ?: output.path);
+	int descriptor = g_mkstemp_full(name, O_WRONLY, existing ? 0600 : 0666);
 
 	if (descriptor < 0)
 		die("cannot write %s: %s", output.path, strerror(errno));
 	output.temporary = name;
 	on_stop(discard_output);
 	signal(SIGXFSZ, SIG_IGN);
-	return fchmod(descriptor, mode) ? NULL : fdopen(descriptor, "wb");
+	if (existing && fchmod(descriptor, existing->st_mode))
+		return NULL;
+	return fdopen(descriptor, "wb");
 }
 
 /* A stream of its own, which can be closed like any other. */
@@ -100,7 +108,7 @@ FILE *output_open(const char *path)
 	else if (exists && !S_ISREG(existing.st_mode)) /* renaming would replace a device or pipe */
 		file = fopen(path, "wb");
 	else
-		file = open_temporary(exists ? existing.st_mode : default_mode());
+		file = open_temporary(exists ? &existing : NULL);
 	if (!file)
 		die("cannot write %s: %s", path, strerror(errno));
 	return file;
@@ -114,7 +122,7 @@ void output_close(FILE *file)
 	    (temporary && rename(temporary, output.target ?: output.path)))
 		die("cannot write %s: %s", output.path, strerror(errno));
 	output.temporary = NULL;
-	free(temporary);
+	g_free(temporary);
 	free(output.target);
 }
 

@@ -13,6 +13,9 @@ struct bytes {
 /* "-" is standard input. A NUL follows the data. */
 struct bytes read_file(const char *path);
 
+/* For a large file. The data is read-only, has no NUL after it, and is never freed. */
+struct bytes map_file(const char *path);
+
 /* One at a time. The file is replaced in one step, so that a failure leaves it as it was. */
 FILE *output_open(const char *path);
 void output_close(FILE *file);

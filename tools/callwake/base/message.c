@@ -1,4 +1,5 @@
 /* message.c: diagnostics and the progress line, which share standard error. */
+#include <glib.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -64,4 +65,17 @@ void die(const char *format, ...)
 	say(format, arguments);
 	va_end(arguments);
 	exit(STATUS_UNUSABLE);
+}
+
+static void die_of_glib(const char *domain, GLogLevelFlags level, const char *message, void *unused)
+{
+	(void)domain;
+	(void)level;
+	(void)unused;
+	die("%s", message);
+}
+
+void catch_glib_errors(void)
+{
+	g_log_set_handler("GLib", G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL, die_of_glib, NULL);
 }

@@ -1,5 +1,6 @@
 /* options.c: reads a verb's command line. */
 #include <errno.h>
+#include <glib.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -7,8 +8,6 @@
 #include "base/array.h"
 #include "base/message.h"
 #include "base/options.h"
-
-unsigned chosen_dump;
 
 /* Like getopt()'s own state, these are set once for the process. */
 static const char *verb_name;
@@ -27,10 +26,8 @@ void die_of_usage(void)
 
 int next_option(int argc, char **argv, const char *letters, const struct option *options)
 {
-	int option;
+	int option = getopt_long(argc, argv, letters, options, NULL);
 
-	while ((option = getopt_long(argc, argv, letters, options, NULL)) == 'D')
-		chosen_dump = (unsigned)parse_number("--dump", optarg, 1, UINT32_MAX);
 	if (option == '?')
 		die_of_usage();
 	return option;
@@ -54,6 +51,11 @@ uint64_t parse_number(const char *option, const char *text, uint64_t lowest, uin
 		die("%s takes a whole number from %lu to %lu, not '%s'", option, lowest, highest,
 		    text);
 	return number;
+}
+
+unsigned parse_dump_number(const char *text)
+{
+	return (unsigned)parse_number("--dump", text, 1, UINT32_MAX);
 }
 
 uint64_t parse_address(const char *option, const char *text)
@@ -85,12 +87,9 @@ uint64_t parse_time(const char *option, const char *text)
 
 int parse_choice(const char *option, const char *text, const char *const *choices)
 {
-	char list[200] = "";
-
 	for (int i = 0; choices[i]; i++) {
 		if (!strcmp(text, choices[i]))
 			return i;
-		snprintf(list + strlen(list), sizeof(list) - strlen(list), " %s", choices[i]);
 	}
-	die("%s takes one of:%s; not '%s'", option, list, text);
+	die("%s takes one of: %s; not '%s'", option, g_strjoinv(" ", (char **)choices), text);
 }

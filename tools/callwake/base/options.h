@@ -8,11 +8,7 @@
 /* Names the verb that is running, for die_of_usage(). */
 void set_usage(const char *verb, const char *usage);
 
-/* getopt_long() that handles unknown options, and DUMP_OPTION by setting `chosen_dump`. */
-#define DUMP_OPTION { "dump", required_argument, NULL, 'D' }
-
-extern unsigned chosen_dump; /* from 1; 0 is the last */
-
+/* getopt_long(), which dies with the verb's usage at an unknown option. */
 int next_option(int argc, char **argv, const char *letters, const struct option *options);
 /* After the options: dies with the verb's usage unless exactly `count` arguments are left. */
 char **operands(int argc, char **argv, int count);
@@ -23,5 +19,10 @@ uint64_t parse_number(const char *option, const char *text, uint64_t lowest, uin
 uint64_t parse_address(const char *option, const char *text);
 uint64_t parse_time(const char *option, const char *text); /* in nanoseconds */
 int parse_choice(const char *option, const char *text, const char *const *choices);
+
+/* For the verbs that read a log. */
+#define DUMP_OPTION { "dump", required_argument, NULL, 'D' }
+
+unsigned parse_dump_number(const char *text);
 
 #endif

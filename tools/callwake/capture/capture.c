@@ -1,9 +1,9 @@
 /* capture.c: picks one dump out of a log. */
 #include <elf.h>
-#include <stdlib.h>
+#include <glib.h>
 #include <string.h>
 
-#include "base/alloc.h"
+#include "base/array.h"
 #include "base/files.h"
 #include "base/message.h"
 #include "capture/capture.h"
@@ -38,18 +38,18 @@ static void take_chunk(const struct chunk *chunk, void *context)
 	    chunk->dump_id != previous->dump_id || chunk->sequence < previous->sequence) {
 		choice->dumps++;
 		if (!choice->wanted)
-			capture->count = 0;
+			g_array_set_size(capture->chunks, 0);
 	} else if (chunk->sequence == previous->sequence) {
 		return;
 	}
 	choice->previous = *chunk;
 	if (!choice->wanted || choice->wanted == choice->dumps) {
-		*APPEND(capture->chunks, capture->count) = *chunk;
-		capture->missing = chunk->sequence + 1 - capture->count;
+		g_array_append_val(capture->chunks, *chunk);
+		capture->missing = chunk->sequence + 1 - capture->chunks->len;
 	}
 }
 
-/* As CI services hand out their logs. Two bytes alone could be noise on the line. */
+/* CI services hand out logs as gzip or zip. Two bytes of magic alone could be line noise. */
 static bool is_compressed(struct bytes text)
 {
 	return text.size > 4 &&
@@ -59,6 +59,7 @@ static bool is_compressed(struct bytes text)
 void capture_read(struct capture *capture, struct bytes text, const char *path, unsigned which)
 {
 	struct choice choice = { .capture = capture, .wanted = which };
+	uint64_t version;
 	bool saw_lines;
 
 	if (!strncmp((char *)text.data, ELFMAG, SELFMAG))
@@ -66,21 +67,28 @@ void capture_read(struct capture *capture, struct bytes text, const char *path, 
 	if (is_compressed(text))
 		die("%s is compressed; unpack it, as with `zcat %s | callwake VERB IMAGE.elf -`",
 		    path, path);
-	*capture = (struct capture){ 0 };
-	saw_lines = find_chunks(text, take_chunk, &choice);
-	free(text.data);
+	*capture = (struct capture){ .chunks = array_new(struct chunk) };
+	saw_lines = find_chunks(text, &capture->bytes, take_chunk, &choice);
 
 	if (!choice.dumps && saw_lines)
 		die("every line of the dump in %s is damaged; check the baud rate", path);
 	if (!choice.dumps)
 		die("%s holds no dump; give the firmware the `dump` command", path);
-	if (!capture->count)
+	if (!capture->chunks->len)
 		die("%s holds only %u dump%s; --dump counts from 1", path, choice.dumps,
 		    choice.dumps == 1 ? "" : "s");
-	if (capture->chunks->version != CW_DUMP_VERSION)
+	version = g_array_index(capture->chunks, struct chunk, 0).version;
+	if (version != CW_DUMP_VERSION)
 		die("%s holds a dump in format %lu, and this callwake reads format %u; update it",
-		    path, capture->chunks->version, CW_DUMP_VERSION);
+		    path, version, CW_DUMP_VERSION);
 	if (choice.dumps > 1 && !which)
 		warn("%s holds %u dumps; reading the last. --dump N chooses another, from 1.", path,
 		     choice.dumps);
+}
+
+void capture_free(struct capture *capture)
+{
+	if (capture->chunks)
+		g_array_unref(capture->chunks);
+	g_free(capture->bytes);
 }

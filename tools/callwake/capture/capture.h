@@ -2,6 +2,8 @@
 #ifndef CAPTURE_H
 #define CAPTURE_H
 
+#include <glib.h>
+
 #include <callwake/format.h>
 
 #include "base/files.h"
@@ -44,20 +46,24 @@ struct chunk {
 };
 
 struct capture {
-	struct chunk *chunks; /* of one dump, with good checksums, in order */
-	size_t count;
-	uint64_t missing; /* before the last of them */
+	GArray *chunks;	  /* struct chunk: those of one dump that have good checksums, in order */
+	uint64_t missing; /* how many are absent before the last of them */
+	uint8_t *bytes;	  /* their bodies point into this */
 };
 
-/* Dies unless the text holds part of a dump in a known format. Frees the text. */
+/* Dies unless the text holds part of a dump in a known format. Overwrites the text. */
 void capture_read(struct capture *capture, struct bytes text, const char *path, unsigned which);
+void capture_free(struct capture *capture);
 
-/* lines.c. Finds every chunk that can be recovered, in order; their bytes stay for good. */
+/*
+ * lines.c. Finds every chunk that can be recovered, in order. Their bodies point into *bytes, which
+ * the caller frees. Returns whether any line looked like a dump's.
+ */
 typedef void chunk_taker(const struct chunk *chunk, void *context);
 
-bool find_chunks(struct bytes text, chunk_taker *take, void *context); /* saw a line of a dump */
+bool find_chunks(struct bytes text, uint8_t **bytes, chunk_taker *take, void *context);
 
-/* One clean line, from after CW_CHUNK_OPEN. */
+/* Decodes one undamaged line, from after its CW_CHUNK_OPEN. */
 bool decode_line(const char *digits, uint8_t room[CW_CHUNK_MAX], struct chunk *chunk);
 
 #endif

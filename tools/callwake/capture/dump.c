@@ -1,25 +1,23 @@
 /* dump.c: sorts a capture's chunks into rings, threads, stacks, the profile and the text log. */
+#include <glib.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
-#include "base/alloc.h"
 #include "base/array.h"
 #include "base/escape.h"
 #include "base/files.h"
 #include "base/message.h"
-#include "base/options.h"
 #include "capture/dump.h"
 
 #define CENTURY_S (100 * 366ul * 24 * 3600)
 
 static const char *hexadecimal(struct bytes bytes)
 {
-	char *text = allocate(2 * bytes.size + 1, 1);
+	GString *text = g_string_new(bytes.size ? "" : "(none)");
 
 	for (size_t i = 0; i < bytes.size; i++)
-		snprintf(text + 2 * i, 3, "%02x", bytes.data[i]);
-	return bytes.size ? text : "(none)";
+		g_string_append_printf(text, "%02x", bytes.data[i]);
+	return g_string_free(text, FALSE);
 }
 
 /* A later library may add fields to a chunk, and an earlier one lacks them. */
@@ -59,21 +57,23 @@ static void read_header(struct dump *dump, struct reader *body)
 	dump->flags = (unsigned)read_optional(body);
 }
 
-static struct ring *read_ring_name(struct dump *dump, struct reader *body)
+/* Reads a ring's CPU and lane, and adds the ring if it is new. */
+static struct ring *find_ring(struct dump *dump, struct reader *body)
 {
 	unsigned cpu = (unsigned)read_up_to(body, UINT32_MAX, "a CPU id");
 	unsigned lane = (unsigned)read_up_to(body, CW_LANES - 1, "a lane");
 	bool is_new_cpu = true;
 	struct ring *ring;
 
-	for (size_t i = 0; i < dump->ring_count; i++) {
-		if (dump->rings[i].cpu == cpu && dump->rings[i].lane == lane)
-			return &dump->rings[i];
-		is_new_cpu &= dump->rings[i].cpu != cpu;
+	array_for_each(struct ring, known, dump->rings) {
+		if (known->cpu == cpu && known->lane == lane)
+			return known;
+		is_new_cpu &= known->cpu != cpu;
 	}
 	if (is_new_cpu && ++dump->cpu_count > MAX_CPUS)
 		die("the dump claims more than %u CPUs, which is the limit", MAX_CPUS);
-	ring = APPEND(dump->rings, dump->ring_count);
+	ring = array_add(dump->rings, struct ring);
+	ring->blocks = array_new(struct block);
 	ring->cpu = cpu;
 	ring->lane = lane;
 	return ring;
@@ -81,7 +81,7 @@ static struct ring *read_ring_name(struct dump *dump, struct reader *body)
 
 static void read_ring(struct dump *dump, struct reader *body)
 {
-	struct ring *ring = read_ring_name(dump, body);
+	struct ring *ring = find_ring(dump, body);
 
 	ring->oldest = read_up_to(body, MAX_RECORDS, "a record number");
 	ring->end = read_up_to(body, MAX_RECORDS, "a record number");
@@ -97,39 +97,38 @@ static char *read_string(struct reader *body)
 {
 	struct bytes bytes = read_bytes(body);
 
-	return mend_utf8(copy_text((char *)bytes.data, bytes.size));
+	return mend_utf8(g_strndup((char *)bytes.data, bytes.size));
 }
 
 static void read_threads(struct dump *dump, struct reader *body)
 {
 	while (has_more(body)) {
-		struct thread_name *thread = APPEND(dump->threads, dump->thread_count);
+		struct thread_name *thread = array_add(dump->threads, struct thread_name);
 		struct bytes name;
 
 		thread->id = (uint32_t)read_up_to(body, CW_THREAD_ID_MASK, "a thread id");
-		thread->order = dump->thread_count;
+		thread->order = dump->threads->len;
 		name = read_bytes(body);
-		memcpy(thread->name, name.data,
-		       name.size < CW_NAME_SIZE ? name.size : CW_NAME_SIZE - 1);
+		memcpy(thread->name, name.data, MIN(name.size, CW_NAME_SIZE - 1));
 		mend_utf8(thread->name);
 	}
 }
 
-static void read_stretch(struct dump *dump, struct reader *body)
+static void read_block(struct dump *dump, struct reader *body)
 {
-	struct ring *ring = read_ring_name(dump, body);
-	struct stretch *stretch = APPEND(ring->stretches, ring->stretch_count);
+	struct ring *ring = find_ring(dump, body);
+	struct block *block = array_add(ring->blocks, struct block);
 
-	stretch->end = read_up_to(body, MAX_RECORDS, "a record number");
-	stretch->thread = read_number(body) & CW_THREAD_ID_MASK;
-	stretch->time = read_number(body);
-	stretch->records = *body;
+	block->end = read_up_to(body, MAX_RECORDS, "a record number");
+	block->thread = read_number(body) & CW_THREAD_ID_MASK;
+	block->time = read_number(body);
+	block->records = *body;
 }
 
 static void read_text_records(struct dump *dump, struct reader *body)
 {
 	for (uint64_t number = read_number(body); has_more(body); number++) {
-		struct text_record *entry = APPEND(dump->text_records, dump->text_record_count);
+		struct text_record *entry = array_add(dump->text_records, struct text_record);
 
 		entry->number = number;
 		entry->record.type = (uint32_t)read_number(body);
@@ -142,24 +141,24 @@ static void read_text_records(struct dump *dump, struct reader *body)
 
 static void read_symbol(struct dump *dump, struct reader *body)
 {
-	struct tenant *tenant = APPEND(dump->tenants, dump->tenant_count);
+	struct module_function *symbol = array_add(dump->module_functions, struct module_function);
 
-	tenant->since = read_number(body);
-	tenant->until = read_number(body);
-	tenant->function.address = read_number(body);
-	tenant->function.size = read_number(body);
-	tenant->function.module = read_string(body);
-	tenant->function.file = read_string(body);
-	tenant->function.name = read_string(body);
-	tenant->function.full_name = tenant->function.name;
+	symbol->since = read_number(body);
+	symbol->until = read_number(body);
+	symbol->function.address = read_number(body);
+	symbol->function.size = read_number(body);
+	symbol->function.module = read_string(body);
+	symbol->function.file = read_string(body);
+	symbol->function.name = read_string(body);
+	symbol->function.full_name = symbol->function.name;
 }
 
 static void read_cpus(struct dump *dump, struct reader *body)
 {
 	while (has_more(body)) {
-		struct cpu_state *cpu = APPEND(dump->cpus, dump->cpu_state_count);
+		struct cpu_state *cpu = array_add(dump->cpus, struct cpu_state);
 
-		if (dump->cpu_state_count > MAX_CPUS)
+		if (dump->cpus->len > MAX_CPUS)
 			die("the dump claims more than %u CPUs, which is the limit", MAX_CPUS);
 		cpu->id = (unsigned)read_number(body);
 		cpu->online = read_number(body);
@@ -173,9 +172,9 @@ static void read_stack(struct dump *dump, struct reader *body)
 	uint32_t thread = read_number(body) & CW_THREAD_ID_MASK;
 
 	if (!has_more(body))
-		APPEND(dump->frames, dump->frame_count)->thread = thread;
+		array_add(dump->frames, struct open_frame)->thread = thread;
 	while (has_more(body)) {
-		struct open_frame *frame = APPEND(dump->frames, dump->frame_count);
+		struct open_frame *frame = array_add(dump->frames, struct open_frame);
 
 		frame->thread = thread;
 		frame->is_profiled = read_number(body);
@@ -188,7 +187,7 @@ static void read_stack(struct dump *dump, struct reader *body)
 static void read_tallies(struct dump *dump, struct reader *body)
 {
 	while (has_more(body)) {
-		struct cw_tally *tally = APPEND(dump->tallies, dump->tally_count);
+		struct cw_tally *tally = array_add(dump->tallies, struct cw_tally);
 
 		tally->site = (uint32_t)read_number(body);
 		tally->untimed = (uint32_t)read_number(body);
@@ -210,9 +209,9 @@ static int compare_rings(const void *left, const void *right)
 	return compare_numbers(a->cpu, b->cpu) ?: compare_numbers(a->lane, b->lane);
 }
 
-static int compare_stretches(const void *a, const void *b)
+static int compare_blocks(const void *a, const void *b)
 {
-	return compare_numbers(((const struct stretch *)b)->end, ((const struct stretch *)a)->end);
+	return compare_numbers(((const struct block *)b)->end, ((const struct block *)a)->end);
 }
 
 /* Of a thread's names, the last that was sent comes first. */
@@ -224,26 +223,38 @@ static int compare_threads(const void *left, const void *right)
 	return compare_numbers(a->id, b->id) ?: compare_numbers(b->order, a->order);
 }
 
-static void put_in_order(struct dump *dump)
+static void sort_rings(struct dump *dump)
 {
-	size_t threads = 0;
+	size_t index = 0;
 	size_t cpus = 0;
 
-	SORT(dump->rings, dump->ring_count, compare_rings);
-	for (size_t i = 0; i < dump->ring_count; i++) {
-		cpus += dump_starts_cpu(dump, i);
-		dump->rings[i].cpu_index = cpus - 1;
-		SORT(dump->rings[i].stretches, dump->rings[i].stretch_count, compare_stretches);
+	g_array_sort(dump->rings, compare_rings);
+	array_for_each(struct ring, ring, dump->rings) {
+		ring->is_first_of_cpu = !index || ring->cpu != ring[-1].cpu;
+		cpus += ring->is_first_of_cpu;
+		ring->cpu_index = cpus - 1;
+		ring->index = index++;
+		g_array_sort(ring->blocks, compare_blocks);
 	}
-	SORT(dump->threads, dump->thread_count, compare_threads);
-	for (size_t i = 0; i < dump->thread_count; i++) {
-		if (!threads || dump->threads[i].id != dump->threads[threads - 1].id)
-			dump->threads[threads++] = dump->threads[i];
-	}
-	dump->thread_count = threads;
 }
 
-/* No machine has been up for a century: such a clock began near its end, and may have wrapped. */
+static void keep_latest_thread_names(struct dump *dump)
+{
+	struct thread_name *kept = (struct thread_name *)dump->threads->data;
+	unsigned count = 0;
+
+	g_array_sort(dump->threads, compare_threads);
+	array_for_each(struct thread_name, thread, dump->threads) {
+		if (!count || thread->id != kept[count - 1].id)
+			kept[count++] = *thread;
+	}
+	g_array_set_size(dump->threads, count);
+}
+
+/*
+ * No machine has been up for a century, so a clock that says so began near its maximum, and may
+ * have wrapped during the trace. Times then count from the oldest record.
+ */
 static void find_origin(struct dump *dump)
 {
 	struct cw_slot slots[CW_CHUNK_MAX];
@@ -251,19 +262,20 @@ static void find_origin(struct dump *dump)
 	uint64_t oldest = 0;
 	bool found = false;
 
-	for (size_t i = 0; i < dump->ring_count; i++) {
-		const struct ring *ring = &dump->rings[i];
-		size_t count = ring->stretch_count
-				       ? decode_records(&ring->stretches[ring->stretch_count - 1],
-							dump->image->isa->site_shift, slots)
-				       : 0;
+	array_for_each(struct ring, ring, dump->rings) {
+		size_t count;
+		uint64_t time;
 
+		if (!ring->blocks->len)
+			continue;
+		count = decode_records(array_at(ring->blocks, struct block, ring->blocks->len - 1),
+				       dump->image->isa->site_shift, slots);
 		if (!count)
 			continue;
-		is_near_wrap |= slots[count - 1].time / dump->clock_hz > CENTURY_S ||
-				slots[count - 1].time > INT64_MAX;
-		if (!found || cw_is_before(slots[count - 1].time, oldest))
-			oldest = slots[count - 1].time;
+		time = slots[count - 1].time;
+		is_near_wrap |= time / dump->clock_hz > CENTURY_S || time > INT64_MAX;
+		if (!found || cw_is_before(time, oldest))
+			oldest = time;
 		found = true;
 	}
 	dump->origin = is_near_wrap ? oldest : 0;
@@ -272,9 +284,8 @@ static void find_origin(struct dump *dump)
 /* A ring's counts come at both ends of a dump, but only now and then in a stream. */
 static bool lacks_counts(const struct dump *dump)
 {
-	for (size_t i = 0; i < dump->ring_count; i++) {
-		if (dump->rings[i].stretch_count &&
-		    dump->rings[i].stretches->end > dump->rings[i].end)
+	array_for_each(struct ring, ring, dump->rings) {
+		if (ring->blocks->len && array_at(ring->blocks, struct block, 0)->end > ring->end)
 			return true;
 	}
 	return false;
@@ -289,50 +300,81 @@ static void guess_header(struct dump *dump)
 	     dump->image->path);
 }
 
-void dump_read(struct dump *dump, struct image *image, struct bytes text, const char *log_path)
+void dump_read(struct dump *dump, struct image *image, struct bytes text, const char *log_path,
+	       unsigned which)
 {
 	static void (*const readers[])(struct dump *dump, struct reader *body) = {
 		[CW_CHUNK_HEADER] = read_header,     [CW_CHUNK_RING] = read_ring,
-		[CW_CHUNK_THREADS] = read_threads,   [CW_CHUNK_RECORDS] = read_stretch,
+		[CW_CHUNK_THREADS] = read_threads,   [CW_CHUNK_RECORDS] = read_block,
 		[CW_CHUNK_TEXT] = read_text_records, [CW_CHUNK_SYMBOL] = read_symbol,
 		[CW_CHUNK_CPUS] = read_cpus,	     [CW_CHUNK_STACK] = read_stack,
 		[CW_CHUNK_PROFILE] = read_tallies,
 	};
-	struct capture capture;
-	bool ended;
+	struct capture *capture = &dump->capture;
+	bool ended = false;
 
-	*dump = (struct dump){ .image = image };
-	capture_read(&capture, text, log_path, chosen_dump);
-	for (struct chunk *chunk = capture.chunks; chunk < capture.chunks + capture.count;
-	     chunk++) {
+	*dump = (struct dump){
+		.image = image,
+		.rings = array_new(struct ring),
+		.threads = array_new(struct thread_name),
+		.module_functions = array_new(struct module_function),
+		.cpus = array_new(struct cpu_state),
+		.frames = array_new(struct open_frame),
+		.tallies = array_new(struct cw_tally),
+		.text_records = array_new(struct text_record),
+	};
+	capture_read(capture, text, log_path, which);
+	array_for_each(struct chunk, chunk, capture->chunks) {
 		if (chunk->type < COUNT(readers) && readers[chunk->type])
 			readers[chunk->type](dump, &chunk->body);
-		capture.missing += chunk->body.overrun;
+		capture->missing += chunk->body.overrun;
+		ended = chunk->type == CW_CHUNK_END;
 	}
 
-	ended = capture.chunks[capture.count - 1].type == CW_CHUNK_END;
-	if (capture.missing)
+	if (capture->missing)
 		warn("%lu line%s of the dump missing or damaged; any events there count as lost",
-		     capture.missing, capture.missing == 1 ? "" : "s");
+		     capture->missing, capture->missing == 1 ? "" : "s");
 	if (!ended)
 		warn("the dump is cut short; any events after the cut count as lost");
-	dump->damaged = capture.missing || !ended || !dump->clock_hz;
+	dump->damaged = capture->missing || !ended || !dump->clock_hz;
 	if (!dump->clock_hz)
 		guess_header(dump);
-	put_in_order(dump);
+	sort_rings(dump);
+	keep_latest_thread_names(dump);
 	if (dump->damaged && lacks_counts(dump))
 		warn("the dump's totals are missing too, so more may be lost than is counted");
 	find_origin(dump);
-	free(capture.chunks);
 }
 
-void dump_open(struct dump *dump, const char *image_path, const char *log_path)
+void dump_open(struct dump *dump, const char *image_path, const char *log_path, unsigned which)
 {
-	struct image *image = allocate(1, sizeof(*image));
+	struct image *image = g_new0(struct image, 1);
+	struct bytes text;
 
 	image_open(image, image_path);
 	image_find_files(image);
-	dump_read(dump, image, read_file(log_path), log_path);
+	text = read_file(log_path);
+	dump_read(dump, image, text, log_path, which);
+	g_free(text.data);
+}
+
+void dump_free(struct dump *dump)
+{
+	array_for_each(struct ring, ring, dump->rings)
+		g_array_unref(ring->blocks);
+	array_for_each(struct module_function, symbol, dump->module_functions) {
+		g_free((char *)symbol->function.module);
+		g_free((char *)symbol->function.file);
+		g_free((char *)symbol->function.name);
+	}
+	g_array_unref(dump->rings);
+	g_array_unref(dump->threads);
+	g_array_unref(dump->module_functions);
+	g_array_unref(dump->cpus);
+	g_array_unref(dump->frames);
+	g_array_unref(dump->tallies);
+	g_array_unref(dump->text_records);
+	capture_free(&dump->capture);
 }
 
 int dump_status(const struct dump *dump)

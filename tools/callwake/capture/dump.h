@@ -2,6 +2,8 @@
 #ifndef DUMP_H
 #define DUMP_H
 
+#include <glib.h>
+
 #include "base/files.h"
 #include "capture/capture.h"
 #include "format/line.h"
@@ -14,7 +16,7 @@
 #define MAX_CLOCK_HZ 18000000000 /* keeps cw_ticks_to_ns() within 64 bits */
 
 /* One chunk of a ring's records. */
-struct stretch {
+struct block {
 	uint64_t end;	 /* the number after its newest record */
 	uint32_t thread; /* running after that record */
 	uint64_t time;
@@ -24,20 +26,21 @@ struct stretch {
 struct ring {
 	unsigned cpu;
 	unsigned lane;
+	size_t index;	  /* among the dump's rings */
 	size_t cpu_index; /* counting only the CPUs in the dump */
+	bool is_first_of_cpu;
 	uint64_t oldest;
 	uint64_t end;
 	uint64_t dropped;
-	uint64_t made; /* events, like `kept` */
-	uint64_t kept; /* known once the dump has been counted */
-	uint64_t untallied;
-	struct stretch *stretches; /* newest first */
-	size_t stretch_count;
+	uint64_t made;	    /* events, like `kept` */
+	uint64_t kept;	    /* known once the dump has been counted */
+	uint64_t untallied; /* calls that found no room in the profile */
+	GArray *blocks;	    /* struct block, newest first */
 };
 
 struct thread_name {
 	uint32_t id;
-	size_t order;
+	size_t order; /* in which the names were sent */
 	char name[CW_NAME_SIZE];
 };
 
@@ -46,8 +49,8 @@ struct text_record {
 	struct cw_text_record record;
 };
 
-/* A module's function, and when it lay there. */
-struct tenant {
+/* A module's function, and the times between which the module was loaded. */
+struct module_function {
 	struct function function;
 	uint64_t since;
 	uint64_t until;
@@ -73,30 +76,23 @@ struct dump {
 	struct image *image;
 	uint64_t clock_hz;
 	uint64_t text_start;
-	uint64_t origin; /* taken off every time, if the clock is about to wrap or has */
+	uint64_t origin; /* subtracted from every time; 0 unless the clock is near its wrap */
 	unsigned flags;
 
-	struct ring *rings; /* by CPU, then by lane */
-	size_t ring_count;
+	struct capture capture; /* the blocks point into this */
+	GArray *rings;		/* struct ring, by CPU, then by lane */
 	size_t cpu_count;
-	struct thread_name *threads;
-	size_t thread_count;
-	struct tenant *tenants;
-	size_t tenant_count;
-	struct cpu_state *cpus;
-	size_t cpu_state_count;
-	struct open_frame *frames; /* by thread, innermost first */
-	size_t frame_count;
-	struct cw_tally *tallies;
-	size_t tally_count;
-
+	GArray *threads;	  /* struct thread_name, by id */
+	GArray *module_functions; /* struct module_function */
+	GArray *cpus;		  /* struct cpu_state */
+	GArray *frames;		  /* struct open_frame, by thread, innermost first */
+	GArray *tallies;	  /* struct cw_tally */
+	GArray *text_records;	  /* struct text_record */
 	uint64_t text_records_made;
-	struct text_record *text_records;
-	size_t text_record_count;
 
 	bool damaged;
-	bool is_counted;
-	bool has_entries; /* known once it is */
+	bool is_counted;  /* its records have been decoded once; see dump_count() */
+	bool has_entries; /* known once it is counted */
 };
 
 struct counts {
@@ -107,18 +103,16 @@ struct counts {
 
 #define ALL_CPUS SIZE_MAX
 
-/* Both die on unusable input, and warn of damage. The second frees `text`. */
-void dump_open(struct dump *dump, const char *image_path, const char *log_path);
-void dump_read(struct dump *dump, struct image *image, struct bytes text, const char *log_path);
+/* Both die on unusable input, and warn of damage. `which` counts from 1, and 0 is the last. */
+void dump_open(struct dump *dump, const char *image_path, const char *log_path, unsigned which);
+void dump_read(struct dump *dump, struct image *image, struct bytes text, const char *log_path,
+	       unsigned which);
+void dump_free(struct dump *dump); /* all but its image */
 int dump_status(const struct dump *dump);
-
-/* merge.c. Any replay counts the dump too. */
-void dump_count(struct dump *dump);
 
 /* lookup.c */
 struct counts dump_counts(const struct dump *dump, size_t cpu_index);
-uint64_t dump_untallied(const struct dump *dump); /* calls that found no room in the profile */
-bool dump_starts_cpu(const struct dump *dump, size_t ring);
+uint64_t dump_untallied(const struct dump *dump);
 const char *dump_thread_name(const struct dump *dump, uint32_t id);
 
 static inline uint64_t dump_ns(const struct dump *dump, uint64_t ticks)
@@ -133,7 +127,7 @@ static inline uint64_t dump_address(const struct dump *dump, uint32_t low, unsig
 }
 
 /* Functions are numbered: the image's, the modules', and last one for all nameless addresses. */
-#define AT_THE_END UINT64_MAX
+#define AT_THE_END UINT64_MAX /* as a time: the last module that was at an address */
 
 size_t dump_nameless(const struct dump *dump);
 const struct function *dump_function(const struct dump *dump, size_t index);
@@ -141,9 +135,9 @@ size_t dump_function_at(const struct dump *dump, uint64_t address, uint64_t time
 size_t dump_function_of_site(const struct dump *dump, uint32_t site, uint64_t time);
 
 /* A flag for each function. Dies if a pattern matches none. */
-bool *dump_choose(const struct dump *dump, char *const *patterns, size_t count);
+bool *dump_choose(const struct dump *dump, const GPtrArray *patterns);
 
 /* records.c: decodes newest first, into room for CW_CHUNK_MAX. Returns how many; 0 if malformed. */
-size_t decode_records(const struct stretch *stretch, unsigned site_shift, struct cw_slot *slots);
+size_t decode_records(const struct block *block, unsigned site_shift, struct cw_slot *slots);
 
 #endif

@@ -3,11 +3,10 @@
  * A chunk states its length and has a checksum, so any guess at what to leave out can be tested.
  */
 #include <ctype.h>
-#include <stdlib.h>
+#include <glib.h>
 #include <string.h>
 #include <zlib.h>
 
-#include "base/alloc.h"
 #include "base/array.h"
 #include "base/files.h"
 #include "base/message.h"
@@ -40,31 +39,24 @@ struct piece {
 	bool ends_line;
 };
 
-struct puzzle {
+/* The pieces that may make up one line, and the digits of the guess that is being built. */
+struct reassembly {
 	struct piece pieces[MAX_PIECES];
 	size_t count;
-	unsigned work; /* a step is 1, and a guess as much as all the steps to it */
+	unsigned work; /* bounds the search: a step costs 1, and testing a guess MAX_PIECES */
 	char digits[MAX_DIGITS + 1];
 };
 
 struct scan {
 	chunk_taker *take;
 	void *context;
-	uint8_t *room;
+	uint8_t *room; /* where the next chunk is decoded to */
 	char joined[MAX_SPREAD + 1];
 };
 
-static uint8_t value_plus_1[256];
-
 static bool is_digit(char c)
 {
-	return value_plus_1[(uint8_t)c];
-}
-
-static void learn_digits(void)
-{
-	for (uint8_t i = 0; i < 64; i++)
-		value_plus_1[(uint8_t)CW_BASE64_DIGITS[i]] = i + 1;
+	return g_ascii_isalnum(c) || c == '+' || c == '/';
 }
 
 static size_t count_digits(const char *text)
@@ -76,34 +68,25 @@ static size_t count_digits(const char *text)
 	return count;
 }
 
-static uint32_t value_of(char digit)
+/* Skips anything that is no digit, and returns how many bytes it made. */
+static size_t decode_base64(const char *digits, size_t count, uint8_t *bytes)
 {
-	return value_plus_1[(uint8_t)digit] - 1u;
-}
+	int state = 0;
+	unsigned save = 0;
+	size_t size = g_base64_decode_step(digits, count, bytes, &state, &save);
 
-static void decode_base64(const char *digits, size_t count, uint8_t *bytes)
-{
-	for (; count >= 4; count -= 4, digits += 4) {
-		uint32_t bits = value_of(digits[0]) << 18 | value_of(digits[1]) << 12 |
-				value_of(digits[2]) << 6 | value_of(digits[3]);
-
-		*bytes++ = (uint8_t)(bits >> 16);
-		*bytes++ = (uint8_t)(bits >> 8);
-		*bytes++ = (uint8_t)bits;
-	}
-	if (count >= 2)
-		*bytes++ = (uint8_t)(value_of(digits[0]) << 2 | value_of(digits[1]) >> 4);
-	if (count == 3)
-		*bytes = (uint8_t)(value_of(digits[1]) << 4 | value_of(digits[2]) >> 2);
+	/* A dump leaves the padding out, and GLib waits for it. */
+	return size + g_base64_decode_step("===", -count % 4, bytes + size, &state, &save);
 }
 
 /* How many digits the chunk says that it has; 0 if that cannot be. */
 static size_t stated_digits(const char *digits)
 {
-	uint8_t length[CW_CHUNK_LENGTH_SIZE];
+	uint8_t length[LENGTH_DIGITS];
 	size_t size;
 
-	decode_base64(digits, LENGTH_DIGITS, length);
+	if (decode_base64(digits, LENGTH_DIGITS, length) != CW_CHUNK_LENGTH_SIZE)
+		return 0;
 	size = length[0] | (size_t)length[1] << 8;
 	if (size <= CW_CHUNK_LENGTH_SIZE + CW_CHUNK_CRC_SIZE || size > CW_CHUNK_MAX)
 		return 0;
@@ -112,21 +95,16 @@ static size_t stated_digits(const char *digits)
 
 bool decode_line(const char *digits, uint8_t room[CW_CHUNK_MAX], struct chunk *chunk)
 {
-	size_t available;
-	size_t count;
-	size_t size;
+	size_t available = strnlen(digits, MAX_DIGITS);
+	size_t count = available >= LENGTH_DIGITS ? stated_digits(digits) : 0;
+	size_t size = count * 3 / 4;
 	uint32_t crc;
 
-	if (!is_digit('/'))
-		learn_digits();
-	available = count_digits(digits);
-	count = available >= LENGTH_DIGITS ? stated_digits(digits) : 0;
-	if (!count || count > available)
+	if (!count || count > available || decode_base64(digits, count, room) != size)
 		return false;
-	size = count * 3 / 4 - CW_CHUNK_CRC_SIZE;
-	decode_base64(digits, count, room);
+	size -= CW_CHUNK_CRC_SIZE;
 	memcpy(&crc, room + size, sizeof(crc));
-	if (crc32(0, room, (unsigned)size) != le32toh(crc))
+	if (crc32(0, room, (unsigned)size) != GUINT32_FROM_LE(crc))
 		return false;
 
 	chunk->body = (struct reader){ room + CW_CHUNK_LENGTH_SIZE, room + size, false };
@@ -180,7 +158,10 @@ static bool try_splices(struct scan *scan, const char *head, size_t head_size, c
 	return false;
 }
 
-/* For other output in the middle of a line, or of its opening. `head` may be "". */
+/*
+ * For a line that other output cut into once. Joins `head` to the digits before each CW_CHUNK_CLOSE
+ * in the text. `head` is "" if the cut was in the opening.
+ */
 static bool try_endings(struct scan *scan, const char *head, const char *text, const char *end)
 {
 	size_t head_size = count_digits(head);
@@ -201,26 +182,27 @@ static bool try_endings(struct scan *scan, const char *head, const char *text, c
 }
 
 /* Tries each way to take `excess` digits off the ends of the pieces from `index` on. */
-static bool try_cuts(struct scan *scan, struct puzzle *puzzle, size_t index, size_t length,
+static bool try_cuts(struct scan *scan, struct reassembly *reassembly, size_t index, size_t length,
 		     size_t excess)
 {
-	const struct piece *piece = &puzzle->pieces[index];
-	bool is_last = index + 1 == puzzle->count;
-	/* Many pieces that end their lines are a wrapped line. */
-	bool is_whole = is_last || (piece->ends_line && puzzle->count > FEW_PIECES);
+	const struct piece *piece = &reassembly->pieces[index];
+	bool is_last = index + 1 == reassembly->count;
+	/* Among many pieces, one that ends its line was wrapped there, and has no foreign digits.
+	 */
+	bool is_whole = is_last || (piece->ends_line && reassembly->count > FEW_PIECES);
 
 	for (size_t cut = 0; cut <= (is_whole ? 0 : excess) && cut < piece->size; cut++) {
 		size_t size = piece->size - cut;
 
 		if (length + size > MAX_DIGITS)
 			continue;
-		if (puzzle->work >= MAX_GUESSES * MAX_PIECES)
+		if (reassembly->work >= MAX_GUESSES * MAX_PIECES)
 			return false;
-		puzzle->work += is_last && !excess ? MAX_PIECES : 1;
-		memcpy(puzzle->digits + length, piece->start, size);
-		puzzle->digits[length + size] = '\0';
-		if (is_last ? !excess && try_digits(scan, puzzle->digits)
-			    : try_cuts(scan, puzzle, index + 1, length + size, excess - cut))
+		reassembly->work += is_last && !excess ? MAX_PIECES : 1;
+		memcpy(reassembly->digits + length, piece->start, size);
+		reassembly->digits[length + size] = '\0';
+		if (is_last ? !excess && try_digits(scan, reassembly->digits)
+			    : try_cuts(scan, reassembly, index + 1, length + size, excess - cut))
 			return true;
 	}
 	return false;
@@ -230,26 +212,27 @@ static bool try_cuts(struct scan *scan, struct puzzle *puzzle, size_t index, siz
 static void try_pieces(struct scan *scan, const char *text, const char *end)
 {
 	size_t stated = count_digits(text) >= LENGTH_DIGITS ? stated_digits(text) : 0;
-	struct puzzle puzzle = { .count = 0 };
+	struct reassembly reassembly = { .count = 0 };
 	size_t total = 0;
 
-	for (const char *next = text; stated && next < end && puzzle.count < MAX_PIECES; next++) {
+	for (const char *next = text; stated && next < end && reassembly.count < MAX_PIECES;
+	     next++) {
 		struct piece piece = { next, count_digits(next), false };
 
 		if (!piece.size)
 			continue;
 		next += piece.size;
 		piece.ends_line = next[strspn(next, " ")] == '\n';
-		puzzle.pieces[puzzle.count++] = piece;
+		reassembly.pieces[reassembly.count++] = piece;
 		/* Wrapping may have left the closing character on a line of its own. */
 		if (total + piece.size >= stated &&
 		    (*next == CW_CHUNK_CLOSE || total + piece.size == stated) &&
-		    try_cuts(scan, &puzzle, 0, 0, total + piece.size - stated))
+		    try_cuts(scan, &reassembly, 0, 0, total + piece.size - stated))
 			return;
 		if (piece.start == text || piece.size >= MIN_PIECE)
 			total += piece.size;
 		else
-			puzzle.count--;
+			reassembly.count--;
 	}
 }
 
@@ -287,7 +270,10 @@ static size_t join_lines(struct scan *scan, const char *text, const char *end,
 	return length;
 }
 
-/* [text, end) runs from after one opening to the next. More chunks may have lost theirs. */
+/*
+ * [text, end) runs from after one CW_CHUNK_OPEN to the next. It may hold further chunks, whose own
+ * openings were damaged.
+ */
 static void scan_segment(struct scan *scan, const char *text, const char *end, size_t prefix)
 {
 	const char *joined = scan->joined;
@@ -331,7 +317,7 @@ static size_t skip_sequence(struct bytes text, size_t at)
 	return at;
 }
 
-/* Keeps lines of plain ASCII. Without its NULs and its mark, UTF-16 is that too. */
+/* Drops all but printable ASCII and newlines, in place. That also turns UTF-16 into plain text. */
 static char *keep_ascii(struct bytes text)
 {
 	char *out = (char *)text.data;
@@ -350,20 +336,20 @@ static char *keep_ascii(struct bytes text)
 	return out;
 }
 
-bool find_chunks(struct bytes text, chunk_taker *take, void *context)
+bool find_chunks(struct bytes text, uint8_t **bytes, chunk_taker *take, void *context)
 {
-	struct scan *scan = allocate(1, sizeof(*scan));
+	struct scan *scan = g_new0(struct scan, 1);
 	const char *start = (char *)text.data;
 	const char *end = keep_ascii(text);
 	const char *next = strstr(start, CW_CHUNK_OPEN);
 	const char *lead = next ?: end;
 	bool saw_lines = next;
 
-	learn_digits();
 	scan->take = take;
 	scan->context = context;
 	/* A splice can use some digits twice, but no digit makes more than a byte each time. */
-	scan->room = allocate(2 * (size_t)(end - start) + CW_CHUNK_MAX, 1);
+	*bytes = g_malloc(2 * (size_t)(end - start) + CW_CHUNK_MAX);
+	scan->room = *bytes;
 
 	scan_segment(scan, (size_t)(lead - start) > MAX_SPREAD ? lead - MAX_SPREAD : start, lead,
 		     0);
@@ -377,6 +363,6 @@ bool find_chunks(struct bytes text, chunk_taker *take, void *context)
 		progress("reading", (size_t)(open - start), (size_t)(end - start));
 		previous = open;
 	}
-	free(scan);
+	g_free(scan);
 	return saw_lines;
 }

@@ -1,7 +1,7 @@
 /* lookup.c: a dump's counts, and the names of its functions and threads. */
+#include <glib.h>
 #include <stdlib.h>
 
-#include "base/alloc.h"
 #include "base/array.h"
 #include "base/message.h"
 #include "capture/dump.h"
@@ -10,12 +10,10 @@ struct counts dump_counts(const struct dump *dump, size_t cpu_index)
 {
 	struct counts counts = { 0 };
 
-	for (size_t i = 0; i < dump->ring_count; i++) {
-		const struct ring *ring = &dump->rings[i];
-
+	array_for_each(struct ring, ring, dump->rings) {
 		if (cpu_index == ALL_CPUS || ring->cpu_index == cpu_index) {
 			/* A ring's own count is absent if both copies of it were damaged. */
-			counts.made += ring->made > ring->kept ? ring->made : ring->kept;
+			counts.made += MAX(ring->made, ring->kept);
 			counts.kept += ring->kept;
 		}
 	}
@@ -27,19 +25,14 @@ uint64_t dump_untallied(const struct dump *dump)
 {
 	uint64_t calls = 0;
 
-	for (size_t i = 0; i < dump->ring_count; i++)
-		calls += dump->rings[i].untallied;
+	array_for_each(struct ring, ring, dump->rings)
+		calls += ring->untallied;
 	return calls;
-}
-
-bool dump_starts_cpu(const struct dump *dump, size_t ring)
-{
-	return !ring || dump->rings[ring].cpu != dump->rings[ring - 1].cpu;
 }
 
 size_t dump_nameless(const struct dump *dump)
 {
-	return dump->image->function_count + dump->tenant_count;
+	return dump->image->function_count + dump->module_functions->len;
 }
 
 const struct function *dump_function(const struct dump *dump, size_t index)
@@ -49,29 +42,32 @@ const struct function *dump_function(const struct dump *dump, size_t index)
 	if (index < dump->image->function_count)
 		return &dump->image->functions[index];
 	index -= dump->image->function_count;
-	return index < dump->tenant_count ? &dump->tenants[index].function : &nameless;
+	if (index < dump->module_functions->len)
+		return &g_array_index(dump->module_functions, struct module_function, index)
+				.function;
+	return &nameless;
 }
 
 size_t dump_function_at(const struct dump *dump, uint64_t address, uint64_t time)
 {
+	const struct module_function *all = (struct module_function *)dump->module_functions->data;
 	const struct function *function = image_function_at(dump->image, address);
-	size_t found = dump->tenant_count;
+	const struct module_function *found = NULL;
 
 	if (function)
 		return (size_t)(function - dump->image->functions);
 
 	address += dump->text_start - dump->image->text_start;
-	/* Of those that had come by then, the latest; and of its names, the last. */
-	for (size_t i = 0; i < dump->tenant_count; i++) {
-		const struct tenant *tenant = &dump->tenants[i];
-		bool was_there = time == AT_THE_END || (time + dump->origin >= tenant->since &&
-							time + dump->origin <= tenant->until);
+	/* The module that was loaded last wins, and so does the last of a function's names. */
+	array_for_each(const struct module_function, each, dump->module_functions) {
+		bool was_there = time == AT_THE_END || (time + dump->origin >= each->since &&
+							time + dump->origin <= each->until);
 
-		if (address - tenant->function.address < tenant->function.size && was_there &&
-		    (found == dump->tenant_count || tenant->since >= dump->tenants[found].since))
-			found = i;
+		if (address - each->function.address < each->function.size && was_there &&
+		    (!found || each->since >= found->since))
+			found = each;
 	}
-	return dump->image->function_count + found;
+	return found ? dump->image->function_count + (size_t)(found - all) : dump_nameless(dump);
 }
 
 size_t dump_function_of_site(const struct dump *dump, uint32_t site, uint64_t time)
@@ -92,17 +88,18 @@ const char *dump_thread_name(const struct dump *dump, uint32_t id)
 	const struct thread_name key = { .id = id };
 	const struct thread_name *found = NULL;
 
-	if (dump->thread_count)
-		found = bsearch(&key, dump->threads, dump->thread_count, sizeof(key), compare_ids);
+	if (dump->threads->len)
+		found = bsearch(&key, dump->threads->data, dump->threads->len, sizeof(key),
+				compare_ids);
 	return found ? found->name : "<...>";
 }
 
-bool *dump_choose(const struct dump *dump, char *const *patterns, size_t count)
+bool *dump_choose(const struct dump *dump, const GPtrArray *patterns)
 {
-	bool *chosen = allocate(dump_nameless(dump) + 1, sizeof(bool));
+	bool *chosen = g_new0(bool, dump_nameless(dump) + 1);
 
-	for (size_t i = 0; i < count; i++) {
-		struct cw_pattern pattern = parse_pattern(patterns[i]);
+	for (size_t i = 0; i < patterns->len; i++) {
+		struct cw_pattern pattern = parse_pattern((char *)patterns->pdata[i]);
 		bool matched = false;
 
 		/* A first pattern that takes away starts from everything. */
@@ -124,7 +121,7 @@ bool *dump_choose(const struct dump *dump, char *const *patterns, size_t count)
 				chosen[index] = !pattern.removes;
 		}
 		if (!matched)
-			die("no function matches '%s'", patterns[i]);
+			die("no function matches '%s'", (char *)patterns->pdata[i]);
 	}
 	return chosen;
 }

@@ -1,38 +1,21 @@
-/* memory.h: a target's memory, through a GDB server or from a file. */
-#ifndef MEMORY_H
-#define MEMORY_H
+/* memory.h: a target's memory, wherever it is read from. */
+#ifndef CAPTURE_MEMORY_H
+#define CAPTURE_MEMORY_H
 
-#include "base/files.h"
-#include "base/options.h"
-#include "image/image.h"
+#include "capture/layout.h"
 
 struct memory {
-	/* What was asked for. */
-	const char *server;
-	const char *ram_path;
-	uint64_t header;
-	uint64_t newest;
-	bool previous;
-	bool stay_halted;
-
-	struct gdb *gdb;
-	bool sees_only_tlb;
-	struct bytes ram;
-	uint64_t ram_start;
+	/* Returns false if any of it is not there. */
+	bool (*read)(void *source, uint64_t address, void *to, size_t size);
+	void *source;
+	const struct layout *layout;
+	uint64_t header; /* the address of the library's header; 0 if it has not been started */
 };
 
-#define MEMORY_OPTIONS                                                                    \
-	{ "gdb", required_argument, NULL, 'g' }, { "ram", required_argument, NULL, 'r' }, \
-		{ "header", required_argument, NULL, 'a' }, { "halt", no_argument, NULL, 'H' }
-
-void memory_take_option(struct memory *memory, int option);
-
-/* Finds the header. */
-void memory_open(struct memory *memory, const struct image *image);
-bool memory_read(struct memory *memory, uint64_t address, void *to, size_t size);
-void memory_close(struct memory *memory);
-
-/* snapshot.c: the text of the dump that the target would send. Sets *is_whole. */
-struct bytes pull_dump(struct memory *memory, const struct image *image, bool *is_whole);
+/*
+ * ram.c. Opens a raw image of RAM. `layout` must be set. Unless `header` is set too, it
+ * finds one: the latest boot's, or with `previous` the earliest's. Dies if there is none.
+ */
+void memory_of_ram_image(struct memory *memory, const char *path, bool previous);
 
 #endif

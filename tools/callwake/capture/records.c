@@ -42,7 +42,7 @@ static uint32_t read_detail(struct reader *reader, const struct cw_predictor *pr
 	}
 }
 
-size_t decode_records(const struct stretch *stretch, unsigned site_shift, struct cw_slot *slots)
+size_t decode_records(const struct block *block, unsigned site_shift, struct cw_slot *slots)
 {
 	static const uint8_t kind_of[] = {
 		[CW_CODE_EXIT] = CW_KIND_EXIT,
@@ -54,9 +54,9 @@ size_t decode_records(const struct stretch *stretch, unsigned site_shift, struct
 		[CW_CODE_CALL_RECENT] = CW_KIND_CALL,
 		[CW_CODE_NOTE] = CW_KIND_NOTE,
 	};
-	struct reader reader = stretch->records;
+	struct reader reader = block->records;
 	struct cw_predictor predictor;
-	uint64_t time = stretch->time;
+	uint64_t time = block->time;
 	size_t count = 0;
 
 	cw_predictor_reset(&predictor);

@@ -1,11 +1,25 @@
-/* watch.c: see watch.h. */
+/* watch.c: tells the lines of a dump from the rest of a console's output, and shows progress. */
+#include <glib.h>
 #include <string.h>
 
-#include "base/alloc.h"
+#include "base/array.h"
 #include "base/message.h"
 #include "capture/watch.h"
 
 #define OPEN_SIZE (sizeof(CW_CHUNK_OPEN) - 1)
+
+struct watched_ring {
+	uint64_t cpu;
+	uint64_t lane;
+	uint64_t end;
+	uint64_t reached; /* the oldest record number so far */
+};
+
+void watch_begin(struct watch *watch)
+{
+	*watch = (struct watch){ .other_output = g_string_new(""),
+				 .rings = array_new(struct watched_ring) };
+}
 
 static struct watched_ring *find_ring(struct watch *watch, struct reader *body, bool *is_new)
 {
@@ -13,12 +27,12 @@ static struct watched_ring *find_ring(struct watch *watch, struct reader *body, 
 	uint64_t lane = read_number(body);
 	struct watched_ring *ring;
 
-	for (size_t i = 0; i < watch->ring_count; i++) {
-		if (watch->rings[i].cpu == cpu && watch->rings[i].lane == lane)
-			return &watch->rings[i];
+	array_for_each(struct watched_ring, known, watch->rings) {
+		if (known->cpu == cpu && known->lane == lane)
+			return known;
 	}
 	*is_new = true;
-	ring = APPEND(watch->rings, watch->ring_count);
+	ring = array_add(watch->rings, struct watched_ring);
 	ring->cpu = cpu;
 	ring->lane = lane;
 	return ring;
@@ -39,8 +53,8 @@ static void follow_rings(struct watch *watch, struct chunk *chunk)
 	} else if (chunk->type == CW_CHUNK_RECORDS && number < ring->reached) {
 		ring->reached = number;
 	}
-	for (size_t i = 0; i < watch->ring_count; i++)
-		done += watch->rings[i].end - watch->rings[i].reached;
+	array_for_each(struct watched_ring, each, watch->rings)
+		done += each->end - each->reached;
 	progress("dump", done, watch->records);
 }
 
@@ -60,7 +74,7 @@ static void take_line(struct watch *watch)
 		watch->sequence = 0;
 		watch->missing = 0;
 		watch->records = 0;
-		watch->ring_count = 0;
+		g_array_set_size(watch->rings, 0);
 	}
 	watch->missing += chunk.sequence - watch->sequence;
 	watch->sequence = chunk.sequence + 1;
@@ -78,7 +92,7 @@ static void take_line(struct watch *watch)
 void watch_flush(struct watch *watch)
 {
 	if (watch->length < OPEN_SIZE) {
-		watch->pass_on(watch->held, watch->length);
+		g_string_append_len(watch->other_output, watch->held, (gssize)watch->length);
 		watch->length = 0;
 	}
 }
@@ -108,7 +122,7 @@ static void take_character(struct watch *watch, char c)
 	if (c == CW_CHUNK_OPEN[watch->length])
 		watch->held[watch->length++] = c;
 	else
-		watch->pass_on(&c, 1);
+		g_string_append_c(watch->other_output, c);
 }
 
 void watch_text(struct watch *watch, const char *text, size_t length)

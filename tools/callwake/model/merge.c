@@ -1,11 +1,11 @@
 /* merge.c: the records of all rings, oldest first, decoding one chunk per ring at a time. */
-#include <stdlib.h>
+#include <glib.h>
 
-#include "base/alloc.h"
+#include "base/array.h"
 #include "base/message.h"
 #include "model/merge.h"
 
-static void count_stretch(struct dump *dump, const struct cursor *cursor)
+static void count_block(struct dump *dump, const struct cursor *cursor)
 {
 	if (!cursor->left) {
 		warn("a line of the dump makes no sense; any events there count as lost");
@@ -22,31 +22,30 @@ static void count_stretch(struct dump *dump, const struct cursor *cursor)
 void merge_refill(struct merge *merge, struct cursor *cursor)
 {
 	struct dump *dump = merge->dump;
-	struct stretch stretch;
+	struct block block;
 
 	do {
-		if (!cursor->stretches_left) {
+		if (!cursor->blocks_left) {
 			cursor->after_hole =
 				cursor->number != cursor->ring->end || cursor->ring->dropped;
 			return;
 		}
-		stretch = cursor->ring->stretches[--cursor->stretches_left];
-		stretch.time -= dump->origin;
-		cursor->left =
-			decode_records(&stretch, dump->image->isa->site_shift, cursor->slots);
+		block = g_array_index(cursor->ring->blocks, struct block, --cursor->blocks_left);
+		block.time -= dump->origin;
+		cursor->left = decode_records(&block, dump->image->isa->site_shift, cursor->slots);
 		if (!dump->is_counted)
-			count_stretch(dump, cursor);
+			count_block(dump, cursor);
 	} while (!cursor->left);
 
-	cursor->after_hole = stretch.end - cursor->left != cursor->number;
-	cursor->number = stretch.end - cursor->left;
+	cursor->after_hole = block.end - cursor->left != cursor->number;
+	cursor->number = block.end - cursor->left;
 	for (size_t i = 0; i < cursor->left; i++) {
-		stretch.thread =
-			cw_thread_before(&cursor->slots[i], stretch.thread) & CW_THREAD_ID_MASK;
-		cursor->threads[i] = stretch.thread;
+		block.thread =
+			cw_thread_before(&cursor->slots[i], block.thread) & CW_THREAD_ID_MASK;
+		cursor->threads[i] = block.thread;
 	}
-	if (++merge->stretches_done % 64 == 0)
-		progress("decoding", merge->stretches_done, merge->stretch_count);
+	if (++merge->blocks_done % 64 == 0)
+		progress("decoding", merge->blocks_done, merge->block_count);
 }
 
 static bool is_earlier(const struct cursor *a, const struct cursor *b)
@@ -77,15 +76,15 @@ void merge_begin(struct merge *merge, struct dump *dump)
 {
 	*merge = (struct merge){
 		.dump = dump,
-		.cursors = allocate(dump->ring_count, sizeof(struct cursor)),
-		.heap = allocate(dump->ring_count, sizeof(struct cursor *)),
+		.cursors = g_new0(struct cursor, dump->rings->len),
+		.heap = g_new(struct cursor *, dump->rings->len),
 	};
-	for (size_t i = 0; i < dump->ring_count; i++) {
-		struct cursor *cursor = &merge->cursors[i];
+	array_for_each(struct ring, ring, dump->rings) {
+		struct cursor *cursor = &merge->cursors[ring->index];
 
-		cursor->ring = &dump->rings[i];
-		cursor->stretches_left = cursor->ring->stretch_count;
-		merge->stretch_count += cursor->stretches_left;
+		cursor->ring = ring;
+		cursor->blocks_left = ring->blocks->len;
+		merge->block_count += cursor->blocks_left;
 		merge_refill(merge, cursor);
 		if (cursor->left)
 			merge->heap[merge->heap_size++] = cursor;
@@ -111,14 +110,14 @@ bool merge_next(struct merge *merge, struct record *record)
 
 void merge_end(struct merge *merge)
 {
-	for (size_t i = 0; !merge->dump->is_counted && i < merge->dump->ring_count; i++) {
-		while (merge->cursors[i].stretches_left)
+	for (size_t i = 0; !merge->dump->is_counted && i < merge->dump->rings->len; i++) {
+		while (merge->cursors[i].blocks_left)
 			merge_refill(merge, &merge->cursors[i]);
 	}
 	merge->dump->is_counted = true;
 	progress_end();
-	free(merge->cursors);
-	free(merge->heap);
+	g_free(merge->cursors);
+	g_free(merge->heap);
 }
 
 void dump_count(struct dump *dump)

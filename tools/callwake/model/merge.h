@@ -4,14 +4,15 @@
 
 #include "capture/dump.h"
 
+/* How far the merge has got in one ring. */
 struct cursor {
 	struct ring *ring;
-	size_t stretches_left;
-	struct cw_slot slots[CW_CHUNK_MAX]; /* of one stretch, newest first */
+	size_t blocks_left;
+	struct cw_slot slots[CW_CHUNK_MAX]; /* of one block, newest first */
 	uint32_t threads[CW_CHUNK_MAX];	    /* running just before each */
-	size_t left;
-	uint64_t number; /* of the next record */
-	bool after_hole;
+	size_t left;			    /* of those */
+	uint64_t number;		    /* of the next record */
+	bool after_hole;		    /* the ring lacks the record before that one */
 };
 
 struct record {
@@ -26,15 +27,18 @@ struct merge {
 	struct cursor *cursors; /* by ring */
 	struct cursor **heap;	/* those with records left; only the first may be out of place */
 	size_t heap_size;
-	uint64_t stretches_done;
-	uint64_t stretch_count;
+	uint64_t blocks_done;
+	uint64_t block_count;
 };
 
 void merge_begin(struct merge *merge, struct dump *dump);
 bool merge_next(struct merge *merge, struct record *record);
 void merge_end(struct merge *merge);
 
-/* The record that follows the last one in its ring, or NULL; and a way to take it out of turn. */
+/* Decodes every record, to fill in each ring's `kept` and the dump's `has_entries`. */
+void dump_count(struct dump *dump);
+
+/* A ring's next record, or NULL if it is missing. merge_take() can take it out of turn. */
 static inline const struct cw_slot *merge_peek(const struct cursor *cursor)
 {
 	return cursor->left && !cursor->after_hole ? &cursor->slots[cursor->left - 1] : NULL;

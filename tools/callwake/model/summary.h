@@ -2,7 +2,8 @@
 #ifndef SUMMARY_H
 #define SUMMARY_H
 
-#include "base/table.h"
+#include <glib.h>
+
 #include "model/calls.h"
 
 enum column {
@@ -28,16 +29,11 @@ struct row {
 	uint64_t values[COLUMNS];
 	unsigned known; /* a bit for each column */
 	bool is_profiled;
-	uint64_t sum;
-	uint64_t *durations;
-	size_t duration_count;
+	uint64_t sum;	   /* of the durations; TOTAL counts a recursion only once */
+	GArray *durations; /* uint64_t; only while percentiles are being gathered */
 };
 
-struct rows {
-	struct row *rows;
-	size_t count;
-};
-
+/* The calls from one function to another. */
 struct edge {
 	size_t caller;
 	size_t callee;
@@ -52,11 +48,11 @@ enum source {
 };
 
 struct summary {
-	struct rows functions; /* by their numbers, with those never called */
-	struct rows threads;
-	struct rows marks;
-	struct edge *edges;
-	size_t edge_count;
+	/* These three hold struct row. */
+	GArray *functions; /* by their numbers, with those never called */
+	GArray *threads;   /* by stack */
+	GArray *marks;
+	GArray *edges; /* struct edge, in no order */
 };
 
 /* These cost time and memory. */

@@ -1,4 +1,4 @@
-/* values.c: see values.h. */
+/* values.c: prints recorded arguments and results by their DWARF types. */
 #include <ctype.h>
 #include <dwarf.h>
 #include <stdio.h>
@@ -11,6 +11,7 @@
 #define STRING_SHOWN  32
 #define ARGUMENT_BITS ((1u << CW_MAX_ARGUMENTS) - 1)
 
+/* Drops the bits of a register that lie beyond the value's type, and extends its sign. */
 static uint64_t fit(const struct parameter *parameter, uint64_t bits)
 {
 	unsigned junk = parameter->size && parameter->size < 8 ? 64 - 8 * parameter->size : 0;

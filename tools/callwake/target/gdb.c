@@ -1,6 +1,7 @@
 /* gdb.c: the few packets of GDB's remote protocol that reading memory takes. */
 #include <ctype.h>
 #include <errno.h>
+#include <glib.h>
 #include <netdb.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
@@ -13,7 +14,6 @@
 #include <sys/un.h>
 #include <unistd.h>
 
-#include "base/alloc.h"
 #include "base/cleanup.h"
 #include "base/clock.h"
 #include "base/message.h"
@@ -23,11 +23,11 @@
 #define MAX_READ    2048
 #define SMALL_READ  128 /* for a server that does not say */
 #define PACKET_SIZE (2 * MAX_READ + 1024)
-#define RUN_BIAS    29
+#define RUN_BIAS    29 /* added to the count in a run-length code */
 #define MAX_TRIES   3
 
-#define PARTING_READS 16
-#define PARTING_MS    200
+#define DETACH_READS 16
+#define DETACH_MS    200
 
 struct gdb {
 	const char *server;
@@ -40,7 +40,7 @@ struct gdb {
 	char packet[PACKET_SIZE + 1];
 };
 
-/* The socket of a target that is to run on, or -1. */
+/* The socket of a target that must be resumed, or -1. A signal handler reads it. */
 static volatile sig_atomic_t halted = -1;
 
 static int connect_to(int family, const struct sockaddr *address, socklen_t size)
@@ -78,7 +78,7 @@ static int open_socket(const char *server)
 	}
 
 	/* Without a host, that is the loopback address. */
-	host = copy_text(server, (size_t)(colon - server));
+	host = g_strndup(server, (size_t)(colon - server));
 	error = getaddrinfo(*host ? host : NULL, colon + 1, &hints, &found);
 	if (error)
 		die("cannot find %s: %s", server, gai_strerror(error));
@@ -86,7 +86,7 @@ static int open_socket(const char *server)
 		descriptor = connect_to(each->ai_family, each->ai_addr, each->ai_addrlen);
 	error = errno;
 	freeaddrinfo(found);
-	free(host);
+	g_free(host);
 	errno = error;
 	return descriptor;
 }
@@ -149,7 +149,7 @@ static bool read_packet(struct gdb *gdb)
 }
 
 /* Servers also send console output, and word of a stop, when nobody has asked. */
-static bool is_unasked(const char *packet, const char *request)
+static bool is_unsolicited(const char *packet, const char *request)
 {
 	return (packet[0] == 'O' && packet[1] != 'K') ||
 	       ((packet[0] == 'T' || packet[0] == 'S') && *request != '?');
@@ -173,7 +173,7 @@ static const char *ask(struct gdb *gdb, const char *request)
 
 		if (c == '$' || c == '-')
 			send_text(gdb, is_good ? "+" : c == '$' ? "-" : framed);
-		if (is_good && !is_unasked(gdb->packet, request))
+		if (is_good && !is_unsolicited(gdb->packet, request))
 			return gdb->packet;
 		tries += !is_good && (c == '$' || c == '-');
 	}
@@ -181,32 +181,34 @@ static const char *ask(struct gdb *gdb, const char *request)
 }
 
 /*
- * After a failure or Ctrl-C, in any state of the link. Closing with replies unread would reset the
- * connection, and the server might never see the request.
+ * Resumes the target after a failure or Ctrl-C, whatever state the link is in. It reads the
+ * replies, because closing with some unread resets the connection, and the server might miss the
+ * request.
  */
-static void let_go(void)
+static void detach_at_exit(void)
 {
 	struct pollfd ready = { halted, POLLIN, 0 };
 	const char *request = "+$D#44";
 	char reply[PACKET_SIZE];
 
 	halted = -1;
-	for (unsigned i = 0; ready.fd >= 0 && i < PARTING_READS; i++) {
+	for (unsigned i = 0; ready.fd >= 0 && i < DETACH_READS; i++) {
 		ssize_t size;
 
 		if (request)
 			send(ready.fd, request, strlen(request), MSG_NOSIGNAL | MSG_DONTWAIT);
-		size = poll(&ready, 1, PARTING_MS) > 0 ? read(ready.fd, reply, sizeof(reply)) : 0;
+		size = poll(&ready, 1, DETACH_MS) > 0 ? read(ready.fd, reply, sizeof(reply)) : 0;
 		if (size <= 0)
 			return;
-		/* As in gdb_close(). Sent unasked for, it would stop QEMU again. */
+		/* "D;1" is only for a server that refuses "D": it would stop a running QEMU again.
+		 */
 		request = memmem(reply, (size_t)size, "$E22#", strlen("$E22#")) ? "+$D;1#b0" : NULL;
 	}
 }
 
 struct gdb *gdb_connect(const char *server, bool resume)
 {
-	struct gdb *gdb = allocate(1, sizeof(*gdb));
+	struct gdb *gdb = g_new0(struct gdb, 1);
 	const char *size;
 
 	gdb->server = server;
@@ -216,7 +218,7 @@ struct gdb *gdb_connect(const char *server, bool resume)
 		    strerror(errno));
 
 	halted = resume ? gdb->socket : -1;
-	on_stop(let_go);
+	on_stop(detach_at_exit);
 	send_text(gdb, "+");
 	size = strstr(ask(gdb, "qSupported"), "PacketSize=");
 	gdb->read_size = size ? strtoul(size + strlen("PacketSize="), NULL, 16) / 2 : 0;
@@ -264,9 +266,9 @@ void gdb_close(struct gdb *gdb)
 	bool resume = halted >= 0;
 
 	halted = -1;
-	/* QEMU wants a process's number once any debugger has told it that it knows of them. */
+	/* Once any debugger has turned on its multiprocess mode, QEMU wants a process's number. */
 	if (resume && strcmp(ask(gdb, "D"), "OK") != 0 && strcmp(ask(gdb, "D;1"), "OK") != 0)
 		warn("%s did not let the target run on", gdb->server);
 	close(gdb->socket);
-	free(gdb);
+	g_free(gdb);
 }

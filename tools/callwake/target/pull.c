@@ -1,14 +1,115 @@
 /* pull.c: `pull` and `stacks`, which need no target code to run. */
+#include <glib.h>
 #include <stdio.h>
-#include <stdlib.h>
 
-#include "base/escape.h"
 #include "base/files.h"
 #include "base/message.h"
 #include "base/options.h"
 #include "capture/dump.h"
-#include "capture/memory.h"
+#include "capture/snapshot.h"
+#include "target/gdb.h"
 #include "target/verbs.h"
+#include "view/stacks.h"
+
+#define MEMORY_OPTIONS                                                                    \
+	{ "gdb", required_argument, NULL, 'g' }, { "ram", required_argument, NULL, 'r' }, \
+		{ "header", required_argument, NULL, 'a' }, { "halt", no_argument, NULL, 'H' }
+
+struct request {
+	const char *server;
+	const char *ram_path;
+	uint64_t header;
+	uint64_t newest;
+	bool previous;
+	bool stay_halted;
+	const char *output;
+	unsigned which_dump;
+};
+
+struct debugger {
+	struct gdb *gdb;
+	bool sees_only_tlb;
+};
+
+static void take_option(struct request *request, int option)
+{
+	if (option == 'g')
+		request->server = optarg;
+	else if (option == 'r')
+		request->ram_path = optarg;
+	else if (option == 'a')
+		request->header = parse_address("--header", optarg);
+	else if (option == 'n')
+		request->newest = parse_number("--newest", optarg, 1, UINT32_MAX);
+	else if (option == 'o')
+		request->output = optarg;
+	else if (option == 'D')
+		request->which_dump = parse_dump_number(optarg);
+	request->previous |= option == 'p';
+	request->stay_halted |= option == 'H';
+}
+
+static bool read_through_gdb(void *source, uint64_t address, void *to, size_t size)
+{
+	const struct debugger *debugger = source;
+
+	return gdb_read(debugger->gdb, address, to, size) ||
+	       (debugger->sees_only_tlb && gdb_read_physical(debugger->gdb, address, to, size));
+}
+
+static uint64_t find_header(const struct memory *memory, const struct image *image, uint64_t system)
+{
+	size_t size = size_of(memory->layout, SYSTEM);
+	g_autofree uint8_t *bytes = g_malloc(size);
+
+	if (!memory->read(memory->source, system, bytes, size))
+		die("the target has no memory at 0x%lx; is %s what it runs?", system, image->path);
+	return number_in((struct copy){ memory->layout, bytes }, SYSTEM_HEADER);
+}
+
+static struct snapshot snapshot_through_gdb(const struct request *request,
+					    const struct image *image, struct memory memory)
+{
+	struct debugger debugger = { .sees_only_tlb = image->inspector->qemu_sees_only_tlb };
+	struct snapshot snapshot;
+	uint64_t system;
+
+	if (request->previous)
+		die("--previous needs --ram; or give the firmware `dump --previous`");
+	if (!image_symbol(image, "cw_system", &system))
+		die("%s does not hold the library", image->path);
+
+	debugger.gdb = gdb_connect(request->server, !request->stay_halted);
+	memory.read = read_through_gdb;
+	memory.source = &debugger;
+	if (!memory.header)
+		memory.header = find_header(&memory, image, system);
+	snapshot = take_snapshot(&memory, image, request->newest);
+	gdb_close(debugger.gdb);
+	return snapshot;
+}
+
+/* Returns the text of the dump that the target would send. */
+static struct bytes pull_dump(const struct request *request, const struct image *image,
+			      bool *is_damaged)
+{
+	struct memory memory = { .layout = layout_for(image->word_size),
+				 .header = request->header };
+	struct snapshot snapshot;
+
+	if (!request->server == !request->ram_path)
+		die("give one of --gdb SERVER and --ram FILE");
+	if (request->server) {
+		snapshot = snapshot_through_gdb(request, image, memory);
+	} else {
+		memory_of_ram_image(&memory, request->ram_path, request->previous);
+		snapshot = take_snapshot(&memory, image, request->newest);
+	}
+	if (!snapshot.system && !request->previous)
+		warn("only the buffers are there, without the threads' stacks; was the target reset?");
+	*is_damaged = snapshot.is_damaged;
+	return snapshot_as_dump(&snapshot);
+}
 
 int verb_pull(int argc, char **argv)
 {
@@ -18,143 +119,52 @@ int verb_pull(int argc, char **argv)
 		{ "previous", no_argument, NULL, 'p' },
 		{ 0 },
 	};
-	struct memory memory = { 0 };
-	const char *output = "-";
+	struct request request = { .output = "-" };
 	struct image image;
 	struct bytes text;
-	bool is_whole;
+	bool is_damaged;
 	FILE *out;
 
-	for (int option; (option = next_option(argc, argv, "o:", options)) != -1;) {
-		memory_take_option(&memory, option);
-		memory.previous |= option == 'p';
-		if (option == 'n')
-			memory.newest = parse_number("--newest", optarg, 1, UINT32_MAX);
-		else if (option == 'o')
-			output = optarg;
-	}
+	for (int option; (option = next_option(argc, argv, "o:", options)) != -1;)
+		take_option(&request, option);
 	image_open(&image, operands(argc, argv, 1)[0]);
-	refuse_to_overwrite(output, image.path);
-	refuse_to_overwrite(output, memory.ram_path ?: image.path);
+	refuse_to_overwrite(request.output, image.path);
+	if (request.ram_path)
+		refuse_to_overwrite(request.output, request.ram_path);
 
-	/* First, as a probe can take minutes. */
-	out = output_open(output);
-	text = pull_dump(&memory, &image, &is_whole);
+	/* A probe can take minutes, so a path that cannot be written is found out first. */
+	out = output_open(request.output);
+	text = pull_dump(&request, &image, &is_damaged);
 	progress_end();
 	fwrite(text.data, 1, text.size, out);
 	output_close(out);
-	free(text.data);
-	return is_whole ? STATUS_OK : STATUS_DAMAGED;
-}
-
-static void print_place(const struct dump *dump, uint64_t address, bool with_offset)
-{
-	const struct function *function =
-		dump_function(dump, dump_function_at(dump, address - 1, AT_THE_END));
-
-	put_terminal_text(stdout, function->full_name);
-	if (with_offset && !function->module)
-		printf(function->size ? "+0x%lx" : " 0x%lx", address - function->address);
-}
-
-/* Several subscribers can hook one call. */
-static bool is_same_call(const struct open_frame *a, const struct open_frame *b)
-{
-	return a->thread == b->thread && a->resume == b->resume && a->sp == b->sp;
-}
-
-/* Prints the thread whose frames begin at `first`, and returns where the next one's do. */
-static size_t print_frames(const struct dump *dump, size_t first)
-{
-	const struct open_frame *frames = dump->frames;
-	unsigned number = 0;
-	size_t i;
-
-	for (i = first; i < dump->frame_count && frames[i].thread == frames[first].thread; i++) {
-		bool is_last =
-			i + 1 == dump->frame_count || frames[i + 1].thread != frames[i].thread;
-
-		if (!frames[i].resume || (!is_last && is_same_call(&frames[i], &frames[i + 1])))
-			continue;
-		printf("  #%-2u ", number++);
-		print_place(dump, frames[i].resume, false);
-		if (frames[i].caller == dump->image->return_trampoline) {
-			fputs(" <- a tail call", stdout);
-		} else {
-			fputs(" <- ", stdout);
-			print_place(dump, frames[i].caller, true);
-		}
-		putchar('\n');
-	}
-	if (!number)
-		puts("  no hooked call is open");
-	return i;
-}
-
-static void print_thread_name(const struct dump *dump, uint32_t thread)
-{
-	put_terminal_text(stdout, dump_thread_name(dump, thread));
-	printf("-%u", thread);
-}
-
-static bool is_running(const struct dump *dump, uint32_t thread)
-{
-	for (size_t i = 0; i < dump->cpu_state_count; i++) {
-		if (dump->cpus[i].thread == thread)
-			return true;
-	}
-	return false;
-}
-
-static void print_stacks(const struct dump *dump)
-{
-	for (const struct cpu_state *cpu = dump->cpus; cpu < dump->cpus + dump->cpu_state_count;
-	     cpu++) {
-		size_t first = 0;
-
-		printf("CPU %u: ", cpu->id);
-		print_thread_name(dump, cpu->thread);
-		puts(!cpu->online ? ", offline" : cpu->trap_depth ? ", in an interrupt" : "");
-		while (first < dump->frame_count && dump->frames[first].thread != cpu->thread)
-			first++;
-		if (first < dump->frame_count)
-			print_frames(dump, first);
-	}
-	for (size_t i = 0; i < dump->frame_count;) {
-		if (is_running(dump, dump->frames[i].thread)) {
-			i++;
-			continue;
-		}
-		fputs("Not running: ", stdout);
-		print_thread_name(dump, dump->frames[i].thread);
-		putchar('\n');
-		i = print_frames(dump, i);
-	}
+	g_free(text.data);
+	return is_damaged ? STATUS_DAMAGED : STATUS_OK;
 }
 
 int verb_stacks(int argc, char **argv)
 {
 	static const struct option options[] = { MEMORY_OPTIONS, DUMP_OPTION, { 0 } };
-	struct memory memory = { .newest = 1 };
-	bool is_whole = true;
+	struct request request = { .newest = 1 };
+	bool is_damaged = false;
 	struct image image;
+	struct bytes text;
 	struct dump dump;
 	bool is_live;
 	char **paths;
 
 	for (int option; (option = next_option(argc, argv, "", options)) != -1;)
-		memory_take_option(&memory, option);
-	is_live = memory.server || memory.ram_path;
+		take_option(&request, option);
+	is_live = request.server || request.ram_path;
 	paths = operands(argc, argv, is_live ? 1 : 2);
 	image_open(&image, paths[0]);
-	if (is_live)
-		dump_read(&dump, &image, pull_dump(&memory, &image, &is_whole), "memory");
-	else
-		dump_read(&dump, &image, read_file(paths[1]), paths[1]);
+	text = is_live ? pull_dump(&request, &image, &is_damaged) : read_file(paths[1]);
+	dump_read(&dump, &image, text, is_live ? "memory" : paths[1], request.which_dump);
+	g_free(text.data);
 
-	if (!dump.cpu_state_count && !dump.frame_count)
+	if (!dump.cpus->len && !dump.frames->len)
 		die("the dump holds no stacks, %s; `callwake show` has its last calls",
 		    dump.damaged ? "whose lines may be missing" : "which a reset does not keep");
 	print_stacks(&dump);
-	return is_whole ? dump_status(&dump) : STATUS_DAMAGED;
+	return is_damaged ? STATUS_DAMAGED : dump_status(&dump);
 }

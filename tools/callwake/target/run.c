@@ -1,23 +1,19 @@
 /* run.c: boots an image in QEMU, and takes the verdict from the console. */
 #include <errno.h>
-#include <fcntl.h>
+#include <glib.h>
 #include <limits.h>
 #include <poll.h>
 #include <signal.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/param.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/alloc.h"
 #include "base/array.h"
 #include "base/clock.h"
 #include "base/files.h"
+#include "base/linux.h"
 #include "base/message.h"
 #include "base/options.h"
 #include "image/sites.h"
@@ -50,9 +46,6 @@ struct run {
 	const char *commands;
 	const char *log_path;
 	FILE *log;
-
-	char **words;
-	size_t word_count;
 
 	pid_t qemu;
 	int output;	/* QEMU's */
@@ -95,55 +88,54 @@ static void tell_kernel(const struct image *image, unsigned cpus)
 	}
 }
 
-static void add_word(struct run *run, char *word)
+/* `extra` ends with a NULL. */
+static char **qemu_command(const struct run *run, const struct board *board,
+			   const struct image *image, char **extra)
 {
-	*APPEND(run->words, run->word_count) = word;
-}
+	char *copy = make_memory_file(image->file.data, image->file.size);
+	g_autoptr(GStrvBuilder) command = g_strv_builder_new();
+	g_autoptr(GString) ours = g_string_new(board->qemu);
+	g_auto(GStrv) words = NULL;
 
-CW_PRINTF(2) static void add_words(struct run *run, const char *format, ...)
-{
-	va_list arguments;
-	char *text;
-
-	va_start(arguments, format);
-	if (vasprintf(&text, format, arguments) < 0)
-		die("out of memory");
-	va_end(arguments);
-	while (text)
-		add_word(run, strsep(&text, " "));
-}
-
-/* The copy lives in memory, so that nothing is left behind however the run ends. */
-static int copy_of(const struct image *image)
-{
-	int descriptor = memfd_create("image", 0);
-
-	if (descriptor < 0 ||
-	    write(descriptor, image->file.data, image->file.size) != (ssize_t)image->file.size)
+	if (!copy)
 		die("cannot copy %s: %s", image->path, strerror(errno));
-	return descriptor;
+	g_string_append_printf(ours, " -kernel %s", copy);
+	g_free(copy);
+	/* Where the board fixes the machine's size, the kernel leaves the extra CPUs asleep. */
+	if (!strstr(board->qemu, " -smp "))
+		g_string_append_printf(ours, " -smp %u", run->cpus);
+	g_string_append(ours, " -nic none -display none -monitor none -serial stdio");
+	if (!run->reboot)
+		g_string_append(ours, " -no-reboot");
+	if (run->icount)
+		g_string_append(ours, " -icount shift=0,sleep=off");
+
+	words = g_strsplit(ours->str, " ", -1);
+	g_strv_builder_addv(command, (const char **)words);
+	g_strv_builder_addv(command, (const char **)extra);
+	return g_strv_builder_end(command);
 }
 
-static void start_qemu(struct run *run)
+static void start_qemu(struct run *run, char **command)
 {
 	int output[2];
 	int input[2] = { STDIN_FILENO, -1 };
 
-	if (pipe2(output, O_CLOEXEC) || (!isatty(STDIN_FILENO) && pipe2(input, O_CLOEXEC)))
-		die("cannot make a pipe: %s", strerror(errno));
 	/* Some of QEMU's UARTs drop what does not fit. */
-	fcntl(output[0], F_SETPIPE_SZ, 1 << 20);
+	make_pipe(output, 1 << 20);
+	if (!isatty(STDIN_FILENO))
+		make_pipe(input, 0);
 	run->qemu = fork();
 	if (run->qemu < 0)
 		die("cannot start QEMU: %s", strerror(errno));
 
 	if (!run->qemu) {
-		prctl(PR_SET_PDEATHSIG, SIGTERM);
+		end_with_parent();
 		dup2(input[0], STDIN_FILENO);
 		dup2(output[1], STDOUT_FILENO);
 		setenv("QEMU_AUDIO_DRV", "none", 0); /* some machines look for a sound card */
-		execvp(run->words[0], run->words);
-		warn("cannot run %s: %s", run->words[0], strerror(errno));
+		execvp(command[0], command);
+		warn("cannot run %s: %s", command[0], strerror(errno));
 		_exit(STATUS_UNUSABLE);
 	}
 
@@ -207,7 +199,7 @@ static void copy_input(struct run *run)
 	ssize_t length = read(STDIN_FILENO, text, sizeof(text));
 	bool ended = length <= 0;
 
-	/* As on a terminal, the first sends an unfinished line and the next means the end. */
+	/* As on a terminal, one Ctrl-D sends an unfinished line, and the next ends the input. */
 	if (ended) {
 		length = run->in_mid_line ? 2 : 1;
 		memset(text, END_OF_FILE, (size_t)length);
@@ -248,7 +240,14 @@ static bool relay(struct run *run, int64_t timeout_ms)
 	}
 }
 
-static int judge(struct run *run)
+/* A process has only 8 bits of status, and a failure such as 256 must not turn into success. */
+static int exit_status_for(int status)
+{
+	return status && !(status & 255) ? STATUS_CHECK_FAILED : status & 255;
+}
+
+/* Relays the console until QEMU ends, and returns the tool's exit status. */
+static int await_verdict(struct run *run)
 {
 	bool in_time = relay(run, run->timeout_s * INT64_C(1000));
 	int qemu_status;
@@ -264,7 +263,7 @@ static int judge(struct run *run)
 			     ? ". With --icount, a CPU that spins can starve the others: try --cpus 1"
 			     : "");
 	else if (run->exited)
-		return run->status % 256 || !run->status ? run->status & 255 : STATUS_CHECK_FAILED;
+		return exit_status_for(run->status);
 	else if (run->panicked)
 		warn("the firmware panicked");
 	else if (!run->booted && qemu_status)
@@ -307,7 +306,8 @@ int verb_run(int argc, char **argv)
 	struct run run = { .timeout_s = DEFAULT_TIMEOUT_S };
 	const struct board *board;
 	struct image image;
-	int ours = 0;
+	char **command;
+	int ours = 0; /* how many arguments come before "--" */
 	int status;
 
 	while (ours < argc && strcmp(argv[ours], "--") != 0)
@@ -328,26 +328,15 @@ int verb_run(int argc, char **argv)
 		die("%s has at most %u CPUs", board->name, board->max_cpus);
 
 	tell_kernel(&image, run.cpus);
-	add_words(&run, "%s -kernel /proc/self/fd/%d", board->qemu, copy_of(&image));
-	/* Where the board fixes the machine's size, the kernel leaves the extra CPUs asleep. */
-	if (!strstr(board->qemu, " -smp "))
-		add_words(&run, "-smp %u", run.cpus);
-	add_words(&run, "-nic none -display none -monitor none -serial stdio");
-	if (!run.reboot)
-		add_words(&run, "-no-reboot");
-	if (run.icount)
-		add_words(&run, "-icount shift=0,sleep=off");
-	for (int i = ours + 1; i < argc; i++)
-		add_word(&run, argv[i]);
-	add_word(&run, NULL);
+	command = qemu_command(&run, board, &image, argv + MIN(ours + 1, argc));
 
 	if (run.log_path && !(run.log = fopen(run.log_path, "we")))
 		die("cannot write %s: %s", run.log_path, strerror(errno));
 
-	start_qemu(&run);
-	status = judge(&run);
+	start_qemu(&run, command);
+	status = await_verdict(&run);
 	if (run.log)
 		fclose(run.log);
-	free(run.words);
+	g_strfreev(command);
 	return status;
 }

@@ -1,44 +1,29 @@
-/* serial.c: see serial.h. */
+/* serial.c: opens a serial port, and makes the user's terminal raw. */
 #include <errno.h>
 #include <fcntl.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
 #include <termios.h>
 #include <unistd.h>
 
-#include "base/array.h"
 #include "base/cleanup.h"
+#include "base/linux.h"
 #include "base/message.h"
 #include "target/serial.h"
 
-#define SPEED(baud) { baud, B##baud }
-
+/* As it was found. A signal handler restores it, so this is static. */
 static struct termios keyboard;
-
-static speed_t speed_of(unsigned baud)
-{
-	static const struct {
-		unsigned baud;
-		speed_t speed;
-	} speeds[] = { SPEED(9600),    SPEED(19200),   SPEED(38400),   SPEED(57600),
-		       SPEED(115200),  SPEED(230400),  SPEED(460800),  SPEED(500000),
-		       SPEED(921600),  SPEED(1000000), SPEED(1500000), SPEED(2000000),
-		       SPEED(3000000), SPEED(4000000) };
-
-	for (size_t i = 0; i < COUNT(speeds); i++) {
-		if (speeds[i].baud == baud)
-			return speeds[i].speed;
-	}
-	die("--baud takes a usual speed from 9600 to 4000000, such as 115200, not %u", baud);
-}
 
 int serial_open(const char *path, unsigned baud)
 {
-	speed_t speed = speed_of(baud);
-	int port = open(path, O_RDWR | O_NOCTTY | O_NONBLOCK | O_CLOEXEC);
+	speed_t speed = serial_speed(baud);
 	struct termios settings;
+	int port;
 
+	if (speed == B0)
+		die("--baud takes a usual speed from 9600 to 4000000, such as 115200, not %u",
+		    baud);
+	port = open(path, O_RDWR | O_NOCTTY | O_NONBLOCK | O_CLOEXEC);
 	if (port < 0 && errno == ENOENT)
 		die("there is no port %s; plug the adapter in, and see ls /dev/serial/by-id", path);
 	if (port < 0 && errno == EACCES)

@@ -1,10 +1,11 @@
 /* diff.c: compares two runs function by function, and can fail if one got slower. */
+#include <glib.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/alloc.h"
+#include "base/array.h"
 #include "base/escape.h"
 #include "base/message.h"
 #include "base/options.h"
@@ -17,12 +18,7 @@ enum side {
 	SIDES
 };
 
-enum {
-	BY_FILE,
-	BY_DIRECTORY,
-};
-
-/* A function and its clones, which come and go between builds. */
+/* One function in both runs. Its clones count with it, as they come and go between builds. */
 struct pair {
 	const char *name;
 	const char *file;
@@ -38,39 +34,57 @@ struct diff {
 	double limit; /* in percent, or NAN */
 	uint64_t floor_ns;
 	bool json;
-	struct table ambiguous; /* stems, under what it takes to tell them apart */
-	struct table keys;
-	struct pair *pairs;
-	size_t pair_count;
+	unsigned which_dump;
+	/* Sets of stems that several functions share, by what it takes to tell those apart. */
+	GHashTable *need_file;
+	GHashTable *need_directory;
+	GArray *pairs;		/* struct pair */
+	GHashTable *pair_index; /* plus 1, by stem, file and module */
 };
 
+static GHashTable *new_string_table(void)
+{
+	return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+}
+
+/* A function's name without the suffix of a clone, such as .isra.0. */
 static char *stem_of(const struct row *row)
 {
 	const char *clone = strstr(row->name, " [clone ");
 
 	if (!clone && !strchr(row->name, '('))
 		clone = strchr(row->name, '.');
-	return copy_text(row->name, clone ? (size_t)(clone - row->name) : strlen(row->name));
+	return g_strndup(row->name, clone ? (size_t)(clone - row->name) : strlen(row->name));
 }
 
 /* A function may move between builds, so it goes by only as much of its file as it must. */
 static const char *file_in_key(struct diff *diff, const char *stem, const struct function *function)
 {
-	if (table_has(&diff->ambiguous, BY_DIRECTORY, stem))
+	if (g_hash_table_contains(diff->need_directory, stem))
 		return function->file;
-	return table_has(&diff->ambiguous, BY_FILE, stem) ? base_name(function->file) : NULL;
+	return g_hash_table_contains(diff->need_file, stem) ? base_name(function->file) : NULL;
+}
+
+/* Takes over the key. */
+static struct pair *pair_for(struct diff *diff, char *key)
+{
+	size_t index_plus_1 = GPOINTER_TO_SIZE(g_hash_table_lookup(diff->pair_index, key));
+
+	if (!index_plus_1)
+		index_plus_1 = diff->pairs->len + 1;
+	g_hash_table_insert(diff->pair_index, key, GSIZE_TO_POINTER(index_plus_1));
+	return array_at(diff->pairs, struct pair, index_plus_1 - 1);
 }
 
 static void add_row(struct diff *diff, enum side side, const struct row *row)
 {
 	char *stem = stem_of(row);
 	const char *file = file_in_key(diff, stem, row->function);
-	char *key = format_text("%s\n%s\n%s", stem, file ?: "", row->function->module ?: "");
-	size_t index = table_index(&diff->keys, 0, key);
-	struct pair *pair = ELEMENT(diff->pairs, diff->pair_count, index);
+	struct pair *pair = pair_for(
+		diff, g_strjoin("\n", stem, file ?: "", row->function->module ?: "", NULL));
 	uint64_t value = row_value(&diff->dumps[side], row, diff->column);
 
-	free((char *)pair->name);
+	g_free((char *)pair->name);
 	pair->name = stem;
 	pair->file = file ?: row->detail;
 	pair->calls[side] += row->values[CALLS];
@@ -79,40 +93,37 @@ static void add_row(struct diff *diff, enum side side, const struct row *row)
 		pair->values[side] += value;
 	else if (value > pair->values[side])
 		pair->values[side] = value;
-	free(key);
 }
 
-/* By stem, as only one of two namesakes may have been cloned. */
-static void find_ambiguous(struct diff *diff, const struct rows *rows)
+/* This goes by stem, because the compiler may have cloned only one of two functions of a name. */
+static void find_ambiguous(struct diff *diff, const GArray *rows)
 {
-	const char **first_files = allocate(rows->count, sizeof(*first_files));
-	struct table stems = { 0 };
+	g_autoptr(GHashTable) first_files = new_string_table();
 
-	for (const struct row *row = rows->rows; row < rows->rows + rows->count; row++) {
+	array_for_each(struct row, row, rows) {
 		const char *file = base_name(row->function->file);
-		char *stem = stem_of(row);
-		const char **first = &first_files[table_index(&stems, 0, stem)];
+		g_autofree char *stem = stem_of(row);
+		const char *first = g_hash_table_lookup(first_files, stem);
 
-		if (!*first && *file)
-			*first = file;
-		if (row->function->shares_its_name || (*file && strcmp(*first, file) != 0))
-			table_index(&diff->ambiguous, BY_FILE, stem);
+		if (!first && *file)
+			g_hash_table_insert(first_files, g_strdup(stem), (char *)file);
+		if (row->function->shares_its_name || (first && *file && strcmp(first, file) != 0))
+			g_hash_table_add(diff->need_file, g_strdup(stem));
 		if (row->function->needs_directory)
-			table_index(&diff->ambiguous, BY_DIRECTORY, stem);
-		free(stem);
+			g_hash_table_add(diff->need_directory, g_strdup(stem));
 	}
-	table_free(&stems);
-	free(first_files);
 }
 
 static void make_pairs(struct diff *diff)
 {
+	diff->need_file = new_string_table();
+	diff->need_directory = new_string_table();
+	diff->pair_index = new_string_table();
+	diff->pairs = array_new(struct pair);
 	for (enum side side = 0; side < SIDES; side++)
-		find_ambiguous(diff, &diff->summaries[side].functions);
+		find_ambiguous(diff, diff->summaries[side].functions);
 	for (enum side side = 0; side < SIDES; side++) {
-		const struct rows *rows = &diff->summaries[side].functions;
-
-		for (const struct row *row = rows->rows; row < rows->rows + rows->count; row++) {
+		array_for_each(struct row, row, diff->summaries[side].functions) {
 			if (row->values[CALLS])
 				add_row(diff, side, row);
 		}
@@ -121,8 +132,8 @@ static void make_pairs(struct diff *diff)
 
 static bool has_times(const struct summary *summary)
 {
-	for (size_t i = 0; i < summary->functions.count; i++) {
-		if (summary->functions.rows[i].values[TIMED])
+	array_for_each(struct row, row, summary->functions) {
+		if (row->values[TIMED])
 			return true;
 	}
 	return false;
@@ -193,15 +204,13 @@ static void print_json_pair(const struct diff *diff, const struct pair *pair)
 	printf(", \"over\": %s}", is_over(diff, pair) ? "true" : "false");
 }
 
-/* Own times add up, and so catch a cost that has moved into a new function. */
+/* Self times add up to the whole, so this catches a cost that has moved into a new function. */
 static struct pair sum_of_all(const struct diff *diff)
 {
 	struct pair all = { .name = "all functions", .file = "", .is_known = { true, true } };
 
 	for (enum side side = 0; side < SIDES; side++) {
-		const struct rows *rows = &diff->summaries[side].functions;
-
-		for (const struct row *row = rows->rows; row < rows->rows + rows->count; row++) {
+		array_for_each(struct row, row, diff->summaries[side].functions) {
 			all.calls[side] += row->values[CALLS];
 			all.values[side] += row_value(&diff->dumps[side], row,
 						      diff->column == CALLS ? CALLS : SELF);
@@ -226,11 +235,13 @@ static size_t print_pairs(const struct diff *diff, const char *measure)
 		       "new", "change");
 		print_pair(diff, &all);
 	}
-	for (size_t i = 0; i < diff->pair_count; i++) {
-		over += is_over(diff, &diff->pairs[i]);
+	for (size_t i = 0; i < diff->pairs->len; i++) {
+		const struct pair *pair = &g_array_index(diff->pairs, struct pair, i);
+
+		over += is_over(diff, pair);
 		if (diff->json)
 			fputs(i ? ",\n  " : "\n  ", stdout);
-		(diff->json ? print_json_pair : print_pair)(diff, &diff->pairs[i]);
+		(diff->json ? print_json_pair : print_pair)(diff, pair);
 	}
 	if (diff->json)
 		puts("]}");
@@ -252,7 +263,7 @@ static int open_side(struct diff *diff, enum side side, const char *image, const
 	struct dump *dump = &diff->dumps[side];
 	uint64_t lost;
 
-	dump_open(dump, image, log);
+	dump_open(dump, image, log, diff->which_dump);
 	summarise(&diff->summaries[side], dump, EITHER_SOURCE, 0);
 	lost = dump_counts(dump, ALL_CPUS).lost + dump_untallied(dump);
 	if (lost)
@@ -287,6 +298,8 @@ int verb_diff(int argc, char **argv)
 			measure = parse_choice("--measure", optarg, measures);
 		else if (option == 'u')
 			diff.floor_ns = parse_time("--ignore-under", optarg);
+		else if (option == 'D')
+			diff.which_dump = parse_dump_number(optarg);
 		diff.json |= option == 'j';
 	}
 	two_builds = argc - optind == 4;
@@ -303,7 +316,7 @@ int verb_diff(int argc, char **argv)
 	if (!isnan(diff.limit) && (!sum_of_all(&diff).calls[OLD] || !sum_of_all(&diff).calls[NEW]))
 		die("a run holds no calls, so there is nothing to judge");
 
-	SORT(diff.pairs, diff.pair_count, compare_pairs);
+	g_array_sort(diff.pairs, compare_pairs);
 	over = print_pairs(&diff, measures[measure]);
 	if (over)
 		warn("%zu row%s grew by more than %g%%", over, over == 1 ? "" : "s", diff.limit);

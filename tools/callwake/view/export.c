@@ -1,10 +1,12 @@
 /* export.c: writes the trace for another viewer. */
+#include <glib.h>
 #include <stdio.h>
 #include <string.h>
 
 #include "base/files.h"
 #include "base/message.h"
 #include "base/options.h"
+#include "model/merge.h"
 #include "model/values.h"
 #include "view/export.h"
 #include "view/verbs.h"
@@ -36,6 +38,7 @@ void describe_event(const struct dump *dump, const struct event *event, char *te
 	else
 		cw_format_event(text, size, &line);
 
+	/* `show` writes these as C comments, and a viewer needs only the words. */
 	length = strlen(text);
 	if (length > strlen("/*  */") && !strncmp(text, "/* ", strlen("/* "))) {
 		text[length - strlen(" */")] = '\0';
@@ -43,9 +46,19 @@ void describe_event(const struct dump *dump, const struct event *event, char *te
 	}
 }
 
+static const struct ring *last_ring(const struct dump *dump)
+{
+	return &g_array_index(dump->rings, struct ring, dump->rings->len - 1);
+}
+
 unsigned export_cpu(const struct dump *dump, const struct ring *ring)
 {
-	return dump->rings[dump->ring_count - 1].cpu < 64 ? ring->cpu : (unsigned)ring->cpu_index;
+	return last_ring(dump)->cpu < 64 ? ring->cpu : (unsigned)ring->cpu_index;
+}
+
+unsigned export_cpu_count(const struct dump *dump)
+{
+	return dump->rings->len ? export_cpu(dump, last_ring(dump)) + 1 : 1;
 }
 
 int verb_export(int argc, char **argv)
@@ -61,6 +74,7 @@ int verb_export(int argc, char **argv)
 		{ 0 },
 	};
 	const char *output = NULL;
+	unsigned which_dump = 0;
 	int format = -1;
 	struct dump dump;
 	char **paths;
@@ -69,6 +83,8 @@ int verb_export(int argc, char **argv)
 	for (int option; (option = next_option(argc, argv, "o:", options)) != -1;) {
 		if (option == 'f')
 			format = parse_choice("--format", optarg, formats);
+		else if (option == 'D')
+			which_dump = parse_dump_number(optarg);
 		else
 			output = optarg;
 	}
@@ -78,9 +94,9 @@ int verb_export(int argc, char **argv)
 	refuse_to_overwrite(output, paths[0]);
 	refuse_to_overwrite(output, paths[1]);
 
-	dump_open(&dump, paths[0], paths[1]);
+	dump_open(&dump, paths[0], paths[1], which_dump);
 	dump_count(&dump);
-	if (dump.tally_count && !dump_counts(&dump, ALL_CPUS).made)
+	if (dump.tallies->len && !dump_counts(&dump, ALL_CPUS).made)
 		die("this dump holds a profile and no trace; `callwake report` reads it");
 	if (dump_counts(&dump, ALL_CPUS).lost)
 		warn("%lu events were lost; the export says so", dump_counts(&dump, ALL_CPUS).lost);

@@ -14,7 +14,8 @@ void export_folded(struct dump *dump, FILE *out);
 /* The text of an event that a format has no record for, as `show` words it. */
 void describe_event(const struct dump *dump, const struct event *event, char *text, size_t size);
 
-/* Viewers want small numbers, so sparse ids give way to places. */
+/* Viewers want small CPU numbers. If any id is 64 or more, the CPUs are counted from 0 instead. */
 unsigned export_cpu(const struct dump *dump, const struct ring *ring);
+unsigned export_cpu_count(const struct dump *dump);
 
 #endif

@@ -1,10 +1,10 @@
-/* pages.c: see pages.h. */
+/* pages.c: packs records into the pages of ftrace's ring buffer. */
 #include <errno.h>
+#include <glib.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
-#include "base/alloc.h"
+#include "base/array.h"
 #include "base/message.h"
 #include "view/pages.h"
 
@@ -17,10 +17,11 @@
 
 void pages_open(struct pages *pages, unsigned cpu_count)
 {
-	*pages = (struct pages){ tmpfile(), 0, allocate(cpu_count, sizeof(struct cpu_pages)),
-				 cpu_count };
+	*pages = (struct pages){ tmpfile(), 0, g_new0(struct cpu_pages, cpu_count), cpu_count };
 	if (!pages->file)
 		die("cannot make a temporary file: %s", strerror(errno));
+	for (unsigned i = 0; i < cpu_count; i++)
+		pages->cpus[i].places = array_new(uint32_t);
 }
 
 static void end_page(struct pages *pages, struct cpu_pages *cpu)
@@ -31,7 +32,7 @@ static void end_page(struct pages *pages, struct cpu_pages *cpu)
 	memcpy(cpu->page + PAGE_HEADER + cpu->used, &cpu->lost, sizeof(cpu->lost));
 	if (fwrite(cpu->page, PAGE_SIZE, 1, pages->file) != 1)
 		die("cannot write a temporary file: %s", strerror(errno));
-	*APPEND(cpu->places, cpu->count) = pages->count++;
+	*array_add(cpu->places, uint32_t) = pages->count++;
 	memset(cpu->page, 0, PAGE_SIZE);
 	cpu->used = 0;
 	cpu->lost = 0;
@@ -72,13 +73,13 @@ void pages_add(struct pages *pages, unsigned index, uint64_t time_ns, const void
 
 static void copy_pages(const struct pages *pages, struct cpu_pages *cpu, FILE *out)
 {
-	for (size_t i = 0; i < cpu->count; i++) {
-		if (fseek(pages->file, (long)cpu->places[i] * PAGE_SIZE, SEEK_SET) ||
+	array_for_each(uint32_t, place, cpu->places) {
+		if (fseek(pages->file, (long)*place * PAGE_SIZE, SEEK_SET) ||
 		    fread(cpu->page, PAGE_SIZE, 1, pages->file) != 1)
 			die("cannot use a temporary file: %s", strerror(errno));
 		fwrite(cpu->page, PAGE_SIZE, 1, out);
 	}
-	free(cpu->places);
+	g_array_unref(cpu->places);
 }
 
 void pages_close(struct pages *pages, FILE *out, uint64_t offset)
@@ -91,7 +92,7 @@ void pages_close(struct pages *pages, FILE *out, uint64_t offset)
 		if (cpu->used)
 			end_page(pages, cpu);
 		extent[0] += extent[1];
-		extent[1] = cpu->count * PAGE_SIZE;
+		extent[1] = (uint64_t)cpu->places->len * PAGE_SIZE;
 		fwrite(extent, sizeof(extent), 1, out);
 	}
 	while (padding--)
@@ -99,5 +100,5 @@ void pages_close(struct pages *pages, FILE *out, uint64_t offset)
 	for (unsigned i = 0; i < pages->cpu_count; i++)
 		copy_pages(pages, &pages->cpus[i], out);
 	fclose(pages->file);
-	free(pages->cpus);
+	g_free(pages->cpus);
 }

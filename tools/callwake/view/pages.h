@@ -1,4 +1,6 @@
-/* pages.h: each CPU's records, in the pages of ftrace's ring buffer, waiting in a temporary file.
+/*
+ * pages.h: packs each CPU's records into the pages of ftrace's ring buffer. trace.dat wants one
+ * CPU's pages after another's, so they wait in a temporary file.
  */
 #ifndef PAGES_H
 #define PAGES_H
@@ -12,12 +14,11 @@
 #define MAX_PAYLOAD 1024
 
 struct cpu_pages {
-	uint64_t lost; /* to be told with the next page */
+	uint64_t lost; /* reported with the next page */
 	uint64_t time_ns;
 	size_t used;
 	uint8_t page[PAGE_SIZE];
-	uint32_t *places; /* of its full pages in the file */
-	size_t count;
+	GArray *places; /* uint32_t: the numbers of its full pages in the file */
 };
 
 struct pages {

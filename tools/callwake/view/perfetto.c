@@ -1,11 +1,10 @@
 /* perfetto.c: track events for calls, interrupts and marks, and ftrace events for scheduling. */
+#include <glib.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
-#include "base/alloc.h"
+#include "base/array.h"
 #include "base/escape.h"
-#include "base/table.h"
 #include "model/values.h"
 #include "view/export.h"
 #include "view/protobuf.h"
@@ -87,23 +86,50 @@ struct cpu {
 	unsigned open_interrupts;
 };
 
-struct span {
+struct track {
+	enum track_kind kind;
+	uint32_t id; /* of a thread or a CPU */
+	char *name;  /* of a mark, or NULL */
+	uint64_t uuid;
+
+	/* Only for spans. */
 	unsigned depth;
-	uint64_t era;
-	uint64_t seen;
+	uint64_t epoch;
+	uint64_t last_seen;
 };
 
 struct perfetto {
 	const struct dump *dump;
 	FILE *out;
 	struct message message;
-	struct table tracks; /* each one's uuid is its index plus 1 */
-	bool *is_interned;   /* by function */
+	GHashTable *tracks;    /* a set of struct track */
+	GArray *uuid_by_stack; /* uint64_t; 0 until it is known. It saves a look-up for each event
+				*/
+	bool *is_interned;     /* by function */
 	struct cpu *cpus;
-	struct span *spans; /* by track */
-	size_t span_count;
 	uint64_t end_time;
 };
+
+static guint hash_track(const void *key)
+{
+	const struct track *track = key;
+
+	return (track->name ? g_str_hash(track->name) : 0) + track->id * 8 + track->kind;
+}
+
+static gboolean tracks_equal(const void *left, const void *right)
+{
+	const struct track *a = left;
+	const struct track *b = right;
+
+	return a->kind == b->kind && a->id == b->id && !g_strcmp0(a->name, b->name);
+}
+
+static void free_track(void *track)
+{
+	g_free(((struct track *)track)->name);
+	g_free(track);
+}
 
 static struct message *begin_packet(struct perfetto *trace, unsigned flags)
 {
@@ -124,7 +150,7 @@ static void describe_track(struct perfetto *trace, enum track_kind kind, uint32_
 	char text[TEXT_SIZE];
 
 	message_open(message, PACKET_TRACK_DESCRIPTOR);
-	message_number(message, TRACK_UUID, trace->tracks.count);
+	message_number(message, TRACK_UUID, g_hash_table_size(trace->tracks));
 	if (kind == PROCESS) {
 		message_open(message, TRACK_PROCESS);
 		message_number(message, PROCESS_PID, FIRMWARE_PID);
@@ -148,21 +174,37 @@ static void describe_track(struct perfetto *trace, enum track_kind kind, uint32_
 	message_write(message, trace->out);
 }
 
+/* A track is described to Perfetto when it is first used. */
+static struct track *find_track(struct perfetto *trace, enum track_kind kind, uint32_t id,
+				const char *name)
+{
+	struct track key = { .kind = kind, .id = id, .name = (char *)name };
+	struct track *found = g_hash_table_lookup(trace->tracks, &key);
+
+	if (!found) {
+		key.name = g_strdup(name);
+		key.uuid = g_hash_table_size(trace->tracks) + 1;
+		found = g_memdup2(&key, sizeof(key));
+		g_hash_table_add(trace->tracks, found);
+		describe_track(trace, kind, id, name);
+	}
+	return found;
+}
+
 static uint64_t track(struct perfetto *trace, enum track_kind kind, uint32_t id, const char *name)
 {
-	size_t count = trace->tracks.count;
-	size_t index = table_index(&trace->tracks, (uint64_t)kind << 32 | id, name);
-
-	if (index == count)
-		describe_track(trace, kind, id, name);
-	return index + 1;
+	return find_track(trace, kind, id, name)->uuid;
 }
 
 static uint64_t track_of(struct perfetto *trace, const struct event *event)
 {
-	if (event->ring->lane == CW_LANE_MAIN)
-		return track(trace, THREAD, event->thread, NULL);
-	return track(trace, NMIS, event->ring->cpu, NULL);
+	uint64_t *uuid = array_at(trace->uuid_by_stack, uint64_t, event->stack);
+
+	if (!*uuid && event->ring->lane == CW_LANE_MAIN)
+		*uuid = track(trace, THREAD, event->thread, NULL);
+	else if (!*uuid)
+		*uuid = track(trace, NMIS, event->ring->cpu, NULL);
+	return *uuid;
 }
 
 static struct message *begin_event(struct perfetto *trace, enum event_type type, uint64_t uuid,
@@ -251,17 +293,17 @@ static void put_exit(struct perfetto *trace, const struct event *event)
 /* A span whose end may be among lost records is cut off where it was last seen. */
 static void put_span(struct perfetto *trace, const struct event *event)
 {
-	uint64_t uuid = track(trace, SPANS, event->thread, event->extras->text);
-	struct span *span = ELEMENT(trace->spans, trace->span_count, uuid);
+	struct track *span = find_track(trace, SPANS, event->thread, event->extras->text);
+	uint64_t uuid = span->uuid;
 
-	for (; span->depth && span->era != event->era; span->depth--) {
-		struct message *message = begin_event(trace, END, uuid, span->seen, false);
+	for (; span->depth && span->epoch != event->epoch; span->depth--) {
+		struct message *message = begin_event(trace, END, uuid, span->last_seen, false);
 
 		annotate("untimed", "its end is not in the trace", message);
 		message_write(message, trace->out);
 	}
-	span->era = event->era;
-	span->seen = event->time;
+	span->epoch = event->epoch;
+	span->last_seen = event->time;
 	if (event->number == CW_MARK_BEGIN) {
 		put_event(trace, BEGIN, uuid, event->time, event->extras->text);
 		span->depth++;
@@ -349,8 +391,7 @@ static void put_losses(struct perfetto *trace, const struct ring *ring, uint64_t
 static void follow_cpu(struct perfetto *trace, const struct event *event)
 {
 	struct cpu *cpu = &trace->cpus[event->ring->cpu_index];
-	bool is_gap = event->kind == CW_LINE_STOP || event->kind == CW_LINE_OVERRUN ||
-		      event->kind == CW_LINE_HOLE;
+	bool is_gap = cw_line_is_stop(event->kind) || event->kind == CW_LINE_HOLE;
 
 	if (!cpu->has_begun)
 		put_losses(trace, event->ring, event->time);
@@ -387,12 +428,12 @@ static void export_event(const struct event *event, void *context)
 			put_span(trace, event);
 		else
 			put_mark(trace, event);
-	} else if (event->kind == CW_LINE_IRQ_ENTER || event->kind == CW_LINE_IRQ_EXIT) {
+	} else if (event_is_an_interrupt(event)) {
 		put_interrupt(trace, event, event->kind == CW_LINE_IRQ_ENTER);
 	} else if (event->call == NO_CALL && !cw_line_is_bookkeeping(event->kind) &&
 		   event->kind != CW_LINE_STACK) {
-		bool is_loss = event->kind == CW_LINE_HOLE || event->kind == CW_LINE_OVERRUN;
-		uint64_t uuid = is_loss ? track(trace, LOSSES, event->ring->cpu, NULL)
+		uint64_t uuid = event_is_a_loss(event)
+					? track(trace, LOSSES, event->ring->cpu, NULL)
 					: track_of(trace, event);
 
 		describe_event(trace->dump, event, text, sizeof(text));
@@ -402,22 +443,25 @@ static void export_event(const struct event *event, void *context)
 
 void export_perfetto(struct dump *dump, FILE *out)
 {
-	struct perfetto *trace = allocate(1, sizeof(*trace));
+	struct perfetto *trace = g_new0(struct perfetto, 1);
+	g_autofree char *process = mend_utf8(g_strdup(base_name(dump->image->path)));
 
 	trace->dump = dump;
 	trace->out = out;
-	trace->is_interned = allocate(dump_nameless(dump) + 1, sizeof(bool));
-	trace->cpus = allocate(dump->cpu_count, sizeof(struct cpu));
-	track(trace, PROCESS, 0, mend_utf8(format_text("%s", base_name(dump->image->path))));
+	trace->tracks = g_hash_table_new_full(hash_track, tracks_equal, free_track, NULL);
+	trace->uuid_by_stack = array_new(uint64_t);
+	trace->is_interned = g_new0(bool, dump_nameless(dump) + 1);
+	trace->cpus = g_new0(struct cpu, dump->cpu_count);
+	track(trace, PROCESS, 0, process);
 	replay_calls(dump, export_event, trace);
-	for (size_t i = 0; i < dump->ring_count; i++) {
-		if (!trace->cpus[dump->rings[i].cpu_index].has_begun)
-			put_losses(trace, &dump->rings[i], trace->end_time);
+	array_for_each(struct ring, ring, dump->rings) {
+		if (!trace->cpus[ring->cpu_index].has_begun)
+			put_losses(trace, ring, trace->end_time);
 	}
 
-	table_free(&trace->tracks);
-	free(trace->is_interned);
-	free(trace->cpus);
-	free(trace->spans);
-	free(trace);
+	g_hash_table_unref(trace->tracks);
+	g_array_unref(trace->uuid_by_stack);
+	g_free(trace->is_interned);
+	g_free(trace->cpus);
+	g_free(trace);
 }

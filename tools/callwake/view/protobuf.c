@@ -1,4 +1,4 @@
-/* protobuf.c: see protobuf.h. */
+/* protobuf.c: encodes protocol buffer messages. */
 #include <stdio.h>
 #include <string.h>
 
@@ -39,6 +39,7 @@ void message_string(struct message *message, unsigned field, const char *text)
 {
 	size_t length = strnlen(text, PROTOBUF_MAX_STRING);
 
+	/* A cut must not fall inside a character. */
 	while ((text[length] & 0xc0) == 0x80)
 		length--;
 	put_field(message, field, SIZED, length);

@@ -1,9 +1,8 @@
 /* report.c: the summary as a table, as JSON or as CSV. */
+#include <glib.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
-#include "base/alloc.h"
 #include "base/array.h"
 #include "base/escape.h"
 #include "base/message.h"
@@ -36,7 +35,7 @@ static const char *const column_names[] = { "calls",	"timed", "total", "self", "
 struct report {
 	struct dump dump;
 	struct summary summary;
-	struct rows rows[SUBJECTS];
+	GArray *rows[SUBJECTS]; /* struct row: those that are printed, in order */
 	enum subject subject;
 	enum source source;
 	int order;
@@ -44,8 +43,8 @@ struct report {
 	char format;
 	bool wide;
 	bool with_edges;
-	char **patterns;
-	size_t pattern_count;
+	GPtrArray *patterns;
+	unsigned which_dump;
 };
 
 static int compare_rows(const void *left, const void *right, void *context)
@@ -53,29 +52,26 @@ static int compare_rows(const void *left, const void *right, void *context)
 	const struct row *a = left;
 	const struct row *b = right;
 	int order = ((const struct report *)context)->order;
-	int by_value = 0;
 
-	if (order != BY_NAME)
-		by_value = compare_numbers(b->values[order], a->values[order])
-				   ?: compare_numbers(b->values[CALLS], a->values[CALLS]);
-	return by_value ?: strcmp(a->name, b->name) ?: strcmp(a->detail, b->detail);
+	if (order != BY_NAME && a->values[order] != b->values[order])
+		return compare_numbers(b->values[order], a->values[order]);
+	if (order != BY_NAME && a->values[CALLS] != b->values[CALLS])
+		return compare_numbers(b->values[CALLS], a->values[CALLS]);
+	return strcmp(a->name, b->name) ?: strcmp(a->detail, b->detail);
 }
 
-static struct rows arrange(struct report *report, const struct rows *all, const bool *chosen)
+static GArray *arrange(struct report *report, const GArray *all, const bool *chosen)
 {
-	struct rows rows = { 0 };
+	GArray *rows = array_new(struct row);
 
-	for (size_t i = 0; i < all->count; i++) {
-		const struct row *row = &all->rows[i];
+	for (size_t i = 0; i < all->len; i++) {
+		const struct row *row = &g_array_index(all, struct row, i);
 
 		if (row->name && (row->values[CALLS] || !row->function) && (!chosen || chosen[i]))
-			*APPEND(rows.rows, rows.count) = *row;
+			g_array_append_val(rows, *row);
 	}
-	if (rows.count)
-		qsort_r(rows.rows, rows.count, sizeof(*rows.rows), compare_rows, report);
-	if (rows.count > report->top)
-		rows.count = report->top;
-	return rows;
+	g_array_sort_with_data(rows, compare_rows, report);
+	return g_array_set_size(rows, (guint)MIN(rows->len, report->top));
 }
 
 static int compare_edges(const void *left, const void *right)
@@ -83,16 +79,19 @@ static int compare_edges(const void *left, const void *right)
 	const struct edge *a = left;
 	const struct edge *b = right;
 
-	return compare_numbers(b->ticks, a->ticks) ?: compare_numbers(b->calls, a->calls) ?:
-		compare_numbers(a->caller, b->caller) ?: compare_numbers(a->callee, b->callee);
+	if (a->ticks != b->ticks)
+		return compare_numbers(b->ticks, a->ticks);
+	if (a->calls != b->calls)
+		return compare_numbers(b->calls, a->calls);
+	return compare_numbers(a->caller, b->caller) ?: compare_numbers(a->callee, b->callee);
 }
 
 /* The next caller or callee of a row's function, from *place on. */
-static const struct function *next_relative(const struct report *report, const struct row *row,
-					    bool callers, const struct edge **edge, size_t *place)
+static const struct function *next_edge(const struct report *report, const struct row *row,
+					bool callers, const struct edge **edge, size_t *place)
 {
-	while (*place < report->summary.edge_count) {
-		*edge = &report->summary.edges[(*place)++];
+	while (*place < report->summary.edges->len) {
+		*edge = &g_array_index(report->summary.edges, struct edge, (*place)++);
 		if (dump_function(&report->dump, callers ? (*edge)->callee : (*edge)->caller) ==
 		    row->function)
 			return dump_function(&report->dump,
@@ -107,14 +106,14 @@ static void print_json_field(const char *key, const char *text, const char *sepa
 	put_json_string(stdout, text);
 }
 
-static void print_json_relatives(const struct report *report, const struct row *row, bool callers)
+static void print_json_edges(const struct report *report, const struct row *row, bool callers)
 {
 	const struct function *other;
 	const struct edge *edge;
 	const char *separator = "";
 
 	printf(", \"%s\": [", callers ? "callers" : "callees");
-	for (size_t place = 0; (other = next_relative(report, row, callers, &edge, &place));) {
+	for (size_t place = 0; (other = next_edge(report, row, callers, &edge, &place));) {
 		printf("%s{", separator);
 		print_json_field("name", other->full_name, "");
 		print_json_field("file", function_file(other), ", ");
@@ -142,8 +141,8 @@ static void print_json_row(const struct report *report, enum subject subject, co
 	if (row->function)
 		print_json_field("source", row->is_profiled ? "profile" : "trace", ", ");
 	if (row->function && report->with_edges) {
-		print_json_relatives(report, row, true);
-		print_json_relatives(report, row, false);
+		print_json_edges(report, row, true);
+		print_json_edges(report, row, false);
 	}
 	putchar('}');
 }
@@ -156,19 +155,20 @@ static void print_json(const struct report *report)
 	printf("{\"events\": %lu, \"lost\": %lu, \"made\": %lu, \"profile_lost\": %lu,\n"
 	       " \"cpus\": [",
 	       all.kept, all.lost, all.made, dump_untallied(dump));
-	for (size_t i = 0; i < dump->ring_count; i++) {
-		struct counts counts = dump_counts(dump, dump->rings[i].cpu_index);
+	array_for_each(struct ring, ring, dump->rings) {
+		struct counts counts = dump_counts(dump, ring->cpu_index);
 
-		if (dump_starts_cpu(dump, i))
+		if (ring->is_first_of_cpu)
 			printf("%s\n  {\"cpu\": %u, \"events\": %lu, \"lost\": %lu, \"made\": %lu}",
-			       i ? "," : "", dump->rings[i].cpu, counts.kept, counts.lost,
+			       ring->index ? "," : "", ring->cpu, counts.kept, counts.lost,
 			       counts.made);
 	}
 	for (enum subject subject = 0; subject < SUBJECTS; subject++) {
 		printf("],\n \"%s\": [", subjects[subject].plural);
-		for (size_t i = 0; i < report->rows[subject].count; i++) {
+		for (size_t i = 0; i < report->rows[subject]->len; i++) {
 			fputs(i ? ",\n  " : "\n  ", stdout);
-			print_json_row(report, subject, &report->rows[subject].rows[i]);
+			print_json_row(report, subject,
+				       &g_array_index(report->rows[subject], struct row, i));
 		}
 	}
 	puts("]}");
@@ -176,15 +176,12 @@ static void print_json(const struct report *report)
 
 static void print_csv(const struct report *report)
 {
-	const struct rows *rows = &report->rows[report->subject];
 	uint64_t lost = dump_counts(&report->dump, ALL_CPUS).lost + dump_untallied(&report->dump);
 
 	printf("name,%s,module", subjects[report->subject].detail);
 	for (enum column column = 0; column < COLUMNS; column++)
 		printf(",%s%s", column_names[column], column < TOTAL ? "" : "_ns");
-	for (size_t i = 0; i < rows->count; i++) {
-		const struct row *row = &rows->rows[i];
-
+	array_for_each(struct row, row, report->rows[report->subject]) {
 		putchar('\n');
 		put_csv_field(stdout, row->name);
 		putchar(',');
@@ -232,12 +229,12 @@ static void print_time(const struct dump *dump, bool is_known, uint64_t ticks)
 		printf(" %11s", "-");
 }
 
-static void print_relatives(const struct report *report, const struct row *row, bool callers)
+static void print_edges(const struct report *report, const struct row *row, bool callers)
 {
 	const struct function *other;
 	const struct edge *edge;
 
-	for (size_t place = 0; (other = next_relative(report, row, callers, &edge, &place));) {
+	for (size_t place = 0; (other = next_edge(report, row, callers, &edge, &place));) {
 		printf("%9lu", edge->calls);
 		print_time(&report->dump, edge->timed, edge->ticks);
 		printf("      %s ", callers ? "called by" : "calls    ");
@@ -256,7 +253,6 @@ static uint64_t count_untimed(const struct row *row)
 static void print_table(const struct report *report)
 {
 	const struct dump *dump = &report->dump;
-	const struct rows *rows = &report->rows[report->subject];
 	struct counts all = dump_counts(dump, ALL_CPUS);
 
 	printf("# events: made %lu, kept %lu, lost %lu\n", all.made, all.kept, all.lost);
@@ -269,7 +265,7 @@ static void print_table(const struct report *report)
 	}
 	printf("  %s\n", subjects[report->subject].name);
 
-	for (const struct row *row = rows->rows; row && row < rows->rows + rows->count; row++) {
+	array_for_each(struct row, row, report->rows[report->subject]) {
 		printf("%9lu", row->values[CALLS]);
 		for (enum column column = 0; column < COLUMNS; column++) {
 			if (is_shown(report, column))
@@ -279,8 +275,8 @@ static void print_table(const struct report *report)
 		print_name(row->name, row->detail, row->function ? row->function->module : NULL,
 			   count_untimed(row));
 		if (row->function && report->with_edges) {
-			print_relatives(report, row, true);
-			print_relatives(report, row, false);
+			print_edges(report, row, true);
+			print_edges(report, row, false);
 		}
 	}
 }
@@ -313,13 +309,15 @@ static void parse_options(struct report *report, int argc, char **argv)
 		else if (option == 'b')
 			report->subject = (enum subject)parse_choice("--by", optarg, subject_names);
 		else if (option == 'f')
-			*APPEND(report->patterns, report->pattern_count) = optarg;
+			g_ptr_array_add(report->patterns, optarg);
+		else if (option == 'D')
+			report->which_dump = parse_dump_number(optarg);
 		else if (option == 't')
 			report->source = TRACE_ONLY;
 		report->wide |= option == 'p';
 		report->with_edges |= option == 'e';
 	}
-	if (report->subject != FUNCTIONS && (report->pattern_count || report->with_edges))
+	if (report->subject != FUNCTIONS && (report->patterns->len || report->with_edges))
 		die("--function and --callers go with rows of functions, not with --by %s",
 		    subject_names[report->subject]);
 	if (report->with_edges && report->format == 'c')
@@ -336,28 +334,28 @@ static unsigned extras_for(const struct report *report)
 
 int verb_report(int argc, char **argv)
 {
-	struct report report = { .order = SELF, .top = UINT64_MAX };
+	struct report report = { .order = SELF, .top = UINT64_MAX, .patterns = g_ptr_array_new() };
 	struct summary *summary = &report.summary;
 	bool *chosen = NULL;
 	char **paths;
 
 	parse_options(&report, argc, argv);
 	paths = operands(argc, argv, 2);
-	dump_open(&report.dump, paths[0], paths[1]);
-	if (report.pattern_count)
-		chosen = dump_choose(&report.dump, report.patterns, report.pattern_count);
+	dump_open(&report.dump, paths[0], paths[1], report.which_dump);
+	if (report.patterns->len)
+		chosen = dump_choose(&report.dump, report.patterns);
 
 	summarise(summary, &report.dump, report.source, extras_for(&report));
-	SORT(summary->edges, summary->edge_count, compare_edges);
-	report.rows[FUNCTIONS] = arrange(&report, &summary->functions, chosen);
-	report.rows[THREADS] = arrange(&report, &summary->threads, NULL);
-	report.rows[MARKS] = arrange(&report, &summary->marks, NULL);
+	g_array_sort(summary->edges, compare_edges);
+	report.rows[FUNCTIONS] = arrange(&report, summary->functions, chosen);
+	report.rows[THREADS] = arrange(&report, summary->threads, NULL);
+	report.rows[MARKS] = arrange(&report, summary->marks, NULL);
 	if (report.format == 'j')
 		print_json(&report);
 	else if (report.format == 'c')
 		print_csv(&report);
 	else
 		print_table(&report);
-	free(chosen);
+	g_free(chosen);
 	return dump_status(&report.dump);
 }

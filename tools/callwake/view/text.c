@@ -1,9 +1,9 @@
 /* text.c: lists the text log, and rebuilds the text as it was at any instant. */
-#include <limits.h>
+#include <glib.h>
 #include <stdio.h>
 #include <string.h>
 
-#include "base/alloc.h"
+#include "base/array.h"
 #include "base/files.h"
 #include "base/message.h"
 #include "base/options.h"
@@ -18,12 +18,10 @@ struct instant {
 };
 
 /* Code that came from outside the image. Once it is removed, its size is 0. */
-static struct region {
+struct region {
 	uint64_t address;
 	struct bytes code;
-} *regions;
-
-static size_t region_count;
+};
 
 static void print_bytes(uint64_t bytes, size_t size)
 {
@@ -68,9 +66,9 @@ static void print_record(const struct dump *dump, const struct cw_text_record *r
 	}
 }
 
-static uint8_t *bytes_at(const struct dump *dump, uint64_t address, size_t size)
+static uint8_t *bytes_at(const struct dump *dump, GArray *regions, uint64_t address, size_t size)
 {
-	for (const struct region *region = regions; region < regions + region_count; region++) {
+	array_for_each(struct region, region, regions) {
 		uint64_t offset = address - region->address;
 
 		if (offset < region->code.size && size <= region->code.size - offset)
@@ -79,26 +77,28 @@ static uint8_t *bytes_at(const struct dump *dump, uint64_t address, size_t size)
 	return image_bytes(dump->image, address - dump->text_start + dump->image->text_start, size);
 }
 
-static void apply_region(const struct dump *dump, const struct cw_text_record *record)
+static void apply_region(const struct dump *dump, GArray *regions,
+			 const struct cw_text_record *record)
 {
-	for (struct region *region = regions; region < regions + region_count; region++) {
+	array_for_each(struct region, region, regions) {
 		if (region->address == record->address)
 			region->code.size = 0;
 	}
 	if (record->type == CW_TEXT_REMOVED)
 		return;
-	if (record->after / sizeof(record->after) > dump->text_record_count)
+	if (record->after / sizeof(record->after) > dump->text_records->len)
 		die("the log adds more code at 0x%lx than it holds", record->address);
-	*APPEND(regions, region_count) =
-		(struct region){ record->address, { allocate(record->after, 1), record->after } };
+	*array_add(regions, struct region) =
+		(struct region){ record->address, { g_malloc0(record->after), record->after } };
 }
 
-static void apply_record(const struct dump *dump, const struct cw_text_record *record)
+static void apply_record(const struct dump *dump, GArray *regions,
+			 const struct cw_text_record *record)
 {
-	uint8_t *bytes = bytes_at(dump, record->address, record->size);
+	uint8_t *bytes = bytes_at(dump, regions, record->address, record->size);
 
 	if (record->type == CW_TEXT_ADDED || record->type == CW_TEXT_REMOVED)
-		apply_region(dump, record);
+		apply_region(dump, regions, record);
 	else if (!bytes)
 		die("the log changes 0x%lx, where there is no code", record->address);
 	else if (record->type == CW_TEXT_CHANGE &&
@@ -108,34 +108,35 @@ static void apply_record(const struct dump *dump, const struct cw_text_record *r
 		memcpy(bytes, &record->after, record->size);
 }
 
-static void write_text(const struct dump *dump, const char *path)
+static void write_text(const struct dump *dump, GArray *regions, const char *path)
 {
 	write_file(path, dump->image->file.data, dump->image->file.size);
-	for (const struct region *region = regions; region < regions + region_count; region++) {
-		char name[PATH_MAX];
+	array_for_each(struct region, region, regions) {
+		g_autofree char *name = g_strdup_printf("%s.0x%lx", path, region->address);
 
-		snprintf(name, sizeof(name), "%s.0x%lx", path, region->address);
 		if (region->code.size)
 			write_file(name, region->code.data, region->code.size);
 	}
 }
 
 /* Returns how many batches it went through. Batch 0 is the text as the log found it. */
-static uint64_t replay_log(const struct dump *dump, struct instant until, bool list)
+static uint64_t replay_log(const struct dump *dump, GArray *regions, struct instant until,
+			   bool list)
 {
+	const struct text_record *log = (struct text_record *)dump->text_records->data;
 	uint64_t batches = 0;
 
 	for (size_t i = 0; i < dump->text_records_made; i++) {
 		const struct cw_text_record *record;
 		uint64_t ns;
 
-		if (i >= dump->text_record_count || dump->text_records[i].number != i ||
-		    dump->text_records[i].record.size > sizeof(record->after))
+		if (i >= dump->text_records->len || log[i].number != i ||
+		    log[i].record.size > sizeof(record->after))
 			die("the text log is damaged in batch %lu; only earlier ones can be used",
 			    batches ? batches - 1 : 0);
-		record = &dump->text_records[i].record;
+		record = &log[i].record;
 		if (record->type != CW_TEXT_COMMIT) {
-			apply_record(dump, record);
+			apply_record(dump, regions, record);
 			if (list)
 				print_record(dump, record);
 			continue;
@@ -179,7 +180,9 @@ int verb_text(int argc, char **argv)
 		{ 0 },
 	};
 	struct instant until = { UINT64_MAX, UINT64_MAX };
+	g_autoptr(GArray) regions = array_new(struct region);
 	const char *output = NULL;
+	unsigned which_dump = 0;
 	uint64_t event = 0;
 	uint64_t batches;
 	struct dump dump;
@@ -192,24 +195,26 @@ int verb_text(int argc, char **argv)
 			event = parse_number("--event", optarg, 1, UINT64_MAX);
 		else if (option == 't')
 			until.time_ns = parse_number("--time", optarg, 0, UINT64_MAX);
+		else if (option == 'D')
+			which_dump = parse_dump_number(optarg);
 		else
 			output = optarg;
 	}
 	paths = operands(argc, argv, 2);
 	for (size_t i = 0; output && i < 2; i++)
 		refuse_to_overwrite(output, paths[i]);
-	dump_open(&dump, paths[0], paths[1]);
+	dump_open(&dump, paths[0], paths[1], which_dump);
 	if (!dump.text_records_made)
 		die("the dump holds no text log; start one with `patch log SIZE`");
 	if (event)
 		until.time_ns = time_of_event(&dump, event);
 
-	batches = replay_log(&dump, until, !output);
+	batches = replay_log(&dump, regions, until, !output);
 	if (!batches)
 		die("that instant is before the text log started");
 	if (until.batch != UINT64_MAX && until.time_ns == UINT64_MAX && batches <= until.batch)
 		die("there is no batch %lu: the last is %lu", until.batch, batches - 1);
 	if (output)
-		write_text(&dump, output);
+		write_text(&dump, regions, output);
 	return dump_status(&dump);
 }

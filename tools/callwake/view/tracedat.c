@@ -1,9 +1,9 @@
 /* tracedat.c: version 6 of trace.dat, for trace-cmd and KernelShark. */
+#include <glib.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/alloc.h"
 #include "base/array.h"
 #include "base/escape.h"
 #include "base/files.h"
@@ -153,7 +153,7 @@ static void add_switch(struct writer *writer, const struct event *event, struct 
 	for (int side = 0; side < 2; side++) {
 		char *comm = side ? payload->sched.next_comm : payload->sched.prev_comm;
 
-		/* Which leaves no control characters for trace-cmd to print. */
+		/* cw_format() replaces control characters, which trace-cmd would print. */
 		cw_format(comm, CW_NAME_SIZE, "%s",
 			  dump_thread_name(writer->dump, side ? event->number : event->thread));
 	}
@@ -203,11 +203,11 @@ static void export_event(const struct event *event, void *context)
 	}
 }
 
-/* A count of losses needs a record to go with. */
-static void tell_silent_losses(struct writer *writer)
+/* A page carries the count of lost events, so a CPU that lost them all needs one record. */
+static void report_total_losses(struct writer *writer)
 {
-	for (size_t i = 0; i < writer->dump->ring_count; i++) {
-		struct event event = { .ring = &writer->dump->rings[i] };
+	array_for_each(struct ring, ring, writer->dump->rings) {
+		struct event event = { .ring = ring };
 		const struct cpu_pages *cpu =
 			&writer->pages.cpus[export_cpu(writer->dump, event.ring)];
 		struct payload payload = { .print.buf = "no records are left" };
@@ -236,13 +236,12 @@ static void put_formats(FILE *out, const char *system)
 		count += !strcmp(formats[i].system, system);
 	put_number(out, count, sizeof(count));
 	for (const struct format *format = formats; format < formats + COUNT(formats); format++) {
-		char *text = format_text("name: %s\nID: %u\nformat:\n%s\n%s\nprint fmt: %s\n",
-					 format->name, format->id, common_fields, format->fields,
-					 format->print);
+		g_autofree char *text = g_strdup_printf(
+			"name: %s\nID: %u\nformat:\n%s\n%s\nprint fmt: %s\n", format->name,
+			format->id, common_fields, format->fields, format->print);
 
 		if (!strcmp(format->system, system))
 			put_sized(out, text, sizeof(uint64_t));
-		free(text);
 	}
 }
 
@@ -266,9 +265,9 @@ static void write_symbols(const struct dump *dump, FILE *out)
 
 static void write_tasks(const struct dump *dump, FILE *out)
 {
-	for (size_t i = 0; i < dump->thread_count; i++) {
-		fprintf(out, "%u ", dump->threads[i].id);
-		put_terminal_text(out, *dump->threads[i].name ? dump->threads[i].name : "?");
+	array_for_each(struct thread_name, thread, dump->threads) {
+		fprintf(out, "%u ", thread->id);
+		put_terminal_text(out, *thread->name ? thread->name : "?");
 		putc('\n', out);
 	}
 }
@@ -284,11 +283,6 @@ static struct bytes capture_output(const struct dump *dump,
 	if (!out || fclose(out))
 		die("out of memory");
 	return text;
-}
-
-static unsigned count_cpus(const struct dump *dump)
-{
-	return dump->ring_count ? export_cpu(dump, &dump->rings[dump->ring_count - 1]) + 1 : 1;
 }
 
 static void write_head(const struct dump *dump, FILE *out)
@@ -315,7 +309,7 @@ static void write_head(const struct dump *dump, FILE *out)
 	put_sized(out, "", sizeof(uint32_t));
 	put_sized(out, (char *)tasks.data, sizeof(uint64_t));
 
-	put_number(out, count_cpus(dump), sizeof(uint32_t));
+	put_number(out, export_cpu_count(dump), sizeof(uint32_t));
 	fwrite("options  ", sizeof("options  "), 1, out);
 	put_number(out, 0, sizeof(uint16_t));
 	fwrite("flyrecord", sizeof("flyrecord"), 1, out);
@@ -328,12 +322,12 @@ void export_trace_dat(struct dump *dump, FILE *out)
 	struct writer writer = { .dump = dump };
 	struct bytes head = capture_output(dump, write_head);
 
-	pages_open(&writer.pages, count_cpus(dump));
-	for (size_t i = 0; i < dump->ring_count; i++)
-		writer.pages.cpus[export_cpu(dump, &dump->rings[i])].lost =
-			dump_counts(dump, dump->rings[i].cpu_index).lost;
+	pages_open(&writer.pages, export_cpu_count(dump));
+	array_for_each(struct ring, ring, dump->rings)
+		writer.pages.cpus[export_cpu(dump, ring)].lost =
+			dump_counts(dump, ring->cpu_index).lost;
 	replay_calls(dump, export_event, &writer);
-	tell_silent_losses(&writer);
+	report_total_losses(&writer);
 
 	fwrite(head.data, head.size, 1, out);
 	pages_close(&writer.pages, out, head.size);

@@ -1,0 +1,155 @@
+/* layout.c: the offsets and widths of the library's structures, for each layout in use. */
+#include "base/array.h"
+#include "base/header.h"
+#include "base/message.h"
+#include "capture/layout.h"
+
+#define MAX_RINGS 4096
+
+/* Firmware with this layout has been released, so these numbers never change. */
+static const struct extent version_1_64_bit[FIELDS] = {
+	[HEADER] = { 0, 192 },
+	[HEADER_IDENTITY] = { 0, 144 },
+	[HEADER_MAGIC] = { 0, 8 },
+	[HEADER_VERSION] = { 8, 4 },
+	[HEADER_SITE_SHIFT] = { 12, 4 },
+	[HEADER_ADDRESS] = { 16, 8 },
+	[HEADER_SIZE] = { 24, 8 },
+	[HEADER_BOOT] = { 32, 8 },
+	[HEADER_CLOCK_HZ] = { 40, 8 },
+	[HEADER_TEXT_START] = { 48, 8 },
+	[HEADER_SYSTEM] = { 56, 8 },
+	[HEADER_RING_COUNT] = { 64, 4 },
+	[HEADER_NAME_COUNT] = { 68, 4 },
+	[HEADER_BUILD_ID_SIZE] = { 72, 8 },
+	[HEADER_BUILD_ID] = { 80, 64 },
+	[HEADER_CRC] = { 144, 4 },
+
+	[RING] = { 0, 192 },
+	[RING_NEXT] = { 0, 8 },
+	[RING_TALLIES] = { 16, 8 },
+	[RING_START] = { 24, 8 },
+	[RING_END] = { 32, 8 },
+	[RING_LAPS] = { 40, 8 },
+	[RING_DROPPED] = { 48, 8 },
+	[RING_NOTES] = { 64, 8 },
+	[RING_CHANGES] = { 80, 4 },
+	[RING_THREAD] = { 84, 4 },
+	[RING_CPU] = { 88, 4 },
+	[RING_LANE] = { 92, 1 },
+	[RING_IN_USE] = { 93, 1 },
+
+	[SLOT] = { 0, 16 },
+	[SLOT_TIME] = { 0, 8 },
+	[SLOT_WHAT] = { 8, 4 },
+	[SLOT_DETAIL] = { 12, 4 },
+
+	[KEPT_NAME] = { 0, 24 },
+	[KEPT_NAME_ID] = { 0, 4 },
+	[KEPT_NAME_TEXT] = { 8, 16 },
+
+	[SYSTEM] = { 0, 56 },
+	[SYSTEM_HEADER] = { 0, 8 },
+	[SYSTEM_CPUS] = { 8, 8 },
+	[SYSTEM_THREADS] = { 16, 8 },
+	[SYSTEM_MAPPINGS] = { 24, 8 },
+	[SYSTEM_TEXT_RECORDS] = { 32, 8 },
+	[SYSTEM_TEXT_COUNT] = { 40, 8 },
+	[SYSTEM_PROFILE_BEGAN] = { 48, 8 },
+
+	[CPU] = { 0, 53 },
+	[CPU_THREAD] = { 8, 8 },
+	[CPU_NEXT] = { 24, 8 },
+	[CPU_ID] = { 48, 4 },
+	[CPU_ONLINE] = { 52, 1 },
+
+	[THREAD] = { 0, 248 },
+	[THREAD_TOP] = { 0, 8 },
+	[THREAD_BOTTOM] = { 40, 8 },
+	[THREAD_NEXT] = { 48, 8 },
+	[THREAD_ID] = { 56, 4 },
+	[THREAD_TRAP_DEPTH] = { 68, 4 },
+	[THREAD_REMEMBERED] = { 224, 8 },
+	[THREAD_NAME] = { 232, 16 },
+
+	[FRAME] = { 0, 32 },
+	[FRAME_SITE] = { 0, 8 },
+	[FRAME_CALLER] = { 8, 8 },
+	[FRAME_SP] = { 16, 8 },
+	[FRAME_DATA] = { 24, 8 },
+
+	[TALLIES] = { 0, 24 },
+	[TALLIES_SIZE] = { 8, 4 },
+	[TALLIES_LOST] = { 16, 8 },
+
+	[TALLY] = { 0, 64 },
+	[TALLY_SITE] = { 0, 4 },
+	[TALLY_UNTIMED] = { 4, 4 },
+	[TALLY_TIMED] = { 8, 8 },
+	[TALLY_TOTAL] = { 16, 8 },
+	[TALLY_SELF] = { 24, 8 },
+	[TALLY_SHORTEST] = { 32, 8 },
+	[TALLY_LONGEST] = { 40, 8 },
+	[TALLY_INTERRUPTED] = { 48, 8 },
+	[TALLY_SWITCHED_OUT] = { 56, 8 },
+
+	[MAPPING] = { 0, 64 },
+	[MAPPING_NAMES] = { 0, 8 },
+	[MAPPING_NAMES_SIZE] = { 8, 8 },
+	[MAPPING_NAME] = { 16, 16 },
+	[MAPPING_START] = { 32, 8 },
+	[MAPPING_SINCE] = { 48, 8 },
+	[MAPPING_UNTIL] = { 56, 8 },
+
+	[TEXT] = { 0, 32 },
+	[TEXT_ADDRESS] = { 0, 8 },
+	[TEXT_BEFORE] = { 8, 8 },
+	[TEXT_AFTER] = { 16, 8 },
+	[TEXT_TYPE] = { 24, 4 },
+	[TEXT_SIZE] = { 28, 4 },
+};
+
+static const struct layout layouts[] = {
+	{ .version = 1, .word_size = 8, .fields = version_1_64_bit },
+};
+
+const struct layout *layout_for(size_t word_size)
+{
+	for (size_t i = 0; i < COUNT(layouts); i++) {
+		if (layouts[i].word_size == word_size)
+			return &layouts[i];
+	}
+	die("this callwake cannot read the memory of a %zu-bit target; give the firmware the "
+	    "`dump` command",
+	    8 * word_size);
+}
+
+uint64_t number_in(struct copy copy, enum field field)
+{
+	const uint8_t *bytes = bytes_in(copy, field);
+	uint64_t number = 0;
+
+	for (size_t i = size_of(copy.layout, field); i-- > 0;)
+		number = number << 8 | bytes[i];
+	return number;
+}
+
+uint64_t whole_header_size(struct copy header)
+{
+	return size_of(header.layout, HEADER) +
+	       number_in(header, HEADER_RING_COUNT) * size_of(header.layout, RING) +
+	       number_in(header, HEADER_NAME_COUNT) * size_of(header.layout, KEPT_NAME);
+}
+
+bool is_valid_header(struct copy header)
+{
+	uint32_t crc = cw_crc32(bytes_in(header, HEADER_IDENTITY),
+				size_of(header.layout, HEADER_IDENTITY));
+
+	return number_in(header, HEADER_MAGIC) == CW_HEADER_MAGIC &&
+	       number_in(header, HEADER_VERSION) == header.layout->version &&
+	       number_in(header, HEADER_CRC) == crc &&
+	       number_in(header, HEADER_RING_COUNT) <= MAX_RINGS &&
+	       number_in(header, HEADER_BUILD_ID_SIZE) <= size_of(header.layout, HEADER_BUILD_ID) &&
+	       whole_header_size(header) <= number_in(header, HEADER_SIZE);
+}

@@ -1,0 +1,164 @@
+/*
+ * layout.h: where the library's structures keep their fields, in the memory of a target.
+ * The host never casts what it reads to a structure of its own, whose widths may differ.
+ */
+#ifndef CAPTURE_LAYOUT_H
+#define CAPTURE_LAYOUT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/*
+ * Each group begins with a structure, whose width is its size. Those of SYSTEM, CPU and THREAD end
+ * at the last field that the host reads. In memory, a HEADER is followed by its RINGs and
+ * KEPT_NAMEs, and TALLIES by each TALLY.
+ */
+enum field {
+	HEADER,
+	HEADER_IDENTITY,
+	HEADER_MAGIC,
+	HEADER_VERSION,
+	HEADER_SITE_SHIFT,
+	HEADER_ADDRESS,
+	HEADER_SIZE,
+	HEADER_BOOT,
+	HEADER_CLOCK_HZ,
+	HEADER_TEXT_START,
+	HEADER_SYSTEM,
+	HEADER_RING_COUNT,
+	HEADER_NAME_COUNT,
+	HEADER_BUILD_ID_SIZE,
+	HEADER_BUILD_ID,
+	HEADER_CRC,
+
+	RING,
+	RING_NEXT,
+	RING_TALLIES,
+	RING_START,
+	RING_END,
+	RING_LAPS,
+	RING_DROPPED,
+	RING_NOTES,
+	RING_CHANGES,
+	RING_THREAD,
+	RING_CPU,
+	RING_LANE,
+	RING_IN_USE,
+
+	SLOT,
+	SLOT_TIME,
+	SLOT_WHAT,
+	SLOT_DETAIL,
+
+	KEPT_NAME,
+	KEPT_NAME_ID,
+	KEPT_NAME_TEXT,
+
+	SYSTEM,
+	SYSTEM_HEADER,
+	SYSTEM_CPUS,
+	SYSTEM_THREADS,
+	SYSTEM_MAPPINGS,
+	SYSTEM_TEXT_RECORDS,
+	SYSTEM_TEXT_COUNT,
+	SYSTEM_PROFILE_BEGAN,
+
+	CPU,
+	CPU_THREAD,
+	CPU_NEXT,
+	CPU_ID,
+	CPU_ONLINE,
+
+	THREAD,
+	THREAD_TOP,
+	THREAD_BOTTOM,
+	THREAD_NEXT,
+	THREAD_ID,
+	THREAD_TRAP_DEPTH,
+	THREAD_REMEMBERED,
+	THREAD_NAME,
+
+	FRAME,
+	FRAME_SITE,
+	FRAME_CALLER,
+	FRAME_SP,
+	FRAME_DATA,
+
+	TALLIES,
+	TALLIES_SIZE,
+	TALLIES_LOST,
+
+	TALLY,
+	TALLY_SITE,
+	TALLY_UNTIMED,
+	TALLY_TIMED,
+	TALLY_TOTAL,
+	TALLY_SELF,
+	TALLY_SHORTEST,
+	TALLY_LONGEST,
+	TALLY_INTERRUPTED,
+	TALLY_SWITCHED_OUT,
+
+	MAPPING,
+	MAPPING_NAMES,
+	MAPPING_NAMES_SIZE,
+	MAPPING_NAME,
+	MAPPING_START,
+	MAPPING_SINCE,
+	MAPPING_UNTIL,
+
+	TEXT,
+	TEXT_ADDRESS,
+	TEXT_BEFORE,
+	TEXT_AFTER,
+	TEXT_TYPE,
+	TEXT_SIZE,
+
+	FIELDS
+};
+
+struct extent {
+	uint16_t offset;
+	uint16_t width;
+};
+
+struct layout {
+	uint32_t version;
+	size_t word_size;
+	const struct extent *fields; /* by enum field */
+};
+
+/* Dies if there is none for addresses of that many bytes. */
+const struct layout *layout_for(size_t word_size);
+
+static inline size_t size_of(const struct layout *layout, enum field field)
+{
+	return layout->fields[field].width;
+}
+
+/* The bytes of a structure, or of an array of them, as they were in the target. */
+struct copy {
+	const struct layout *layout;
+	const uint8_t *bytes;
+};
+
+static inline const uint8_t *bytes_in(struct copy copy, enum field field)
+{
+	return copy.bytes + copy.layout->fields[field].offset;
+}
+
+/* Steps over so many structures of that kind. */
+static inline struct copy skip(struct copy copy, enum field structure, size_t count)
+{
+	return (struct copy){ copy.layout, copy.bytes + count * size_of(copy.layout, structure) };
+}
+
+/* An integer or an address. Every target is little-endian. */
+uint64_t number_in(struct copy copy, enum field field);
+
+/* With its rings and names. */
+uint64_t whole_header_size(struct copy header);
+bool is_valid_header(struct copy header);
+
+#endif
