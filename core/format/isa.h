@@ -101,7 +101,7 @@ static inline cw_insn cw_insn_read(const volatile uint8_t *code, size_t size)
 /* Whether `value` can be held in a two's-complement field of that many bits. */
 static inline bool cw_fits_signed(int64_t value, unsigned bits)
 {
-	return value >= -((int64_t)1 << (bits - 1)) && value < (int64_t)1 << (bits - 1);
+	return ((uint64_t)value + (UINT64_C(1) << (bits - 1))) >> bits == 0;
 }
 
 static inline int64_t cw_sign_extend(uint64_t field, unsigned bits)

@@ -11,14 +11,35 @@
 
 #define MAX_REDIRECTS 32
 
-/* Under the command lock. A slot is reused only after a grace period. */
-static struct redirect {
-	struct cw_hook hook; /* `data` is the replacement, or NULL */
-	bool in_use;
-	uintptr_t result;
-	uint64_t nth;
-	uint64_t calls;
-} redirects[MAX_REDIRECTS];
+static void divert(struct cw_hook *hook, struct cw_regs *regs);
+
+/*
+ * All redirects share two hooks, and a call looks up its function and its hook in the table. A new
+ * redirect of the same function takes the other hook, so one store of the site's pointer switches
+ * from old to new. That store also publishes the slot, which is reused only after a grace period.
+ */
+static struct cw_hook hooks[2] = { { .entry = divert, .built_in = true },
+				   { .entry = divert, .built_in = true } };
+static struct cw_redirect redirects[MAX_REDIRECTS];
+
+#define for_each_redirect(redirect)                                                            \
+	for (struct cw_redirect *redirect = redirects; (redirect) < redirects + MAX_REDIRECTS; \
+	     (redirect)++)
+
+/* Never 0, since a function's pointer lies before it. Offsets have at most 30 bits. */
+static uint32_t key_of(uintptr_t function, const struct cw_hook *hook)
+{
+	return (uint32_t)(function - (uintptr_t)cw_image.text_start) * 2 + (hook != hooks);
+}
+
+static struct cw_redirect *find_redirect(uint32_t key)
+{
+	for_each_redirect(redirect) {
+		if (cw_load(&redirect->key) == key)
+			return redirect;
+	}
+	return NULL;
+}
 
 uintptr_t cw_bypass_begin(uintptr_t function)
 {
@@ -36,50 +57,57 @@ void cw_bypass_end(const uintptr_t *outer)
 
 static void divert(struct cw_hook *hook, struct cw_regs *regs)
 {
-	struct redirect *redirect = (struct redirect *)hook;
+	uintptr_t function = cw_regs_function(regs);
+	struct cw_redirect *redirect = find_redirect(key_of(function, hook));
 	struct cw_context *context = &cw_this_thread()->context;
 
-	if (context->bypass == cw_regs_function(regs))
+	if (context->bypass == function)
 		context->bypass = 0;
-	else if (hook->data)
-		regs->pc = (uintptr_t)hook->data;
-	else if (!redirect->nth || cw_add(&redirect->calls, 1) + 1 == redirect->nth)
+	else if (redirect->replacement)
+		regs->pc = redirect->replacement;
+	else if (redirect->fails_always || cw_add(&redirect->countdown, UINT64_MAX) == 1)
 		cw_hook_skip(regs, redirect->result);
 }
 
-static bool is_redirect(const struct cw_hook *member, const void *unused)
+static struct cw_hook *hook_at(const struct cw_site *site)
 {
-	(void)unused;
-	return member->entry == divert;
+	for (size_t i = 0; site && i < CW_COUNT(hooks); i++) {
+		if (cw_hook_set_has(cw_site_subscriber(site), &hooks[i]))
+			return &hooks[i];
+	}
+	return NULL;
 }
 
-const struct cw_hook *cw_redirect_at(const struct cw_site *site)
+const struct cw_redirect *cw_redirect_at(const struct cw_site *site)
 {
-	return site ? cw_hook_set_find(cw_site_subscriber(site), is_redirect, NULL) : NULL;
+	const struct cw_hook *hook = hook_at(site);
+
+	return hook ? find_redirect(key_of(cw_site_function(site), hook)) : NULL;
 }
 
 static bool leads_back(uintptr_t function, uintptr_t replacement)
 {
 	while (replacement && replacement != function) {
-		const struct cw_hook *next = cw_redirect_at(cw_site_of(replacement));
+		const struct cw_redirect *next = cw_redirect_at(cw_site_of(replacement));
 
-		replacement = next ? (uintptr_t)next->data : 0;
+		replacement = next ? next->replacement : 0;
 	}
 	return replacement != 0;
 }
 
-/* Frees the slots that no site holds: those that were restored, and those of unloaded modules. */
+/* Frees the slots that no site leads to: those that were replaced or restored, or whose module has
+ * gone. */
 static int collect_redirects(void)
 {
 	int error = cw_hook_await_leavers();
 
 	if (error)
 		return error;
-	for (size_t i = 0; i < MAX_REDIRECTS; i++)
-		redirects[i].in_use = false;
-	cw_for_each_site(site) {
-		if (cw_redirect_at(site))
-			((struct redirect *)cw_redirect_at(site))->in_use = true;
+	for_each_redirect(redirect) {
+		uintptr_t function = (uintptr_t)cw_image.text_start + redirect->key / 2;
+
+		if (cw_redirect_at(cw_site_of(function)) != redirect)
+			cw_store(&redirect->key, 0);
 	}
 	return 0;
 }
@@ -88,45 +116,36 @@ static int exchange(struct cw_site *site, struct cw_hook *joining)
 {
 	struct cw_change change = {
 		.selection = CW_EMPTY_SELECTION(CW_SITE_SELECTED),
-		.leaving = (struct cw_hook *)cw_redirect_at(site),
 		.joining = joining,
+		.displaced = hook_at(site),
 	};
 
 	cw_selection_add(&change.selection, site);
 	return cw_hook_change(&change) ?: cw_hook_await_leavers();
 }
 
-static struct redirect *free_redirect(void)
-{
-	for (size_t i = 0; i < MAX_REDIRECTS; i++) {
-		if (!redirects[i].in_use)
-			return &redirects[i];
-	}
-	return NULL;
-}
-
 int cw_redirect_site(struct cw_site *site, uintptr_t replacement, intptr_t result, uint64_t nth)
 {
-	struct redirect *redirect;
+	struct cw_hook *hook = &hooks[hook_at(site) == hooks];
+	uint32_t key = key_of(cw_site_function(site), hook);
+	struct cw_redirect *redirect;
 	int error;
 
 	if (leads_back(cw_site_function(site), replacement))
 		return cw_fail(CW_EINVAL, "that redirect would lead back to the same function");
-	error = free_redirect() ? 0 : collect_redirects();
+	error = find_redirect(key) || !find_redirect(0) ? collect_redirects() : 0;
 	if (error)
 		return error;
-	redirect = free_redirect();
+	redirect = find_redirect(0);
 	if (!redirect)
 		return cw_fail(CW_ENOMEM, "at most %u functions can be replaced", MAX_REDIRECTS);
 
-	redirect->in_use = true;
-	redirect->hook.entry = divert;
-	redirect->hook.data = (void *)replacement;
-	redirect->hook.built_in = true;
+	redirect->replacement = replacement;
 	redirect->result = (uintptr_t)result;
-	redirect->nth = nth;
-	redirect->calls = 0;
-	return exchange(site, &redirect->hook);
+	redirect->fails_always = !nth;
+	redirect->countdown = nth;
+	cw_store(&redirect->key, key);
+	return exchange(site, hook);
 }
 
 int cw_restore_site(struct cw_site *site)

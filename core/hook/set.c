@@ -1,8 +1,8 @@
 /*
  * set.c: sets of subscribers.
  *
- * A set is nobody, one subscriber, or a list node: a subscriber that calls its `first` and then the
- * set of the `rest`. Nodes never change, and equal sets share them. So one pointer store moves a
+ * A set is nobody, one subscriber, or a list node: a subscriber that calls one subscriber and then
+ * the set of the rest. Nodes never change, and equal sets share them. So one pointer store moves a
  * function from one set to another, and a call never meets a subscriber that does not watch it.
  */
 #include "base/memory.h"
@@ -10,21 +10,23 @@
 #include "hook/set.h"
 #include "site/site.h"
 
-#define NODES_PER_POOL 32
+/* The first pool is static. With port.alloc there can be more. */
+#define NODES_PER_POOL (CW_HOOKS ? 16 : 7)
 
 struct node {
+	/*
+	 * Its `data` is the first subscriber, which lies at a lower address than any of the rest,
+	 * or NULL in a free node. Its `sites` are counted only while free nodes are being
+	 * collected.
+	 */
 	struct cw_hook hook;
-	struct cw_hook *first; /* at a lower address than any of the rest; NULL in a free node */
 	struct cw_hook *rest;
-	bool reachable;
 };
 
 static struct pool {
 	struct node nodes[NODES_PER_POOL];
 	struct pool *next;
 } first_pool;
-
-static size_t pool_count = 1;
 
 #define cw_for_each_node(node)                                                               \
 	for (struct pool *pool = &first_pool; pool; pool = pool->next)                       \
@@ -35,7 +37,7 @@ static void walk_list(struct cw_hook *set, struct cw_regs *regs);
 
 static struct cw_hook *first_of(const struct cw_hook *set)
 {
-	return set->entry == walk_list ? ((const struct node *)set)->first : (struct cw_hook *)set;
+	return set->entry == walk_list ? set->data : (struct cw_hook *)set;
 }
 
 static struct cw_hook *rest_of(const struct cw_hook *set)
@@ -68,20 +70,20 @@ static struct cw_hook *join(struct cw_hook *first, struct cw_hook *rest)
 		return first;
 
 	cw_for_each_node(node) {
-		if (node->first == first && node->rest == rest)
+		if (node->hook.data == first && node->rest == rest)
 			return &node->hook;
-		if (!node->first)
+		if (!node->hook.data)
 			spare = node;
 	}
 	if (!spare)
 		return NULL;
 
 	spare->hook.entry = walk_list;
-	spare->hook.quick = NULL;
-	spare->hook.direct = first->direct ?: rest->direct;
+	if (CW_HOOKS)
+		spare->hook.direct = first->direct ?: rest->direct;
 	spare->hook.built_in = true;
 	spare->hook.trampoline = CW_TRAMPOLINE_COMMON;
-	spare->first = first;
+	spare->hook.data = first;
 	spare->rest = rest;
 	return &spare->hook;
 }
@@ -95,14 +97,19 @@ struct cw_hook *cw_hook_set_find(const struct cw_hook *set, cw_hook_test *test, 
 	return NULL;
 }
 
-static bool is_same(const struct cw_hook *member, const void *hook)
-{
-	return member == hook;
-}
-
 bool cw_hook_list_has(const struct cw_hook *set, const struct cw_hook *hook)
 {
-	return cw_hook_set_find(set, is_same, hook) != NULL;
+	for (; set->entry == walk_list; set = rest_of(set)) {
+		if (first_of(set) == hook)
+			return true;
+	}
+	return set == hook;
+}
+
+void cw_hook_list_count(struct cw_hook *set, int32_t sites)
+{
+	for (; set != &cw_hook_nobody; set = rest_of(set))
+		first_of(set)->sites += (uint32_t)sites;
 }
 
 struct cw_hook *cw_hook_set_add(struct cw_hook *set, struct cw_hook *hook)
@@ -129,26 +136,25 @@ void cw_hook_sets_collect(void)
 		struct cw_hook *set = cw_site_subscriber(site);
 
 		for (; set->entry == walk_list; set = rest_of(set))
-			((struct node *)set)->reachable = true;
+			set->sites++;
 	}
 	cw_for_each_node(node) {
-		if (!node->reachable)
-			node->first = NULL;
-		node->reachable = false;
+		if (!node->hook.sites)
+			node->hook.data = NULL;
+		node->hook.sites = 0;
 	}
 }
 
+/* Doubles the number of pools, so that a change which needs many is checked only a few times. */
 bool cw_hook_sets_grow(void)
 {
+	static size_t pool_count = 1;
 	struct pool *pools = cw_alloc(pool_count * sizeof(*pools));
 
 	if (!pools)
 		return false;
+	__builtin_memset(pools, 0, pool_count * sizeof(*pools));
 	for (struct pool *pool = pools; pool < pools + pool_count; pool++) {
-		for (size_t i = 0; i < NODES_PER_POOL; i++) {
-			pool->nodes[i].first = NULL;
-			pool->nodes[i].reachable = false;
-		}
 		pool->next = first_pool.next;
 		first_pool.next = pool;
 	}

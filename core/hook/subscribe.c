@@ -27,16 +27,11 @@ enum pass {
 
 /* What a change does to one site. Neighbours are mostly alike, and then share a move. */
 struct move {
-	const struct cw_hook *from;
+	struct cw_hook *from;
 	struct cw_hook *to; /* NULL if there is no list node for it */
+	unsigned old_marks;
+	unsigned marks;
 	unsigned state;
-};
-
-/* What the check finds. */
-struct plan {
-	struct cw_survey survey;
-	uint32_t selected;
-	uint32_t displaced;
 };
 
 static CW_FOLDS struct cw_hook *without(struct cw_hook *set, const struct cw_hook *hook)
@@ -53,12 +48,10 @@ static CW_FOLDS struct cw_hook *with(struct cw_hook *set, struct cw_hook *hook)
 	return set && hook ? cw_hook_set_add(set, hook) : set;
 }
 
-static CW_FOLDS struct cw_hook *set_after(const struct cw_site *site,
+static CW_FOLDS struct cw_hook *set_after(struct cw_hook *set, unsigned marks,
 					  const struct cw_change *change)
 {
-	struct cw_hook *set = cw_site_subscriber(site);
-
-	if (!(site->marks & change->selection.mark))
+	if (!(marks & change->selection.mark))
 		return without(set, change->leaving);
 	if (change->leaving != change->joining)
 		set = without(set, change->leaving);
@@ -66,17 +59,16 @@ static CW_FOLDS struct cw_hook *set_after(const struct cw_site *site,
 }
 
 /* Goes back through the sets that set_after() went through, so it needs no new list node. */
-static CW_FOLDS struct cw_hook *set_before(const struct cw_site *site,
+static CW_FOLDS struct cw_hook *set_before(struct cw_hook *set, unsigned marks,
 					   const struct cw_change *change)
 {
-	struct cw_hook *set = cw_site_subscriber(site);
-	bool stayed = site->marks & CW_SITE_WAS_HELD && change->leaving == change->joining;
+	bool stayed = marks & CW_SITE_WAS_HELD && change->leaving == change->joining;
 
-	if (site->marks & change->selection.mark && !(CW_SHARING && stayed))
+	if (marks & change->selection.mark && !(CW_SHARING && stayed))
 		set = without(set, change->joining);
-	if (site->marks & CW_SITE_WAS_HELD)
+	if (marks & CW_SITE_WAS_HELD)
 		set = with(set, change->leaving);
-	if (site->marks & CW_SITE_WAS_DISPLACED)
+	if (marks & CW_SITE_WAS_DISPLACED)
 		set = with(set, change->displaced);
 	return set;
 }
@@ -86,7 +78,7 @@ static CW_FOLDS bool is_direct(const struct cw_hook *set)
 	return CW_HOOKS && set->direct && !set->entry && !set->returned;
 }
 
-static CW_FOLDS unsigned state_for(const struct cw_site *site, const struct cw_hook *set)
+static CW_PER_SITE unsigned state_for(const struct cw_site *site, const struct cw_hook *set)
 {
 	if (set == &cw_hook_nobody)
 		return cw_site_idle_state();
@@ -95,13 +87,11 @@ static CW_FOLDS unsigned state_for(const struct cw_site *site, const struct cw_h
 	return CW_SITE_LIVE + set->trampoline;
 }
 
-/* The site's marks, with those that set_before() needs. */
-static CW_FOLDS unsigned marks_for_undoing(const struct cw_site *site,
+/* Adds the marks that set_before() needs. */
+static CW_FOLDS unsigned marks_for_undoing(const struct cw_hook *set, unsigned marks,
 					   const struct cw_change *change)
 {
-	const struct cw_hook *set = cw_site_subscriber(site);
-	unsigned marks = site->marks & ~(CW_SITE_WAS_HELD | CW_SITE_WAS_DISPLACED);
-
+	marks &= ~(CW_SITE_WAS_HELD | CW_SITE_WAS_DISPLACED);
 	if (cw_hook_set_has(set, change->leaving))
 		marks |= CW_SITE_WAS_HELD;
 	if (marks & change->selection.mark && cw_hook_set_has(set, change->displaced))
@@ -109,117 +99,150 @@ static CW_FOLDS unsigned marks_for_undoing(const struct cw_site *site,
 	return marks;
 }
 
-/* Sites of one range, from `site` up to `end`. A pass deals with the first few that are alike. */
-struct cursor {
-	const struct cw_range *range;
-	struct cw_site *site;
-	const struct cw_site *end;
-};
-
-/* Without CW_SMP, which leaves out what only adds speed, sites go one by one. */
-static CW_FOLDS bool is_alike(const struct cw_site *site, const struct cw_site *end,
-			      const struct cw_hook *set, unsigned marks)
+/* Keeps each subscriber's count of sites in step with the pointers. */
+static CW_FOLDS void count_moved(struct cw_hook *from, struct cw_hook *to, size_t sites)
 {
-	return CW_SMP && site < end && cw_site_subscriber(site) == set && site->marks == marks;
+	cw_hook_set_count(to, (int32_t)sites);
+	cw_hook_set_count(from, -(int32_t)sites);
 }
 
-static CW_FOLDS int check_alike(struct cursor *cursor, const struct cw_change *change,
-				struct move move, struct plan *plan)
+/* With one CPU, sites go one by one, and a call is switched along with its pointer. */
+static CW_FOLDS int move_one(enum pass pass, const struct cw_range *range, struct cw_site *site,
+			     const struct move *move)
 {
-	struct cw_site *first = cursor->site;
-	struct cw_site *site = first;
-	/* Whether a direct call reaches its target depends on the site. */
-	const struct cw_site *end = is_direct(move.to) ? first : cursor->end;
-	const unsigned marks = marks_for_undoing(first, change);
-	const unsigned old_marks = first->marks;
-	const unsigned old_state = first->state;
-	const bool changes = cw_site_call_changes(old_state, move.state);
-	const struct cw_callee callee = cw_callee_in(cursor->range, old_state);
-	uint32_t count;
+	uintptr_t at = cw_site_call(site);
+	int error = 0;
 
+	if (pass == PASS_CHECK)
+		site->marks = (uint8_t)move->marks;
+	if (site->state != move->state) {
+		cw_insn insn =
+			cw_call_in(range, at, pass == PASS_CHECK ? site->state : move->state);
+
+		if (pass == PASS_CHECK)
+			return cw_text_expect(at, insn);
+		site->state = (uint8_t)move->state;
+		error = cw_text_write(at, insn, cw_isa.insn_size);
+	}
+	if (error || pass == PASS_CHECK || move->to == move->from)
+		return error;
+	error = cw_text_write(cw_site_pointer(site), (uintptr_t)move->to, CW_POINTER_SIZE);
+	if (!error)
+		count_moved(move->from, move->to, 1);
+	return error;
+}
+
+static CW_FOLDS bool shares_move(const struct cw_site *site, const struct move *move)
+{
+	return cw_site_subscriber(site) == move->from && site->marks == move->old_marks;
+}
+
+/* These two deal with `first` and the sites that share its move, and return the next site.
+ * The first returns NULL if a site holds unexpected bytes. */
+static CW_FOLDS struct cw_site *check_alike(const struct cw_range *range, struct cw_site *first,
+					    const struct cw_site *end, const struct move *move,
+					    struct cw_survey *survey)
+{
+	const unsigned old_state = first->state;
+	const struct cw_callee callee = cw_callee_in(range, old_state);
+	const bool changes = cw_site_call_changes(old_state, move->state);
+	struct cw_site *site = first;
+
+	/* Whether a direct call reaches its target depends on the site. */
+	if (is_direct(move->to))
+		end = first + 1;
 	do {
 		uintptr_t at = cw_site_call(site);
 
 		if (changes && cw_text_expect(at, cw_call_to(callee, at)))
-			return CW_EUNEXPECTED;
-		site->wanted = (uint8_t)move.state;
-		site->marks = (uint8_t)marks;
-		site++;
-	} while (is_alike(site, end, move.from, old_marks) && site->state == old_state);
+			return NULL;
+		site->wanted = (uint8_t)move->state;
+		site->marks = (uint8_t)move->marks;
+	} while (++site < end && shares_move(site, move) && site->state == old_state);
 
-	cursor->site = site;
-	count = (uint32_t)(site - first);
-	if (marks & change->selection.mark)
-		plan->selected += count;
-	if (marks & CW_SITE_WAS_DISPLACED)
-		plan->displaced += count;
-	if (CW_SMP && changes)
-		cw_sites_survey_calls(first, count, &plan->survey);
-	return 0;
+	if (changes)
+		cw_sites_survey_calls(first, (size_t)(site - first), survey);
+	return site;
 }
 
-static CW_FOLDS void point_alike(struct cursor *cursor, struct move move, struct cw_run *pointers)
+static CW_FOLDS struct cw_site *point_alike(struct cw_site *site, const struct cw_site *end,
+					    const struct move *move, struct cw_run *pointers)
 {
-	struct cw_site *site = cursor->site;
-	const unsigned marks = site->marks;
-
 	do {
 		uintptr_t at = cw_site_pointer(site);
 
-		if (move.to != move.from)
-			cw_run_add(pointers, at, (uintptr_t)move.to);
-		site++;
-	} while (is_alike(site, cursor->end, move.from, marks));
-	cursor->site = site;
+		if (move->to != move->from)
+			cw_run_add(pointers, at, (uintptr_t)move->to);
+	} while (++site < end && shares_move(site, move));
+	return site;
 }
 
-/* With one CPU, a call needs no batch: it is switched along with its pointer. */
-static CW_FOLDS void switch_call(const struct cursor *cursor, unsigned state, struct cw_run *run)
+/* Returns false if a list node is lacking. */
+static CW_FOLDS bool find_move(enum pass pass, const struct cw_site *site,
+			       const struct cw_change *change, struct move *move)
 {
-	uintptr_t at = cw_site_call(cursor->site);
+	move->from = cw_site_subscriber(site);
+	move->old_marks = site->marks;
+	move->marks = marks_for_undoing(move->from, site->marks, change);
+	if (pass == PASS_UNDO)
+		move->to = set_before(move->from, site->marks, change);
+	else
+		move->to = set_after(move->from, site->marks, change);
+	if (CW_SHARING && !move->to)
+		return false;
+	move->state = state_for(site, move->to);
+	return true;
+}
 
-	if (cursor->site->state == state)
-		return;
-	cursor->site->state = (uint8_t)state;
-	if (!cw_text_write(at, cw_call_in(cursor->range, at, state), cw_isa.insn_size))
-		run->refused = at;
+static CW_FOLDS int run_pass_in(const struct cw_range *range, enum pass pass,
+				const struct cw_change *change, struct cw_survey *survey,
+				struct cw_run *pointers)
+{
+	const struct cw_site *end = cw_end_of_sites_in(range, change->selection.bounds);
+	struct cw_site *site = cw_first_site_in(range, change->selection.bounds);
+
+	for (struct cw_site *next; site < end; site = next) {
+		struct move move;
+
+		if (!find_move(pass, site, change, &move))
+			return CW_ENOMEM;
+		if (!CW_SMP) {
+			int error = move_one(pass, range, site, &move);
+
+			if (error)
+				return error;
+			next = site + 1;
+		} else if (pass == PASS_CHECK) {
+			next = check_alike(range, site, end, &move, survey);
+			if (!next)
+				return CW_EUNEXPECTED;
+		} else {
+			next = point_alike(site, end, &move, pointers);
+			/* A run counts its pointers as written, even any that the text refuses. */
+			if (pass == PASS_UNDO)
+				move.from = set_after(move.to, move.old_marks, change);
+			count_moved(move.from, move.to, (size_t)(next - site));
+		}
+	}
+	return 0;
 }
 
 /*
  * The check also makes every list node that the change needs, so that no later pass can run out of
  * them. If there are too few, it returns CW_ENOMEM without a message.
  */
-static int run_pass(enum pass pass, const struct cw_change *change, struct plan *plan)
+static int run_pass(enum pass pass, const struct cw_change *change, struct cw_survey *survey)
 {
-	const struct cw_bounds bounds = change->selection.bounds;
-	struct cw_run run;
+	struct cw_run pointers;
 
-	cw_run_begin(&run, CW_POINTER_SIZE);
+	cw_run_begin(&pointers, CW_POINTER_SIZE);
 	cw_for_each_range(range) {
-		struct cursor cursor = { range, cw_first_site_in(range, bounds),
-					 cw_end_of_sites_in(range, bounds) };
+		int error = run_pass_in(range, pass, change, survey, &pointers);
 
-		while (cursor.site < cursor.end) {
-			const struct cw_site *site = cursor.site;
-			struct move move = { .from = cw_site_subscriber(site) };
-
-			move.to = pass == PASS_UNDO ? set_before(site, change)
-						    : set_after(site, change);
-			if (CW_SHARING && !move.to)
-				return CW_ENOMEM;
-			move.state = state_for(site, move.to);
-
-			if (pass == PASS_CHECK) {
-				if (check_alike(&cursor, change, move, plan))
-					return CW_EUNEXPECTED;
-				continue;
-			}
-			if (!CW_SMP)
-				switch_call(&cursor, move.state, &run);
-			point_alike(&cursor, move, &run);
-		}
+		if (error)
+			return error;
 	}
-	return cw_run_end(&run);
+	return cw_run_end(&pointers);
 }
 
 int cw_hook_await_leavers(void)
@@ -232,110 +255,102 @@ int cw_hook_await_leavers(void)
 	return error;
 }
 
-static int check(const struct cw_change *change, struct plan *plan)
+static int check(const struct cw_change *change, struct cw_survey *survey)
 {
-	*plan = (struct plan){ 0 };
-	return run_pass(PASS_CHECK, change, plan);
+	if (CW_SMP)
+		*survey = (struct cw_survey){ 0 };
+	return run_pass(PASS_CHECK, change, survey);
 }
 
-static int check_with_room(const struct cw_change *change, struct plan *plan)
+static int check_with_room(const struct cw_change *change, struct cw_survey *survey)
 {
-	int error = check(change, plan);
+	int error = check(change, survey);
 
 	if (!CW_SHARING || error != CW_ENOMEM)
 		return error;
-	error = cw_hook_await_leavers() ?: check(change, plan);
+	error = cw_hook_await_leavers() ?: check(change, survey);
 	while (error == CW_ENOMEM) {
 		if (!cw_hook_sets_grow())
 			return cw_fail(CW_ENOMEM, "no memory for more hooks that share functions");
-		error = check(change, plan);
+		error = check(change, survey);
 	}
 	return error;
 }
 
-static int patch_calls(const struct cw_change *change, const struct plan *plan)
+/* For one CPU. */
+static int change_directly(struct cw_change *change)
 {
+	int error = check_with_room(change, NULL);
+
+	if (error)
+		return error;
+	error = run_pass(PASS_WRITE, change, NULL);
+	if (error)
+		run_pass(PASS_UNDO, change, NULL);
+	else
+		change->took_effect = true;
+	return error;
+}
+
+static int patch_sites(struct cw_change *change)
+{
+	const struct cw_bounds bounds = change->selection.bounds;
+	struct cw_survey survey;
+	int error = check_with_room(change, &survey) ?: cw_sites_prepare_calls(bounds, &survey);
+
+	if (error)
+		return error;
+	error = run_pass(PASS_WRITE, change, NULL);
 	/*
 	 * [pointers-before-branches] Pairs with each CPU's fetch of a branch. A CPU that still
 	 * sees the old pointer finds a valid subscriber there.
 	 */
 	cw_fence();
-	return cw_sites_switch_calls(change->selection.bounds, &plan->survey);
-}
-
-static void keep_counts(const struct cw_change *change, struct cw_bounds selected,
-			const struct plan *plan)
-{
-	struct cw_hook *joining = change->joining;
-
-	if (change->displaced)
-		change->displaced->sites -= plan->displaced;
-	if (change->leaving)
-		change->leaving->sites = 0;
-	if (!joining)
-		return;
-	if (CW_BOUNDED) {
-		if (joining->sites)
-			cw_bounds_add(&selected, joining->first, joining->last);
-		joining->first = selected.first;
-		joining->last = selected.last;
-	}
-	joining->sites += plan->selected;
-}
-
-/* Widens the selection's bounds over every site that the change can touch. */
-static void widen(struct cw_change *change)
-{
-	const struct cw_hook *leaving = change->leaving;
-
-	if (!CW_BOUNDED || (CW_SMP && last_change_failed))
-		cw_selection_widen(&change->selection, CW_ALL_SITES.first, CW_ALL_SITES.last);
-	else if (leaving && leaving->sites)
-		cw_selection_widen(&change->selection, leaving->first, leaving->last);
-}
-
-static int apply(struct cw_change *change)
-{
-	struct cw_bounds selected = change->selection.bounds;
-	struct plan plan;
-	int error;
-
-	widen(change);
-	error = check_with_room(change, &plan);
-	if (CW_SMP && !error)
-		error = cw_sites_prepare_calls(change->selection.bounds, &plan.survey);
-	if (error)
-		return error;
-
-	error = run_pass(PASS_WRITE, change, &plan);
-	if (CW_SMP && !error)
-		error = patch_calls(change, &plan);
-	if (error && !(CW_SMP && cw_patch_will_complete())) {
-		run_pass(PASS_UNDO, change, &plan);
+	error = error ?: cw_sites_switch_calls(bounds, &survey);
+	if (error && !cw_patch_will_complete()) {
+		run_pass(PASS_UNDO, change, NULL);
 		return error;
 	}
 	change->took_effect = true;
-	keep_counts(change, selected, &plan);
-	if (CW_SMP && !error)
-		error = cw_sites_switch_savers(change->selection.bounds);
-	return error;
+	return error ?: cw_sites_switch_savers(bounds);
+}
+
+static struct cw_bounds bounds_of(const struct cw_hook *hook)
+{
+	return hook && hook->sites ? (struct cw_bounds){ hook->first, hook->last } : CW_NO_SITES;
+}
+
+static int change_by_batches(struct cw_change *change)
+{
+	struct cw_hook *joining = change->joining;
+	struct cw_bounds kept = bounds_of(joining == change->leaving ? NULL : joining);
+	struct cw_bounds left = last_change_failed ? CW_ALL_SITES : bounds_of(change->leaving);
+	int error = cw_patch_finish();
+
+	if (error)
+		return error;
+	cw_bounds_add(&kept, change->selection.bounds.first, change->selection.bounds.last);
+	if (!cw_bounds_are_empty(left))
+		cw_selection_widen(&change->selection, left);
+
+	error = patch_sites(change);
+	last_change_failed = error;
+	if (change->took_effect && joining) {
+		joining->first = kept.first;
+		joining->last = kept.last;
+	}
+	/* The change is made. It does no harm that idle sites stay armed because the log is full.
+	 */
+	return error == CW_ELOGFULL && change->took_effect ? 0 : error;
 }
 
 int cw_hook_change(struct cw_change *change)
 {
-	int error = cw_patch_finish();
-
 	change->took_effect = false;
-	if (error)
-		return error;
-	error = apply(change);
-	if (CW_SMP)
-		last_change_failed = error;
-	/* The change is made. It does no harm that idle sites stay armed because the log is full.
-	 */
-	if (CW_TEXT_LOG && error == CW_ELOGFULL && change->took_effect)
-		return 0;
-	return error;
+	/* Sites may still bear the mark from an earlier selection. */
+	if (cw_bounds_are_empty(change->selection.bounds))
+		change->selection.mark = 0;
+	return CW_SMP ? change_by_batches(change) : change_directly(change);
 }
 
 static bool is_other_direct(const struct cw_hook *member, const void *hook)
@@ -348,10 +363,9 @@ static bool may_use_fp(const struct cw_hook *hook)
 	return (hook->entry || hook->returned) && !(hook->flags & CW_HOOK_NO_FP);
 }
 
-int cw_hook_check(struct cw_hook *hook, const struct cw_selection *selection)
+/* The library's own hooks pass these by construction. */
+static int check_users_hook(const struct cw_hook *hook, const struct cw_selection *selection)
 {
-	static uint32_t serials;
-
 	if (!hook->entry && !hook->returned && !hook->direct)
 		return cw_fail(CW_EINVAL, "a hook needs a callback or a trampoline");
 	if (hook->flags & ~CW_HOOK_NO_FP)
@@ -361,15 +375,26 @@ int cw_hook_check(struct cw_hook *hook, const struct cw_selection *selection)
 			CW_EUNSUPPORTED,
 			"port.fp names registers that this library cannot save: build it with "
 			"the firmware's flags for its CPU, or set CW_HOOK_NO_FP");
-	if (hook->returned && cw_returns_check())
-		return CW_EUNSUPPORTED;
+	if (!hook->direct)
+		return 0;
 
 	cw_for_each_selected(selection, site) {
-		if (CW_HOOKS && hook->direct &&
-		    cw_hook_set_find(cw_site_subscriber(site), is_other_direct, hook))
+		if (cw_hook_set_find(cw_site_subscriber(site), is_other_direct, hook))
 			return cw_fail(CW_EBUSY, "the function at 0x%lx has a direct call already",
 				       (unsigned long)cw_site_function(site));
 	}
+	return 0;
+}
+
+int cw_hook_check(struct cw_hook *hook, const struct cw_selection *selection)
+{
+	static uint32_t serials;
+	int error = CW_HOOKS ? check_users_hook(hook, selection) : 0;
+
+	if (!error && hook->returned)
+		error = cw_returns_check();
+	if (error)
+		return error;
 	if (!hook->serial)
 		hook->serial = ++serials;
 	cw_hook_choose_path(hook);
@@ -415,15 +440,8 @@ int cw_hook_remove(struct cw_hook *hook)
 	return error;
 }
 
-static bool count_down(const struct cw_hook *member, const void *unused)
-{
-	(void)unused;
-	((struct cw_hook *)member)->sites--;
-	return false;
-}
-
 void cw_hooks_forget_range(const struct cw_range *range)
 {
 	for (size_t i = 0; i < range->site_count; i++)
-		cw_hook_set_find(cw_site_subscriber(&range->sites[i]), count_down, NULL);
+		cw_hook_set_count(cw_site_subscriber(&range->sites[i]), -1);
 }

@@ -35,7 +35,7 @@ uintptr_t cw_jump_address(size_t index)
 }
 
 /* A static call that is out of reach keeps its nop, and falls into a jump through its key. */
-static cw_insn encode(const struct jump *jump, uintptr_t value)
+static CW_PER_SITE cw_insn encode(const struct jump *jump, uintptr_t value)
 {
 	cw_insn insn;
 
@@ -44,16 +44,12 @@ static cw_insn encode(const struct jump *jump, uintptr_t value)
 	return cw_text_nop();
 }
 
-static CW_FOLDS struct cw_edit edit_of(const struct jump *jump, uintptr_t from, uintptr_t to)
-{
-	return (struct cw_edit){ jump->at, encode(jump, from), encode(jump, to) };
-}
-
 static bool edit_in(const struct cw_batch *batch, const struct jump *jump, struct cw_edit *edit)
 {
 	if (jump->key != batch->key)
 		return false;
-	*edit = edit_of(jump, batch->key->patched, batch->value);
+	*edit = (struct cw_edit){ jump->at, encode(jump, batch->key->patched),
+				  encode(jump, batch->value) };
 	return edit->before != edit->after;
 }
 
@@ -92,62 +88,88 @@ static void jumps_done(const struct cw_batch *batch)
 
 static const struct cw_batch_ops jump_ops = { list_jumps, find_jump, jumps_done };
 
-/* Checks the edits into `survey`. Without one it makes them, as is safe with one CPU. */
-static int check_or_write(const struct cw_key *key, uintptr_t from, uintptr_t to,
-			  struct cw_survey *survey)
+/* Unlike a static call, a key has no other way to its label. */
+static CW_FOLDS int check_reach(const struct jump *jump, uintptr_t value, cw_insn insn)
 {
+	if (!value || !jump->label || insn != cw_text_nop())
+		return 0;
+	return cw_fail(CW_ERANGE, "the static key at 0x%lx cannot reach 0x%lx",
+		       (unsigned long)jump->at, (unsigned long)jump->label);
+}
+
+static int survey_jumps(const struct cw_batch *batch, struct cw_survey *survey)
+{
+	/* find_jump() searches the table of jumps, which `callwake prepare` sorts. */
+	if (!cw_site_counts.is_prepared)
+		return cw_fail(CW_EUNSUPPORTED, "keys need `callwake prepare` to run on the image");
+
 	for_each_jump(jump) {
 		struct cw_edit edit;
 		int error = 0;
 
-		if (jump->key != key)
-			continue;
-		edit = edit_of(jump, from, to);
-		if (edit.before == edit.after) {
-			/* Turning a key on changes each of its jumps that is in reach. */
-			if (jump->label && from != to)
-				return cw_fail(CW_ERANGE,
-					       "the static key at 0x%lx cannot reach 0x%lx",
-					       (unsigned long)jump->at, (unsigned long)jump->label);
-		} else if (CW_SMP || survey) {
+		if (edit_in(batch, jump, &edit))
 			error = cw_survey_add(survey, &edit);
-		} else if (!cw_text_write(edit.at, edit.after, cw_isa.insn_size)) {
-			error = cw_text_unwritable(edit.at);
-		}
+		else if (jump->key == batch->key)
+			error = check_reach(jump, batch->value, edit.after);
 		if (error)
 			return error;
 	}
 	return 0;
 }
 
-static int patch_jumps(struct cw_key *key, uintptr_t value, const struct cw_survey *survey)
+static int change_by_batch(struct cw_key *key, uintptr_t value)
 {
 	const struct cw_batch batch = { &jump_ops, .key = key, .value = value };
+	struct cw_survey survey = { 0 };
 	uintptr_t previous = key->value;
-	int error;
+	int error = cw_patch_finish() ?: survey_jumps(&batch, &survey) ?: cw_patch_reserve(&survey);
 
-	/* find_jump() searches the table of jumps, which `callwake prepare` sorts. */
-	if (!cw_site_counts.is_prepared)
-		return cw_fail(CW_EUNSUPPORTED, "keys need `callwake prepare` to run on the image");
-	error = cw_patch_reserve(survey);
 	if (error)
 		return error;
 	cw_store(&key->value, value);
 	/* [target-before-nop] A nop falls into this pointer; pairs with each CPU's fetch of it. */
 	cw_fence();
-	error = cw_patch(&batch, survey);
+	error = cw_patch(&batch, &survey);
 	if (error && !cw_patch_will_complete())
 		cw_store(&key->value, previous);
 	return error;
 }
 
-/* Until `value` is stored, a nop falls into the old target, which is as good as the old jump. */
-static int write_jumps(struct cw_key *key, uintptr_t value)
+/* Checks that the key's jumps are as they are for `value`, or makes them so. */
+static int check_or_write(const struct cw_key *key, uintptr_t value, bool writes)
 {
-	int error = check_or_write(key, key->patched, value, NULL);
+	for_each_jump(jump) {
+		cw_insn insn;
+		int error;
 
+		if (jump->key != key)
+			continue;
+		insn = encode(jump, value);
+		if (writes)
+			error = check_reach(jump, value, insn)
+					?: cw_text_write(jump->at, insn, cw_isa.insn_size);
+		else
+			error = cw_text_check(jump->at, insn);
+		if (error)
+			return error;
+	}
+	return 0;
+}
+
+/* For one CPU. Until `value` is stored, a new nop falls into the old target, as the old jump led
+ * there. */
+static int change_directly(struct cw_key *key, uintptr_t value)
+{
+	int error;
+
+	if (value == key->patched)
+		return 0;
+	error = check_or_write(key, key->patched, false);
+	if (error)
+		return error;
+	error = check_or_write(key, value, true);
 	if (error) {
-		check_or_write(key, value, key->patched, NULL);
+		check_or_write(key, key->patched, true);
 		return error;
 	}
 	key->patched = value;
@@ -157,12 +179,7 @@ static int write_jumps(struct cw_key *key, uintptr_t value)
 
 int cw_key_change(struct cw_key *key, uintptr_t value)
 {
-	struct cw_survey survey = { 0 };
-	int error = cw_patch_finish() ?: check_or_write(key, key->patched, value, &survey);
-
-	if (error)
-		return error;
-	return CW_SMP ? patch_jumps(key, value, &survey) : write_jumps(key, value);
+	return CW_SMP ? change_by_batch(key, value) : change_directly(key, value);
 }
 
 int cw_key_set(struct cw_key *key, bool on)
@@ -190,10 +207,10 @@ bool cw_keys_lead_into(uintptr_t start, size_t size)
 int cw_keys_init(bool link_calls)
 {
 	struct cw_run run;
+	int error;
 
-	/* An unlinked static call works too, through its pointer. The smallest builds save the
-	 * code. */
-	if (!CW_CONSOLE && !CW_HOOKS && cw_isa.nop == cw_isa.basic_nop)
+	/* A static call also works unlinked, through its pointer. Small builds leave it so. */
+	if (!CW_HOOKS && cw_isa.nop == cw_isa.basic_nop)
 		return 0;
 	cw_run_begin(&run, cw_isa.insn_size);
 	for_each_jump(jump) {
@@ -201,7 +218,10 @@ int cw_keys_init(bool link_calls)
 			continue;
 		if (link_calls && !jump->label)
 			jump->key->patched = jump->key->value;
-		cw_run_update(&run, jump->at, encode(jump, jump->key->patched), cw_isa.insn_size);
+		error = cw_run_update(&run, jump->at, encode(jump, jump->key->patched),
+				      cw_isa.insn_size);
+		if (error)
+			return error;
 	}
 	return cw_run_end(&run);
 }

@@ -300,6 +300,13 @@ void cw_survey_kind(struct cw_survey *survey, const struct cw_edit *edit)
 		survey->cannot_trap = true;
 }
 
+int cw_survey_add(struct cw_survey *survey, const struct cw_edit *edit)
+{
+	cw_survey_kind(survey, edit);
+	survey->edits++;
+	return cw_text_check(edit->at, edit->before);
+}
+
 /* The lightest that the options, this machine and every edit allow. */
 static enum cw_protocol choose_protocol(const struct cw_survey *survey)
 {

@@ -30,16 +30,7 @@ struct cw_survey {
 void cw_survey_kind(struct cw_survey *survey, const struct cw_edit *edit);
 
 /* Checks an edit in every way, and counts it. */
-static CW_FOLDS int cw_survey_add(struct cw_survey *survey, const struct cw_edit *edit)
-{
-	if (!cw_text_holds(edit->at, cw_isa.insn_size))
-		return cw_text_outside(edit->at);
-	if (CW_SMP) {
-		cw_survey_kind(survey, edit);
-		survey->edits++;
-	}
-	return cw_text_expect(edit->at, edit->before);
-}
+int cw_survey_add(struct cw_survey *survey, const struct cw_edit *edit);
 
 /*
  * A view of a table as edits, so that a batch of any size needs no memory. The patcher keeps a

@@ -67,7 +67,7 @@ static CW_FOLDS bool store(struct writer writer, struct cw_write write, size_t s
 	return cw_text_read(write.at, size) == write.bytes;
 }
 
-bool cw_text_write(uintptr_t at, cw_insn bytes, size_t size)
+int cw_text_write(uintptr_t at, cw_insn bytes, size_t size)
 {
 	const struct cw_write write = { at, bytes };
 	uintptr_t irq = cw_irq_save();
@@ -80,7 +80,7 @@ bool cw_text_write(uintptr_t at, cw_insn bytes, size_t size)
 	cw_isa_publish(&write, 1);
 	cw_isa_resync();
 	cw_irq_restore(irq);
-	return took;
+	return took ? 0 : cw_text_unwritable(at);
 }
 
 static CW_PER_SITE void store_each(struct cw_run *run, struct writer writer,

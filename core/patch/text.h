@@ -10,9 +10,9 @@
 #include "base/error.h"
 #include "base/system.h"
 
-/* For the steps of a loop over all sites. They are inlined, unless size matters more. */
+/* For the steps of a loop over all sites. They are inlined, or where size matters more, shared. */
 #ifdef __OPTIMIZE_SIZE__
-#define CW_PER_SITE inline
+#define CW_PER_SITE __attribute__((noinline, unused))
 #else
 #define CW_PER_SITE inline __attribute__((always_inline))
 #endif
@@ -77,16 +77,14 @@ static CW_FOLDS cw_insn cw_text_read(uintptr_t at, size_t size)
 
 	if (size == CW_POINTER_SIZE)
 		return *(cw_text_pointer *)at;
+	if (size == word)
+		return *(cw_text_word *)at;
 	if (size < word)
 		return cw_insn_read(code, size);
 	return *(cw_text_word *)at | cw_insn_read(code + word, size - word) << (8 * word);
 }
 
-static CW_FOLDS int cw_text_outside(uintptr_t at)
-{
-	return cw_fail(CW_EUNREADABLE, "0x%lx is outside the text", (unsigned long)at);
-}
-
+/* These leave the messages of the errors below. */
 void cw_text_explain_unexpected(uintptr_t at, cw_insn expected);
 void cw_text_explain_unwritable(uintptr_t at);
 
@@ -107,12 +105,24 @@ static CW_FOLDS int cw_text_expect(uintptr_t at, cw_insn insn)
 	return CW_EUNEXPECTED;
 }
 
+/* The same, for an address that is not yet known to lie in the text. */
+static CW_FOLDS int cw_text_check(uintptr_t at, cw_insn insn)
+{
+	if (!cw_text_holds(at, cw_isa.insn_size))
+		return cw_fail(CW_EUNREADABLE, "0x%lx is outside the text", (unsigned long)at);
+	return cw_text_expect(at, insn);
+}
+
 /*
- * Writes are gathered into runs, so that the barriers of cache upkeep are paid once for a run.
- * Interrupts are masked for that long. No other CPU is synchronised: that is the patcher's job.
- *
- * One CPU has no other to wait for, so its barriers are cheap. There each write is made at once,
- * and the CPU fetches the new instruction from then on.
+ * Without CW_SMP: writes a pointer or an instruction, which this CPU then sees at once. One CPU
+ * has no other to wait for, so its barriers are cheap.
+ */
+int cw_text_write(uintptr_t at, cw_insn bytes, size_t size);
+
+/*
+ * With CW_SMP, writes are gathered into runs, so that cache upkeep pays for its barriers once in
+ * each run. Interrupts are masked for that long. Telling other CPUs is left to the caller.
+ * Without CW_SMP, a run passes each write on to cw_text_write().
  */
 #define CW_RUN_LENGTH (CW_SMP ? 32 : 1)
 
@@ -124,15 +134,14 @@ struct cw_write {
 struct cw_run {
 	/* Deals with the first `count` writes. It may change them. */
 	void (*flush)(struct cw_run *run, size_t count);
-	size_t size;	   /* of each write: CW_POINTER_SIZE for pointers, or else less */
+	size_t size;	   /* of each write: CW_POINTER_SIZE for pointers, and less for code */
 	uintptr_t refused; /* where the text did not take a write, or 0 */
 	struct cw_write *next;
 	struct cw_write writes[CW_RUN_LENGTH]; /* those of one range are neighbours */
 };
 
-/* These two serve the functions below. The second returns whether the text took the write. */
+/* The usual `flush`. It works in any context. */
 void cw_text_write_run(struct cw_run *run, size_t count);
-bool cw_text_write(uintptr_t at, cw_insn bytes, size_t size);
 
 static CW_FOLDS void cw_run_begin(struct cw_run *run, size_t size)
 {
@@ -152,35 +161,38 @@ static CW_FOLDS void cw_run_flush(struct cw_run *run)
 	}
 }
 
-static CW_FOLDS void cw_run_add(struct cw_run *run, uintptr_t at, cw_insn bytes)
+/* Only without CW_SMP can it fail, and then the run is over. */
+static CW_FOLDS int cw_run_add(struct cw_run *run, uintptr_t at, cw_insn bytes)
 {
-	if (CW_SMP) {
-		struct cw_write *write = run->next++;
+	struct cw_write *write;
 
-		write->at = at;
-		write->bytes = bytes;
-		if (run->next == run->writes + CW_RUN_LENGTH)
-			cw_run_flush(run);
-	} else if (!cw_text_write(at, bytes, run->size)) {
-		run->refused = at;
-	}
+	if (!CW_SMP)
+		return cw_text_write(at, bytes, run->size);
+	write = run->next++;
+	write->at = at;
+	write->bytes = bytes;
+	if (run->next == run->writes + CW_RUN_LENGTH)
+		cw_run_flush(run);
+	return 0;
 }
 
 static CW_FOLDS int cw_run_end(struct cw_run *run)
 {
 	cw_run_flush(run);
-	return run->refused ? cw_text_unwritable(run->refused) : 0;
+	return CW_SMP && run->refused ? cw_text_unwritable(run->refused) : 0;
 }
 
 extern size_t cw_text_written_at_boot; /* instructions and pointers */
 
-/* For code that is not shared yet. Adds the write unless the text holds those bytes already. */
-static CW_FOLDS void cw_run_update(struct cw_run *run, uintptr_t at, cw_insn bytes, size_t size)
+/* For code that is not shared yet, and so can be written only where it differs. */
+static CW_PER_SITE int cw_run_update(struct cw_run *run, uintptr_t at, cw_insn bytes, size_t size)
 {
-	if (cw_text_read(at, size) == bytes)
-		return;
+	bool is_pointer = size == CW_POINTER_SIZE;
+
+	if (cw_text_read(at, is_pointer ? CW_POINTER_SIZE : cw_isa.insn_size) == bytes)
+		return 0;
 	cw_text_written_at_boot++;
-	cw_run_add(run, at, bytes);
+	return CW_SMP ? cw_run_add(run, at, bytes) : cw_text_write(at, bytes, size);
 }
 
 #endif

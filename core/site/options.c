@@ -16,13 +16,13 @@
 
 int cw_patch_options_check(const struct cw_port *port, const struct cw_patch_options *options)
 {
-	if ((unsigned)options->protocol >= CW_PROTOCOLS ||
-	    (unsigned)options->arming > CW_ARM_ON_DEMAND)
-		return cw_fail(CW_EINVAL, "no such protocol or arming policy");
 	if (options->timeout_ms > MAX_TIMEOUT_MS)
 		return cw_fail(CW_EINVAL, "the time-out is at most %u ms", MAX_TIMEOUT_MS);
 	if (!CW_SMP)
 		return options->protocol || options->arming ? cw_left_out(CW_SMP) : 0;
+	if ((unsigned)options->protocol >= CW_PROTOCOLS ||
+	    (unsigned)options->arming > CW_ARM_ON_DEMAND)
+		return cw_fail(CW_EINVAL, "no such protocol or arming policy");
 	if (options->protocol == CW_PROTOCOL_TRAP && !port->reports_breakpoints)
 		return cw_fail(CW_EUNSUPPORTED, "the trap protocol needs calls to cw_breakpoint()");
 	if (options->arming == CW_ARM_ON_DEMAND && cw_isa.saver_size != 0 && !port->reports_traps)

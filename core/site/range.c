@@ -109,11 +109,12 @@ static bool reaches_trampolines(const struct cw_range *range, uintptr_t from)
 static int write_words(uintptr_t at, const uint32_t *words, size_t count)
 {
 	struct cw_run run;
+	int error = 0;
 
 	cw_run_begin(&run, sizeof(*words));
-	for (size_t i = 0; i < count; i++)
-		cw_run_add(&run, at + i * sizeof(*words), words[i]);
-	return cw_run_end(&run);
+	for (size_t i = 0; i < count && !error; i++)
+		error = cw_run_add(&run, at + i * sizeof(*words), words[i]);
+	return error ?: cw_run_end(&run);
 }
 
 static int write_veneers(struct cw_range *range, uintptr_t at)

@@ -9,11 +9,11 @@ static void clear_marks(struct cw_bounds bounds, unsigned mark)
 }
 
 /* The sites that come within the bounds may still bear the mark of an earlier selection. */
-void cw_selection_widen(struct cw_selection *selection, uint32_t first, uint32_t last)
+static void widen(struct cw_selection *selection, uint32_t first, uint32_t last)
 {
 	struct cw_bounds *bounds = &selection->bounds;
 
-	if (bounds->first > bounds->last) {
+	if (cw_bounds_are_empty(*bounds)) {
 		*bounds = CW_BOUNDED ? (struct cw_bounds){ first, last } : CW_ALL_SITES;
 		clear_marks(*bounds, selection->mark);
 	} else if (CW_BOUNDED) {
@@ -26,6 +26,17 @@ void cw_selection_widen(struct cw_selection *selection, uint32_t first, uint32_t
 	}
 }
 
+void cw_selection_widen(struct cw_selection *selection, struct cw_bounds bounds)
+{
+	if (!CW_BOUNDED)
+		return;
+	/* Without a mark nothing is selected, and no site needs looking at. */
+	if (selection->mark)
+		widen(selection, bounds.first, bounds.last);
+	else
+		cw_bounds_add(&selection->bounds, bounds.first, bounds.last);
+}
+
 void cw_selection_set(struct cw_selection *selection, struct cw_site *sites, size_t count,
 		      bool selected)
 {
@@ -34,7 +45,7 @@ void cw_selection_set(struct cw_selection *selection, struct cw_site *sites, siz
 	cw_assert_locked();
 	/* Widening to the first site clears any gap before it. The loop sets the marks of the rest.
 	 */
-	cw_selection_widen(selection, sites->offset, sites->offset);
+	widen(selection, sites->offset, sites->offset);
 	if (CW_BOUNDED)
 		cw_bounds_add(&selection->bounds, sites->offset, sites[count - 1].offset);
 	for (struct cw_site *site = sites; site < sites + count; site++)

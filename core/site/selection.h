@@ -36,8 +36,9 @@ static inline bool cw_selection_has(const struct cw_selection *selection,
 	return site->marks & selection->mark && cw_bounds_hold(selection->bounds, site);
 }
 
-/* Extends the bounds over those offsets, and selects nothing more. */
-void cw_selection_widen(struct cw_selection *selection, uint32_t first, uint32_t last);
+/* Widens the bounds, and selects nothing more. Within them, the mark alone tells what is selected.
+ */
+void cw_selection_widen(struct cw_selection *selection, struct cw_bounds bounds);
 
 /* Adds or removes `count` neighbours in one range's table. `count` is at least 1. */
 void cw_selection_set(struct cw_selection *selection, struct cw_site *sites, size_t count,

@@ -33,13 +33,18 @@ extern size_t cw_unusable_sites;
 		     (site) < site##_end; (site)++)
 
 /*
- * Bounds save a small change from looking at every site. That pays only where functions are chosen
- * one by one. Elsewhere the loop below ignores them, and bounds hold either all sites or none.
+ * Bounds save a small change from looking at every site. A library for one CPU is small rather than
+ * quick: its loops ignore bounds, which hold either all sites or none.
  */
-#define CW_BOUNDED (CW_NAMES || CW_HOOKS)
+#define CW_BOUNDED CW_SMP
 
 #define CW_NO_SITES  ((struct cw_bounds){ UINT32_MAX, 0 })
 #define CW_ALL_SITES ((struct cw_bounds){ 0, UINT32_MAX - 1 })
+
+static CW_FOLDS bool cw_bounds_are_empty(struct cw_bounds bounds)
+{
+	return bounds.first > bounds.last;
+}
 
 static inline void cw_bounds_add(struct cw_bounds *bounds, uint32_t first, uint32_t last)
 {

@@ -19,15 +19,31 @@ static CW_FOLDS bool is_untouched(const struct cw_range *range, uintptr_t saver)
 	return cw_isa.is_nops(cw_text_read(saver + cw_isa.saver_size, cw_isa.insn_size));
 }
 
+static CW_FOLDS int write_idle(const struct cw_range *range, uintptr_t saver, unsigned idle,
+			       struct cw_run *code)
+{
+	int error = 0;
+
+	if (cw_isa.saver_size)
+		error = cw_run_update(code, saver, cw_saver_in(range, saver, idle),
+				      cw_isa.insn_size);
+	/* [nops-merged] Short nops become one, so that no thread can stop between them. */
+	if (cw_isa.has_short_nops && !error)
+		error = cw_run_update(code, saver + cw_isa.saver_size, cw_text_nop(),
+				      cw_isa.insn_size);
+	return error;
+}
+
 static int add_table(struct cw_range *range, struct cw_site *table, size_t count,
 		     const void *nobody)
 {
 	const enum cw_site_state idle = cw_site_idle_state();
-	struct cw_site *kept = table;
 	struct cw_run pointers;
 	struct cw_run code;
+	struct cw_site *kept = table;
 	int error;
 
+	range->sites = table;
 	cw_run_begin(&pointers, CW_POINTER_SIZE);
 	cw_run_begin(&code, cw_isa.insn_size);
 	for (const struct cw_site *site = table; site < table + count; site++) {
@@ -35,20 +51,21 @@ static int add_table(struct cw_range *range, struct cw_site *table, size_t count
 		uintptr_t saver = cw_site_saver(site);
 
 		if (!is_untouched(range, saver)) {
+			/* Leaving it out renumbers the rest, which will not do without names. */
+			if (!CW_NAMES)
+				return cw_fail(CW_EUNEXPECTED,
+					       "the site at 0x%lx is not made of nops",
+					       (unsigned long)saver);
 			cw_unusable_sites++;
 			continue;
 		}
-		*kept = *site;
+		if (CW_NAMES)
+			*kept = *site;
 		kept++->state = idle;
-
-		cw_run_update(&pointers, pointer, (uintptr_t)nobody, CW_POINTER_SIZE);
-		if (cw_isa.saver_size)
-			cw_run_update(&code, saver, cw_saver_in(range, saver, idle),
-				      cw_isa.insn_size);
-		/* [nops-merged] Short nops become one, so that no thread can stop between them. */
-		if (cw_isa.has_short_nops)
-			cw_run_update(&code, saver + cw_isa.saver_size, cw_text_nop(),
-				      cw_isa.insn_size);
+		error = cw_run_update(&pointers, pointer, (uintptr_t)nobody, CW_POINTER_SIZE);
+		error = error ?: write_idle(range, saver, idle, &code);
+		if (error)
+			return error;
 	}
 	error = cw_run_end(&pointers) ?: cw_run_end(&code);
 	if (error)
@@ -56,9 +73,8 @@ static int add_table(struct cw_range *range, struct cw_site *table, size_t count
 
 	if (idle == CW_SITE_PLAIN)
 		cw_sites_may_be_plain = true;
-	range->sites = table;
 	/* [sites-counted] The sites before their count; pairs with cw_site_from(). */
-	cw_store_release(&range->site_count, (size_t)(kept - table));
+	cw_store_release(&range->site_count, CW_NAMES ? (size_t)(kept - table) : count);
 	return 0;
 }
 

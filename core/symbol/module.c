@@ -11,6 +11,7 @@
 #include "base/wait.h"
 #include "format/span.h"
 #include "hook/dispatch.h"
+#include "hook/redirect.h"
 #include "hook/return.h"
 #include "hook/set.h"
 #include "hook/subscribe.h"
@@ -144,6 +145,16 @@ static bool needs_module(const struct cw_hook *hook, const void *mapping)
 	       holds(mapping, (uintptr_t)hook->direct) || holds(mapping, (uintptr_t)hook->data);
 }
 
+static bool leads_into(const struct cw_site *site, const struct cw_mapping *mapping)
+{
+	const struct cw_redirect *redirect =
+		CW_HOOKS && !CW_PRODUCTION ? cw_redirect_at(site) : NULL;
+
+	if (redirect && holds(mapping, redirect->replacement))
+		return true;
+	return cw_hook_set_find(cw_site_subscriber(site), needs_module, mapping) != NULL;
+}
+
 static int check_nothing_leads_in(const struct cw_mapping *mapping)
 {
 	size_t offset;
@@ -151,8 +162,7 @@ static int check_nothing_leads_in(const struct cw_mapping *mapping)
 	cw_for_each_site(site) {
 		uintptr_t function = cw_site_function(site);
 
-		if (!holds(mapping, function) &&
-		    cw_hook_set_find(cw_site_subscriber(site), needs_module, mapping))
+		if (!holds(mapping, function) && leads_into(site, mapping))
 			return cw_fail(CW_EBUSY, "a redirect or a hook on %s still leads into %s",
 				       cw_symbol(function, &offset) ?: "?", mapping->name);
 	}
