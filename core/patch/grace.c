@@ -1,8 +1,9 @@
 /*
  * grace.c: waits until no thread, interrupt or NMI can be inside a callback or a site as it was.
  *
- * Interrupts and NMIs count against the thread that they interrupted. A thread that merely
- * computes holds nothing up: the wait is for counters, not for context switches.
+ * Each thread counts how deep it is in callbacks, and an interrupt or NMI uses the count of the
+ * thread that it interrupted. The wait is for those counts to reach 0, and not for context
+ * switches, so a thread that only computes delays nothing.
  */
 #include "base/atomic.h"
 #include "base/cpus.h"
@@ -14,12 +15,13 @@
 #include "format/printf.h"
 #include "patch/grace.h"
 
-/* How often any interrupt has landed between the two instructions of a site. */
+/* How often an interrupt has stopped a thread between the two instructions of a site. */
 static unsigned long parkings;
 
 /*
- * How many hidden threads are using a subscriber. New ones join the count of the current phase,
- * so the other one drains, however busy they are. The phase changes under the command lock.
+ * Hidden threads are those of a port with `hides_threads`, which the library cannot list. These
+ * count how many are using a subscriber. New ones join the count of the current phase, so the other
+ * count falls to 0 however busy they are. The phase changes under the command lock.
  */
 static unsigned hidden_counts[2];
 static unsigned hidden_phase;

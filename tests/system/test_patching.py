@@ -3,9 +3,10 @@ import re
 
 import pytest
 
-from harness import ROOT
+from harness import ALL_ARCHES, ROOT
 
 PROTOCOLS = ["swap", "trap", "rendezvous"]
+EUNEXPECTED, EUNWRITABLE = 9, 10
 
 
 def test_traps_are_emulated(board):
@@ -20,6 +21,19 @@ def test_failures_leave_text_and_bookkeeping_in_agreement(board, protocol):
 
 def test_failures_when_arming_on_demand(board):
     board.run("failures", commands="patch arming demand")
+
+
+@pytest.mark.boards(*(f"qemu-{arch}" for arch in ALL_ARCHES))
+@pytest.mark.parametrize("config", ["minimal", "console", "full"])
+def test_a_change_that_fails_half_way_is_undone(board, config):
+    run = board.build("tests/ports/rom", CONFIG=config).run(cpus=1)
+    steps = re.findall(r"(\S+) error: (\d+)\s+changed: (\d+)", run.text)
+    assert [(step, int(error), changed != "0") for step, error, changed in steps] == [
+        ("function", 0, True), ("rom-pointer", EUNWRITABLE, False),
+        ("rom-call", EUNWRITABLE, False), ("unexpected", EUNEXPECTED, False),
+        ("rom-key", EUNWRITABLE, False), ("key", 0, True), ("key-off", 0, False)]
+    assert run.number("taken while off") == 0 and run.number("taken while on") == 1000
+    assert run.calls["subject_000"] == run.calls["subject_233"] == 1
 
 
 @pytest.mark.parametrize("protocol", PROTOCOLS)
