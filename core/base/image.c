@@ -15,7 +15,7 @@ __attribute__((section(".cw_sites"))) struct cw_site_counts cw_site_counts;
 
 #if CW_CONSOLE
 /* The room for the commands of `callwake prepare -c`. */
-__attribute__((section(".cw_startup"))) const char cw_startup_start[1024] = "";
+__attribute__((section(".cw_startup"))) const char cw_startup_start[CW_STARTUP_SIZE] = "";
 #else
 #define cw_startup_start ""
 #endif

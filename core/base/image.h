@@ -6,6 +6,9 @@
 
 #include "format/site.h"
 
+/* The room for start-up commands, with their terminator. */
+#define CW_STARTUP_SIZE 1024
+
 struct cw_image {
 	const char *text_start;
 	const char *text_end;

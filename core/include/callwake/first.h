@@ -10,7 +10,9 @@
 #ifndef CALLWAKE_FIRST_H
 #define CALLWAKE_FIRST_H
 
-#if defined(__GNUC__) && __GNUC__ < 13 && !defined(__clang__) && !defined(__ASSEMBLER__)
+/* Many builds define __ASSEMBLY__ when they preprocess a linker script as C. */
+#if defined(__GNUC__) && __GNUC__ < 13 && !defined(__clang__) && !defined(__ASSEMBLER__) && \
+	!defined(__ASSEMBLY__)
 
 /*
  * callwake.ld sizes the library's own table by the compiler's, so the size must outlive the table:

@@ -6,6 +6,7 @@
 #include <callwake/format.h>
 
 #include "base/files.h"
+#include "base/image.h"
 #include "base/message.h"
 #include "base/options.h"
 #include "image/sites.h"
@@ -152,19 +153,20 @@ void warn_of_patterns(const struct image *image, const struct sites *sites, cons
 
 void set_startup_commands(struct image *image, const char *commands)
 {
-	struct bytes room = image_section(image, ".cw_startup");
+	uint8_t *room;
 
-	if (!room.size && image_has_symbol(image, "cw_site_counts"))
+	if (image_has_symbol(image, "cw_site_counts") &&
+	    !image_has_symbol(image, "cw_startup_start"))
 		die("%s cannot run commands, as its library was built without the console; use the "
 		    "configuration `console` or `full`",
 		    image->path);
-	if (!room.size)
-		die("%s lacks .cw_startup; link it with libcallwake.a and callwake.ld",
-		    image->path);
+	room = image_bytes(image, need_symbol(image, "cw_startup_start"), CW_STARTUP_SIZE);
+	if (!room)
+		die("%s does not load .cw_startup", image->path);
 	commands = translate_commands(image, commands);
-	if (strlen(commands) >= room.size)
-		die("start-up commands may be %zu characters long at most", room.size - 1);
-	strncpy((char *)room.data, commands, room.size);
+	if (strlen(commands) >= CW_STARTUP_SIZE)
+		die("start-up commands may be %u characters long at most", CW_STARTUP_SIZE - 1);
+	strncpy((char *)room, commands, CW_STARTUP_SIZE);
 }
 
 int verb_sites(int argc, char **argv)
