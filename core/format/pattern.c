@@ -1,4 +1,4 @@
-/* pattern.c: parses one pattern, and matches it against a function's name, file and module. */
+/* pattern.c: evaluates lists of patterns, and matches one against a function's names. */
 #include "format/pattern.h"
 #include "format/span.h"
 
@@ -42,6 +42,21 @@ const char *cw_pattern_parse(struct cw_span text, struct cw_pattern *pattern)
 	if (!cw_span_size(pattern->name) && cw_span_size(pattern->module))
 		pattern->name = cw_span_of("*");
 	return NULL;
+}
+
+int cw_patterns_evaluate(struct cw_span list, const struct cw_pattern_ops *ops, void *context)
+{
+	struct cw_span text;
+	int error = 0;
+
+	while (!error && ops->next(&list, &text)) {
+		struct cw_pattern pattern;
+		const char *complaint = cw_pattern_parse(text, &pattern);
+
+		error = complaint ? ops->reject(text, complaint)
+				  : ops->apply(text, &pattern, context);
+	}
+	return error;
 }
 
 /* A file is known as "directory/file.c", and the directory is optional in a pattern. */

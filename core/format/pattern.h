@@ -11,8 +11,23 @@ struct cw_pattern {
 	struct cw_span module; /* empty: the image and every module */
 };
 
-/* Returns what is wrong with it, or NULL. */
+/* Parses one pattern. Returns what is wrong with it, or NULL. */
 const char *cw_pattern_parse(struct cw_span text, struct cw_pattern *pattern);
+
+/* What evaluating a list leaves to its caller, who alone knows where the functions are. */
+struct cw_pattern_ops {
+	/* Splits the list: at spaces on the console, but a C++ name on the host may hold some. */
+	bool (*next)(struct cw_span *rest, struct cw_span *text);
+	/* Adds the matches to the caller's selection, or takes them out. */
+	int (*apply)(struct cw_span text, struct cw_pattern *pattern, void *context);
+	int (*reject)(struct cw_span text, const char *complaint);
+};
+
+/*
+ * Applies a list of patterns from left to right, so that a later one overrides an earlier one.
+ * Stops at the first that is malformed or fails, and returns what `reject` or `apply` did.
+ */
+int cw_patterns_evaluate(struct cw_span list, const struct cw_pattern_ops *ops, void *context);
 
 /* Unless `exact`, f also stands for its clones, such as f.isra.0. */
 bool cw_pattern_matches(const struct cw_pattern *pattern, const char *name, const char *file,

@@ -137,10 +137,14 @@ static void warn_of_folding(struct cw_span word, uintptr_t function)
 		      CW_SPAN(word), cw_symbol(function, &offset) ?: "?");
 }
 
-static int apply(struct cw_span word, struct matches *matches)
+static int reject(struct cw_span word, const char *complaint)
 {
-	struct cw_pattern pattern;
-	const char *complaint = cw_pattern_parse(word, &pattern);
+	return cw_reject(word, "'%.*s' %s", CW_SPAN(word), complaint);
+}
+
+static int apply(struct cw_span word, struct cw_pattern *pattern, void *context)
+{
+	struct matches *matches = context;
 
 	*matches = (struct matches){ .selection = matches->selection,
 				     .only = matches->only,
@@ -150,14 +154,12 @@ static int apply(struct cw_span word, struct matches *matches)
 			       "this image has no names: run `callwake prepare` on it");
 	if (*word.start == '-')
 		return cw_reject(word, "unknown option '%.*s'", CW_SPAN(word));
-	if (complaint)
-		return cw_reject(word, "'%.*s' %s", CW_SPAN(word), complaint);
-	if (cw_take_prefix(&pattern.name, "#"))
-		return apply_numbers(word, pattern.name, pattern.removes, matches);
+	if (cw_take_prefix(&pattern->name, "#"))
+		return apply_numbers(word, pattern->name, pattern->removes, matches);
 
 	for (const struct cw_range *range = cw_ranges; range < cw_ranges + CW_MAX_RANGES; range++) {
 		if (range->size && (!matches->only || matches->only == range))
-			apply_in(&pattern, range, matches);
+			apply_in(pattern, range, matches);
 	}
 	/* Those yield to any other match, as the firmware cannot rename the library's. */
 	if (!matches->functions) {
@@ -168,24 +170,23 @@ static int apply(struct cw_span word, struct matches *matches)
 		warn_of_folding(word, matches->folded);
 	/* A pattern for a module that is not there waits for it. */
 	if (matches->sites || matches->only || !matches->modules ||
-	    (matches->functions && pattern.removes))
+	    (matches->functions && pattern->removes))
 		return 0;
 	return cw_blame(word.start, fail_to_match(word, matches));
 }
+
+static const struct cw_pattern_ops pattern_ops = { cw_next_word, apply, reject };
 
 int cw_choose_in(struct cw_span patterns, struct cw_selection *selection,
 		 const struct cw_range *only)
 {
 	struct matches matches = { .selection = selection, .only = only };
+	struct cw_span rest = patterns;
 	struct cw_span word;
-	int error;
 
-	if (!cw_next_word(&patterns, &word))
+	if (!cw_next_word(&rest, &word))
 		return cw_reject(word, "a pattern is needed, such as '*'");
-	do
-		error = apply(word, &matches);
-	while (!error && cw_next_word(&patterns, &word));
-	return error;
+	return cw_patterns_evaluate(patterns, &pattern_ops, &matches);
 }
 
 int cw_choose(struct cw_span patterns, struct cw_selection *selection)
@@ -201,7 +202,7 @@ int cw_find_function(struct cw_span pattern, uintptr_t *function)
 
 	if (!cw_span_size(pattern))
 		return cw_reject(pattern, "a function's name is needed");
-	error = apply(pattern, &matches);
+	error = cw_patterns_evaluate(pattern, &pattern_ops, &matches);
 	if (matches.functions == 1) {
 		*function = matches.function;
 		return 0;

@@ -57,7 +57,8 @@ def test_minimal_can_be_pulled(board, tmp_path):
         machine.type(script(image, ".graph SUBJECTS", ".threads", ".stop"))
         machine.wait_for("stopped")
         save_ram(machine, board, tmp_path / "ram.bin")
-    report = json.loads(tool("report", image.path, "--ram", tmp_path / "ram.bin", "--json").stdout)
+    dump = tool("pull", image.path, "--ram", tmp_path / "ram.bin").stdout
+    report = json.loads(tool("report", image.path, "-", "--json", input=dump).stdout)
     assert {row["name"]: row["calls"] for row in report["functions"]} == CALLS
 
 

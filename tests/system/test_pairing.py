@@ -6,7 +6,7 @@ import re
 import pytest
 
 from dumps import ENTRY, EXIT, SPAN_BEGIN, SPAN_END, START, STOP, SWITCH, Dump
-from harness import Image, execute, tool
+from harness import Image, execute, lab, parse_graph, tool
 
 pytestmark = pytest.mark.arch("aarch64")
 YEAR = 365 * 24 * 3600
@@ -115,6 +115,8 @@ def test_names_stay_whole_characters_and_plain_text(board, tmp_path):
     dump.note(0, 5, SWITCH, 2, 1)
     dump.call(0, 1, 10, 5, "leaf")
     assert "12345678?-1" in show(dump)
+    dump.threads[1] = "\xc2\x9b\xc2\xa9\xed\xa0\x80"  # a C1 control, a sign, a surrogate
+    assert " ??\xa9???-1" in show(dump)
     tool("export", dump.image.path, "-", "--format", "trace-dat", "-o", tmp_path / "out",
          input=dump.text())
     assert b"\x1b[" not in (tmp_path / "out").read_bytes()
@@ -155,6 +157,7 @@ def test_namesakes_stay_apart(board, tmp_path):
     files = {"net/util.c": 1000, "usb/util.c": 2000, "a.c": 3000, "b.c": 4000}
     rows = json.loads(tool("report", *old, "--json").stdout)["functions"]
     assert {row["file"]: row["total_ns"] for row in rows} == files
+    assert tool("show", *old, "--function", "usb/util.c:*").stdout.count("init();") == 1
     rows = json.loads(tool("diff", *old, *new, "--json").stdout)["functions"]
     assert {row["file"]: (row["old"], row["new"]) for row in rows} == \
         {file: (ns, ns) for file, ns in files.items()}
@@ -173,6 +176,7 @@ def test_templates_go_by_their_names(board, tmp_path):
     shown = tool("show", *files, "--function", "ns::*", "--function", "f").stdout
     assert set(re.findall(r"\|  (\S.*)\(\);", shown)) == \
         {"ns::twice<unsigned long>", "ns::box::operator>", "ns::box::operator< <int>", "f"}
+    assert "twice" in tool("show", *files, "--function", "ns::twice<unsigned long>").stdout
 
 
 def test_nothing_pairs_across_a_pause(board):
@@ -182,6 +186,32 @@ def test_nothing_pairs_across_a_pause(board):
     dump.note(0, 30, START, 1, 1)
     dump.add(0, 1, 40, EXIT, "outer")
     assert report(dump)["outer"]["timed"] == 0
+
+
+def test_the_target_pairs_as_the_host_does(board):
+    """Across switches, CPUs, a longjmp and a pause, and deeper than the target times calls."""
+    run = lab(board, "graph outer middle leaf recurse sleepy jumper thrower", ".both outer 1 3",
+              ".both sleepy 1000000", ".jumper 0", "pause", ".outer 1", "resume", ".recurse 60",
+              "off", "show", "dump")
+    on_target, on_host = parse_graph(run.text), run.graph()
+    assert len(on_host) > 180 and max(line.depth for line in on_host) == 60
+    assert on_target == [line._replace(duration=None) if line.text == "}" and line.depth >= 48
+                         else line for line in on_host]
+
+
+def test_later_patterns_override_earlier_ones(board):
+    dump = Dump(board.build("lab"))
+    for index, name in enumerate(["outer", "middle", "leaf"]):
+        dump.call(0, 1, 10 * index, 5, name)
+    for patterns, expected in [(["subjects.c:*", "!*l*", "leaf"], ["outer", "leaf"]),
+                               (["leaf", "!*l*"], []), (["!middle"], ["outer", "leaf"])]:
+        options = [f"--function={pattern}" for pattern in patterns]
+        assert re.findall(r"(\w+)\(\);", show(dump, *options)) == expected
+    for pattern, message in [("lefa", "no function matches 'lefa'"), ("", "no function matches ''"),
+                             ("[a", "the pattern '[a' lacks a closing")]:
+        done = tool("show", dump.image.path, "-", "--function=leaf", f"--function={pattern}",
+                    input=dump.text(), check=False)
+        assert done.returncode == 2 and message in done.stderr
 
 
 def test_a_moved_image_resolves(board):

@@ -134,7 +134,7 @@ const struct function *dump_function(const struct dump *dump, size_t index);
 size_t dump_function_at(const struct dump *dump, uint64_t address, uint64_t time);
 size_t dump_function_of_site(const struct dump *dump, uint32_t site, uint64_t time);
 
-/* A flag for each function. Dies if a pattern matches none. */
+/* A flag for each function, from one pattern or more. Dies if a pattern matches none. */
 bool *dump_choose(const struct dump *dump, const GPtrArray *patterns);
 
 /* records.c: decodes newest first, into room for CW_CHUNK_MAX. Returns how many; 0 if malformed. */

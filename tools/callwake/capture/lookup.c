@@ -5,6 +5,7 @@
 #include "base/array.h"
 #include "base/message.h"
 #include "capture/dump.h"
+#include "image/choose.h"
 
 struct counts dump_counts(const struct dump *dump, size_t cpu_index)
 {
@@ -94,34 +95,42 @@ const char *dump_thread_name(const struct dump *dump, uint32_t id)
 	return found ? found->name : "<...>";
 }
 
+struct flags {
+	const struct dump *dump;
+	bool *chosen;
+};
+
+static const struct function *candidate(void *context, size_t index)
+{
+	const struct flags *flags = context;
+
+	return dump_function(flags->dump, index);
+}
+
+/* An event goes by the best name for its address, or by a folded function's own. */
+static void set_flag(void *context, size_t index, bool is_chosen)
+{
+	const struct flags *flags = context;
+	const struct function *function = dump_function(flags->dump, index);
+
+	if (function->module || function->is_folded)
+		flags->chosen[index] = is_chosen;
+	if (!function->module)
+		flags->chosen[dump_function_at(flags->dump, function->address, 0)] = is_chosen;
+}
+
 bool *dump_choose(const struct dump *dump, const GPtrArray *patterns)
 {
-	bool *chosen = g_new0(bool, dump_nameless(dump) + 1);
+	char *const *texts = (char **)patterns->pdata;
+	struct flags flags = { dump, g_new(bool, dump_nameless(dump) + 1) };
+	struct chooser chooser = { dump_nameless(dump), candidate, set_flag, &flags };
+	const char *unmatched;
 
-	for (size_t i = 0; i < patterns->len; i++) {
-		struct cw_pattern pattern = parse_pattern((char *)patterns->pdata[i]);
-		bool matched = false;
-
-		/* A first pattern that takes away starts from everything. */
-		for (size_t index = 0; !i && pattern.removes && index <= dump_nameless(dump);
-		     index++)
-			chosen[index] = true;
-		for (size_t index = 0; index < dump_nameless(dump); index++) {
-			const struct function *function = dump_function(dump, index);
-
-			if (!function_matches(function, &pattern))
-				continue;
-			matched = true;
-			/* Events go by one name for each address. */
-			chosen[function->module ? index
-						: dump_function_at(dump, function->address, 0)] =
-				!pattern.removes;
-			/* Or by a folded function's own, where the call tells. */
-			if (function->is_folded)
-				chosen[index] = !pattern.removes;
-		}
-		if (!matched)
-			die("no function matches '%s'", (char *)patterns->pdata[i]);
-	}
-	return chosen;
+	/* If the first pattern takes away, the choice starts from everything. */
+	for (size_t i = 0; i <= dump_nameless(dump); i++)
+		flags.chosen[i] = texts[0][0] == '!';
+	unmatched = choose_functions(&chooser, texts, patterns->len);
+	if (unmatched)
+		die("no function matches '%s'", unmatched);
+	return flags.chosen;
 }

@@ -9,25 +9,56 @@
 #include "base/image.h"
 #include "base/message.h"
 #include "base/options.h"
+#include "image/choose.h"
 #include "image/sites.h"
 #include "image/verbs.h"
 
-static void choose(const struct image *image, const struct sites *sites, const char *text,
-		   bool *chosen, bool adds_only)
+struct site_flags {
+	const struct image *image;
+	const struct sites *sites;
+	bool *chosen; /* by number, and one more that stays false */
+};
+
+static size_t number_of(const struct site_flags *flags, size_t function)
 {
-	struct cw_pattern pattern = parse_pattern(text);
-	bool matched = false;
+	return site_of(flags->sites, &flags->image->functions[function])->number;
+}
 
-	for (size_t i = 0; i < image->function_count; i++) {
-		size_t number = site_of(sites, &image->functions[i])->number;
+static const struct function *function_with_site(void *context, size_t index)
+{
+	const struct site_flags *flags = context;
 
-		if (number && function_matches(&image->functions[i], &pattern)) {
-			chosen[number] = adds_only || !pattern.removes;
-			matched = true;
-		}
-	}
-	if (!matched)
-		die("no function with a site matches '%s'; `callwake check` may say why", text);
+	return number_of(flags, index) ? &flags->image->functions[index] : NULL;
+}
+
+static void set_flag(void *context, size_t index, bool is_chosen)
+{
+	const struct site_flags *flags = context;
+
+	flags->chosen[number_of(flags, index)] = is_chosen;
+}
+
+/* Returns a flag for each site number, which the caller frees. See choose_functions(). */
+static bool *try_to_choose(const struct image *image, const struct sites *sites,
+			   char *const *patterns, size_t count, const char **unmatched)
+{
+	struct site_flags flags = { image, sites, g_new0(bool, sites->traceable + 2) };
+	struct chooser chooser = { image->function_count, function_with_site, set_flag, &flags };
+
+	*unmatched = choose_functions(&chooser, patterns, count);
+	return flags.chosen;
+}
+
+static bool *choose(const struct image *image, const struct sites *sites, char *const *patterns,
+		    size_t count)
+{
+	const char *unmatched;
+	bool *chosen = try_to_choose(image, sites, patterns, count, &unmatched);
+
+	if (unmatched)
+		die("no function with a site matches '%s'; `callwake check` may say why",
+		    unmatched);
+	return chosen;
 }
 
 /* Returns whether there were any. `chosen` ends with a false. */
@@ -81,9 +112,9 @@ static void translate_one(const struct image *image, const struct sites *sites, 
 	for (char *word = strtok_r(text, " \t", &rest); word; word = strtok_r(NULL, " \t", &rest)) {
 		g_string_append(out, command ? " " : "");
 		if (command && is_pattern(command, previous, word)) {
-			g_autofree bool *chosen = g_new0(bool, sites->traceable + 2);
+			char *without_mark = word + (*word == '!');
+			g_autofree bool *chosen = choose(image, sites, &without_mark, 1);
 
-			choose(image, sites, word, chosen, true);
 			g_string_append(out, *word == '!' ? "!" : "");
 			print_numbers(out, chosen, sites->traceable);
 		} else {
@@ -120,15 +151,12 @@ const char *translate_commands(struct image *image, const char *commands)
 static bool matches_any(const struct image *image, const struct sites *sites, const char *text)
 {
 	struct cw_pattern pattern;
+	const char *unmatched;
 
 	if (cw_pattern_parse(cw_span_of(text), &pattern))
 		return false;
-	for (size_t i = 0; i < image->function_count; i++) {
-		if (site_of(sites, &image->functions[i])->number &&
-		    function_matches(&image->functions[i], &pattern))
-			return true;
-	}
-	return false;
+	g_free(try_to_choose(image, sites, (char *const *)&text, 1, &unmatched));
+	return !unmatched;
 }
 
 void warn_of_patterns(const struct image *image, const struct sites *sites, const char *commands)
@@ -184,9 +212,7 @@ int verb_sites(int argc, char **argv)
 	image_find_files(&image);
 	survey_sites(&image, &sites);
 
-	chosen = g_new0(bool, sites.traceable + 2);
-	for (int i = optind + 1; i < argc; i++)
-		choose(&image, &sites, argv[i], chosen, false);
+	chosen = choose(&image, &sites, argv + optind + 1, (size_t)(argc - optind - 1));
 	puts(print_numbers(numbers, chosen, sites.traceable) ? numbers->str : "!*");
 	g_free(chosen);
 	return STATUS_OK;

@@ -28,7 +28,7 @@ struct work {
 	struct summary *summary;
 	unsigned extras;
 	GHashTable *edges;	       /* a set of struct edge */
-	struct edge **last_edge; /* by callee; most calls come from the last caller */
+	struct edge **last_edge;       /* by callee; most calls come from the last caller */
 	GHashTable *marks[MARK_KINDS]; /* struct mark, by name */
 };
 

@@ -17,12 +17,12 @@ struct node {
 
 struct folding {
 	const struct dump *dump;
-	GPtrArray *nodes;     /* in the order in which they came */
-	GHashTable *roots;    /* by the thread's name */
-	GHashTable *children; /* a set of the other nodes */
+	GPtrArray *nodes;	 /* in the order in which they came */
+	GHashTable *roots;	 /* by the thread's name */
+	GHashTable *children;	 /* a set of the other nodes */
 	struct node **last_node; /* by function; most calls come from the same stack as the last */
-	GArray *paths;	      /* by stack, a GArray of the nodes of its open calls, from its root */
-	uint64_t left_out;    /* calls without a duration, beside others that have one */
+	GArray *paths;	   /* by stack, a GArray of the nodes of its open calls, from its root */
+	uint64_t left_out; /* calls without a duration, beside others that have one */
 };
 
 static guint hash_child(const void *key)
