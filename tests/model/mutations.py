@@ -133,7 +133,7 @@ REWRITTEN = {
     "helpers-awaited": ("aarch64", "rendezvous-nmi", "while (0)", ANY),
     "called-off": ("x86_64", "rendezvous-late", "", FETCH),
     "new-cpu-answers": ("x86_64", "join", "", ANY),
-    "new-cpu-resyncs": ("aarch64", "join", "", FETCH),
+    "new-cpu-resyncs": ("aarch64", "join-late", "", FETCH),
     "lock-taken: at all": ("aarch64", "mixed", "lock_owner = self; return true;", ANY),
 
     "site-grace": ("aarch64", "demand", "int error = 0;", "without the LR-saver"),

@@ -252,6 +252,13 @@ static void flip_key(void)
 	set_key(true);
 }
 
+/* A CPU that joins answers only the last request, and this one does not have it resync. */
+static void flip_key_and_fence(void)
+{
+	flip_key();
+	succeeded(cw_lock() ?: cw_unlock(cw_cpus_fence()));
+}
+
 static void call_once(void)
 {
 	checked_call(0);
@@ -395,6 +402,7 @@ const struct scenario patching_scenarios[] = {
 	{ "rendezvous-nmis", TWO(flip_key, NULL), KEY, RENDEZVOUS, .budget.nmis = 2 },
 	{ "rendezvous-late", TWO(flip_key, test_key_once), KEY, RENDEZVOUS, .budget.time_outs = 2 },
 	{ "join", TWO(flip_key, join_and_test_key), KEY, RENDEZVOUS, .late_cpus = 1 },
+	{ "join-late", TWO(flip_key_and_fence, join_and_test_key), KEY, .late_cpus = 1 },
 	{ "demand", .threads = { enable, call_once }, .thread_count = 3, .cpus = 2, CALLS,
 	  .options.arming = CW_ARM_ON_DEMAND, .budget.preemptions = 1 },
 	{ "grace", TWO(attach_and_detach, call_first_throughout), CALLS, .slow_callbacks = true },

@@ -9,7 +9,7 @@ from harness import ALL_ARCHES, ROOT, SCRATCH, execute
 from mutations import RELAXED, REWRITTEN
 
 SMALL = ["enable", "disable", "trap", "trap-late", "rendezvous", "join"]
-LARGER = ["trap-nmi", "rendezvous-nmi", "rendezvous-late", "demand"]
+LARGER = ["trap-nmi", "rendezvous-nmi", "rendezvous-late", "demand", "join-late"]
 SEEDED = ["enable-all", "rendezvous-nmis", "trap-foreign", "grace", "shared", "hidden", "rom",
           "mixed", "mixed-late"]
 # These patch little, and so are the same on every architecture.

@@ -28,8 +28,9 @@ def test_latency_spike(board, tmp_path):
     step = steps("latency-spike")[0].replace("--cpus 2", f"--cpus {last_cpu + 1}")
     text = follow(step, board, tmp_path)
     assert re.search(r"CPU 0: main-\d+ in step\n", text)
+    # The logger may also take the lock after `step` has begun, by preempting it.
     assert re.search(rf" {last_cpu}\) +logger-.*flash_erase_block\(\) \{{"
-                     r".* 0\) +main-.*step\(\) \{"
+                     r".* 0\) +main-[^\n]*mtx_lock\(\) \{"
                      r".*trigger 1: step took [23]\d\d\d\.\d+ us \*/\n$", text, re.S)
 
 
