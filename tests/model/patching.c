@@ -1,6 +1,7 @@
 /* patching.c: who patches what while who runs it, and what must hold throughout. */
 #include <string.h>
 
+#include "base/cpus.h"
 #include "model.h"
 #include "hook/dispatch.h"
 #include "hook/set.h"
