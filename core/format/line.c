@@ -79,7 +79,8 @@ static size_t format_graph_prefix(char *buffer, size_t size, const struct cw_lin
 	char task[CW_NAME_SIZE + 12];
 	char duration[DURATION_SIZE];
 	const char *middle = "";
-	size_t length = cw_format(task, sizeof(task), "%.9s-%u", line->thread, line->thread_id);
+	size_t length =
+		cw_format(task, sizeof(task), "%.9s-%u", line->thread, (unsigned)line->thread_id);
 	int margin = length < TASK_WIDTH ? (TASK_WIDTH - (int)length) / 2 : 0;
 
 	if (line->duration != CW_NO_DURATION) {
@@ -100,7 +101,8 @@ static size_t format_function_prefix(char *buffer, size_t size, const struct cw_
 	uint64_t us = cw_ticks_to_ns(line->time, line->clock_hz) / 1000;
 
 	return cw_format(buffer, size, "%16s-%-7u [%03u] %5" CW_PRIu64 ".%06u: ", line->thread,
-			 line->thread_id, line->cpu, us / 1000000, (unsigned)(us % 1000000));
+			 (unsigned)line->thread_id, line->cpu, us / 1000000,
+			 (unsigned)(us % 1000000));
 }
 
 static const char *stack_text(const struct cw_line *line)
@@ -166,7 +168,8 @@ size_t cw_format_event(char *buffer, size_t size, const struct cw_line *line)
 		first = number;
 		break;
 	case CW_LINE_SWITCH:
-		cw_format(scratch, sizeof(scratch), "%s-%u", line->thread, line->thread_id);
+		cw_format(scratch, sizeof(scratch), "%s-%u", line->thread,
+			  (unsigned)line->thread_id);
 		first = scratch;
 		second = line->name;
 		third = number;
@@ -204,7 +207,7 @@ size_t cw_format_event(char *buffer, size_t size, const struct cw_line *line)
 		break;
 	}
 	if (first == number || third == number)
-		cw_format(number, sizeof(number), "%u", line->number);
+		cw_format(number, sizeof(number), "%u", (unsigned)line->number);
 	return cw_format(buffer, size, format, first, second, third);
 }
 

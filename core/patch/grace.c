@@ -36,7 +36,7 @@ static bool blame(const struct cw_thread *thread, struct cw_thread_name *culprit
 static int fail_for_thread(const struct cw_thread_name *culprit, const char *place)
 {
 	return cw_fail(CW_ETIMEDOUT, "thread %s-%u was still inside %s after %u ms", culprit->name,
-		       culprit->id, place, cw_timeout_ms());
+		       (unsigned)culprit->id, place, cw_timeout_ms());
 }
 
 static bool mark_thread(struct cw_thread *thread, void *unused)

@@ -31,7 +31,7 @@ def script(image, *lines):
 def test_threads_marks_and_the_dump(board, config):
     run = small(board, config, ".selftest", ".graph SUBJECTS", ".threads", ".dump")
     assert ", 1 CPU\n" in run.text and run.calls == CALLS
-    assert run.report["events"]["lost"] == 0
+    assert run.report["lost"] == 0
     for name in ("left", "right"):
         lines = [line for line in run.graph() if line.thread == name]
         assert outline(lines) == ["branch() {", "  leaf();", "  leaf();", "}"] * 5
@@ -39,9 +39,9 @@ def test_threads_marks_and_the_dump(board, config):
 
 
 def test_minimal_counts_what_a_full_buffer_lost(board):
-    events = small(board, "minimal", ".graph SUBJECTS", ".wrap", ".dump").report["events"]
-    assert events["made"] == 6000 and 100 < events["kept"] < 128
-    assert events["kept"] + events["lost"] == 6000
+    report = small(board, "minimal", ".graph SUBJECTS", ".wrap", ".dump").report
+    assert report["made"] == 6000 and 100 < report["events"] < 128
+    assert report["events"] + report["lost"] == 6000
 
 
 @small_configs
@@ -90,7 +90,8 @@ def test_console_has_options_triggers_and_the_profile(board):
                 ".command trigger small.c:leaf ret == 4 pause", ".threads",
                 ".command trigger; top; status; show; dump")
     assert "(fired 1)" in run.text and re.search(r"^ +\d+ .* branch$", run.text, re.M)
-    assert "leaf(3) = 3" in run.text and "leaf(3) = 3" in run.decode("show").stdout
+    for text in (run.text, run.decode("show").stdout):
+        assert re.search(r"leaf\(3\).* = 3", text, re.S) and "leaf returned 4" in text
 
 
 @pytest.mark.full

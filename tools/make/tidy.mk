@@ -17,7 +17,7 @@ TIDY_BOARD := $(filter-out core/%,$(filter %.c,$(LIBRARY_SOURCES) $(KERNEL_SOURC
 	$(wildcard firmware/*/$(ARCH)/*.c tests/target/*/arch/$(ARCH).c tests/ports/*/$(ARCH)/*.c)
 ifeq ($(BOARD),qemu-aarch64)
 TIDY_BOARD += $(filter-out $(X86_TESTS),$(wildcard core/*/*.c firmware/*/*.c firmware/hotfix/fix/*.c \
-	$(patsubst %,firmware/bench/%/*.c,calls listing scale size whole) tests/target/*/*.c \
+	$(patsubst %,firmware/bench/%/*.c,calls listing scale size stack whole) tests/target/*/*.c \
 	tests/modules/*/*.c tests/ports/*/*.c))
 endif
 ifeq ($(ARCH),x86_64)
@@ -29,12 +29,15 @@ TIDY_NATIVE := $(filter-out $(TIDY_HOST),$(wildcard tests/native/*.c tests/fuzz/
 endif
 
 .PHONY: tidy-host tidy-board
-tidy-host: $(TIDY_HOST:%=tidy/host/%)
+tidy-host: $(TIDY_HOST:%=tidy/host/%) tidy/narrow
 tidy-board: $(TIDY_BOARD:%=tidy/board/%) $(TIDY_NATIVE:%=tidy/native/%)
 
 tidy/host/%: % FORCE | $(TOOL_TABLES)
 	$(call tidy,$(HOST_CFLAGS) -Iarch/$(ARCH)/include -Itools/callwake -Itests/model \
 		-Iarch/loongarch64/kernel -DINSPECTOR=inspector)
+
+tidy/narrow: tests/unit/narrow/narrow.c FORCE
+	$(call tidy,-Itests/unit/narrow -Icore -Icore/include -Iarch/aarch64/include -Iarch/aarch64/patch)
 
 tidy/native/%: % FORCE
 	$(call tidy,-Iarch/$(ARCH)/include $(HOST_CFLAGS) -Itests/target/straddle $(KERNEL_INCLUDES) \
