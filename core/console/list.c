@@ -20,7 +20,7 @@ static const char *state_of(const struct cw_site *site)
 {
 #if CW_HOOKS && !CW_PRODUCTION
 	if (cw_redirect_at(site))
-		return cw_redirect_at(site)->replacement ? "redirect" : "fail";
+		return cw_replacement_at(site) ? "redirect" : "fail";
 #endif
 	if (cw_recorder_at(site) != CW_RECORDER_OFF)
 		return cw_recorder_name(cw_recorder_at(site));

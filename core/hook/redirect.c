@@ -63,10 +63,11 @@ static void divert(struct cw_hook *hook, struct cw_regs *regs)
 
 	if (context->bypass == function)
 		context->bypass = 0;
-	else if (redirect->replacement)
-		regs->pc = redirect->replacement;
-	else if (redirect->fails_always || cw_add(&redirect->countdown, UINT64_MAX) == 1)
-		cw_hook_skip(regs, redirect->result);
+	else if (redirect->action == CW_REPLACES)
+		regs->pc = redirect->value;
+	else if (redirect->action == CW_FAILS_ALWAYS ||
+		 cw_add(&redirect->countdown, UINT64_MAX) == 1)
+		cw_hook_skip(regs, redirect->value);
 }
 
 static struct cw_hook *hook_at(const struct cw_site *site)
@@ -85,13 +86,17 @@ const struct cw_redirect *cw_redirect_at(const struct cw_site *site)
 	return hook ? find_redirect(key_of(cw_site_function(site), hook)) : NULL;
 }
 
+uintptr_t cw_replacement_at(const struct cw_site *site)
+{
+	const struct cw_redirect *redirect = cw_redirect_at(site);
+
+	return redirect && redirect->action == CW_REPLACES ? redirect->value : 0;
+}
+
 static bool leads_back(uintptr_t function, uintptr_t replacement)
 {
-	while (replacement && replacement != function) {
-		const struct cw_redirect *next = cw_redirect_at(cw_site_of(replacement));
-
-		replacement = next ? next->replacement : 0;
-	}
+	while (replacement && replacement != function)
+		replacement = cw_replacement_at(cw_site_of(replacement));
 	return replacement != 0;
 }
 
@@ -140,9 +145,13 @@ int cw_redirect_site(struct cw_site *site, uintptr_t replacement, intptr_t resul
 	if (!redirect)
 		return cw_fail(CW_ENOMEM, "at most %u functions can be replaced", MAX_REDIRECTS);
 
-	redirect->replacement = replacement;
-	redirect->result = (uintptr_t)result;
-	redirect->fails_always = !nth;
+	if (replacement) {
+		redirect->action = CW_REPLACES;
+		redirect->value = replacement;
+	} else {
+		redirect->action = nth ? CW_FAILS_ONCE : CW_FAILS_ALWAYS;
+		redirect->value = (uintptr_t)result;
+	}
 	redirect->countdown = nth;
 	cw_store(&redirect->key, key);
 	return exchange(site, hook);

@@ -11,26 +11,23 @@
 #include "site/site.h"
 
 /* The first pool is static. With port.alloc there can be more. */
-#define NODES_PER_POOL (CW_HOOKS ? 16 : 7)
+#define NODES_PER_POOL (CW_HOOKS ? 32 : 8)
 
-struct node {
-	/*
-	 * Its `data` is the first subscriber, which lies at a lower address than any of the rest,
-	 * or NULL in a free node. Its `sites` are counted only while free nodes are being
-	 * collected.
-	 */
-	struct cw_hook hook;
-	struct cw_hook *rest;
-};
+/* A node's `flags`, while free nodes are being collected. */
+#define REACHABLE 1u
 
+/*
+ * A node's `data` is its first subscriber, which lies at a lower address than any of the `rest`.
+ * In a free node it is NULL.
+ */
 static struct pool {
-	struct node nodes[NODES_PER_POOL];
+	struct cw_hook nodes[NODES_PER_POOL];
 	struct pool *next;
 } first_pool;
 
-#define cw_for_each_node(node)                                                               \
-	for (struct pool *pool = &first_pool; pool; pool = pool->next)                       \
-		for (struct node *node = pool->nodes; (node) < pool->nodes + NODES_PER_POOL; \
+#define cw_for_each_node(node)                                                                  \
+	for (struct pool *pool = &first_pool; pool; pool = pool->next)                          \
+		for (struct cw_hook *node = pool->nodes; (node) < pool->nodes + NODES_PER_POOL; \
 		     (node)++)
 
 static void walk_list(struct cw_hook *set, struct cw_regs *regs);
@@ -42,7 +39,7 @@ static struct cw_hook *first_of(const struct cw_hook *set)
 
 static struct cw_hook *rest_of(const struct cw_hook *set)
 {
-	return set->entry == walk_list ? ((const struct node *)set)->rest : &cw_hook_nobody;
+	return set->entry == walk_list ? set->rest : &cw_hook_nobody;
 }
 
 /* Each subscriber sees the function that was called, even if another has sent it elsewhere. */
@@ -62,7 +59,7 @@ static void walk_list(struct cw_hook *set, struct cw_regs *regs)
 
 static struct cw_hook *join(struct cw_hook *first, struct cw_hook *rest)
 {
-	struct node *spare = NULL;
+	struct cw_hook *spare = NULL;
 
 	if (!rest)
 		return NULL;
@@ -70,22 +67,22 @@ static struct cw_hook *join(struct cw_hook *first, struct cw_hook *rest)
 		return first;
 
 	cw_for_each_node(node) {
-		if (node->hook.data == first && node->rest == rest)
-			return &node->hook;
-		if (!node->hook.data)
+		if (node->data == first && node->rest == rest)
+			return node;
+		if (!node->data)
 			spare = node;
 	}
 	if (!spare)
 		return NULL;
 
-	spare->hook.entry = walk_list;
+	spare->entry = walk_list;
 	if (CW_HOOKS)
-		spare->hook.direct = first->direct ?: rest->direct;
-	spare->hook.built_in = true;
-	spare->hook.trampoline = CW_TRAMPOLINE_COMMON;
-	spare->hook.data = first;
+		spare->direct = first->direct ?: rest->direct;
+	spare->built_in = true;
+	spare->trampoline = CW_TRAMPOLINE_COMMON;
+	spare->data = first;
 	spare->rest = rest;
-	return &spare->hook;
+	return spare;
 }
 
 struct cw_hook *cw_hook_set_find(const struct cw_hook *set, cw_hook_test *test, const void *context)
@@ -136,12 +133,12 @@ void cw_hook_sets_collect(void)
 		struct cw_hook *set = cw_site_subscriber(site);
 
 		for (; set->entry == walk_list; set = rest_of(set))
-			set->sites++;
+			set->flags = REACHABLE;
 	}
 	cw_for_each_node(node) {
-		if (!node->hook.sites)
-			node->hook.data = NULL;
-		node->hook.sites = 0;
+		if (node->flags != REACHABLE)
+			node->data = NULL;
+		node->flags = 0;
 	}
 }
 

@@ -89,9 +89,24 @@ static int patch_sites(struct cw_change *change)
 	return error ?: cw_sites_switch_savers(bounds);
 }
 
+/* A hook has room for its bounds only in blocks, of which 65,536 cover the 1 GiB of sites. */
+#define BLOCK_SIZE (UINT32_C(1) << 14)
+
+static uint16_t block_of(uint32_t offset)
+{
+	return offset / BLOCK_SIZE < UINT16_MAX ? (uint16_t)(offset / BLOCK_SIZE) : UINT16_MAX;
+}
+
 static struct cw_bounds bounds_of(const struct cw_hook *hook)
 {
-	return hook && hook->sites ? (struct cw_bounds){ hook->first, hook->last } : CW_NO_SITES;
+	struct cw_bounds bounds = CW_ALL_SITES;
+
+	if (!hook || !hook->sites)
+		return CW_NO_SITES;
+	bounds.first = hook->first_block * BLOCK_SIZE;
+	if (hook->last_block < UINT16_MAX)
+		bounds.last = (hook->last_block + 1) * BLOCK_SIZE - 1;
+	return bounds;
 }
 
 static int change_by_batches(struct cw_change *change)
@@ -110,8 +125,8 @@ static int change_by_batches(struct cw_change *change)
 	error = patch_sites(change);
 	last_change_failed = error;
 	if (change->took_effect && joining) {
-		joining->first = kept.first;
-		joining->last = kept.last;
+		joining->first_block = block_of(kept.first);
+		joining->last_block = block_of(kept.last);
 	}
 	/* The change is made. It does no harm that idle sites stay armed because the log is full.
 	 */

@@ -29,7 +29,7 @@ struct cw_range {
 	uintptr_t alias;
 	struct cw_site *sites; /* by ascending address */
 	size_t site_count;
-	uintptr_t trampolines[CW_TRAMPOLINES]; /* or their veneers */
+	uintptr_t veneers; /* one for each trampoline, or 0 if its sites call those straight */
 };
 
 extern struct cw_range cw_ranges[CW_MAX_RANGES];

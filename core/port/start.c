@@ -80,8 +80,7 @@ static int prepare_text(void)
 	image->start = (uintptr_t)cw_image.text_start;
 	image->size = (size_t)(cw_image.text_end - cw_image.text_start);
 	image->alias = cw_system.port->text_alias;
-	error = CW_MODULES ? cw_range_connect(image, 0) : 0;
-	error = error ?: cw_sites_add_prepared(image, &cw_hook_nobody);
+	error = cw_sites_add_prepared(image, &cw_hook_nobody);
 
 	/* An image that was armed at build boots without a single write to its text. */
 	return error ?: cw_keys_init(cw_text_written_at_boot != 0);

@@ -19,6 +19,7 @@ struct cw_range *cw_range_open(uintptr_t start, size_t size, uintptr_t alias)
 	}
 	range->start = start;
 	range->alias = alias;
+	range->veneers = 0;
 	/* [range-opened] The start before the size; pairs with the acquire in cw_range_holds(). */
 	cw_store_release(&range->size, size);
 	return range;
@@ -95,12 +96,12 @@ bool cw_sites_split_at(uintptr_t pc)
 	return site && cw_site_call(site) == pc;
 }
 
-static bool reaches_trampolines(const struct cw_range *range, uintptr_t from)
+static bool reaches_trampolines(uintptr_t from)
 {
 	cw_insn insn;
 
 	for (unsigned which = 0; which < CW_TRAMPOLINES; which++) {
-		if (!cw_isa.call(from, range->trampolines, which, &insn))
+		if (!cw_isa.call(from, cw_trampolines, which, &insn))
 			return false;
 	}
 	return true;
@@ -117,7 +118,7 @@ static int write_words(uintptr_t at, const uint32_t *words, size_t count)
 	return error ?: cw_run_end(&run);
 }
 
-static int write_veneers(struct cw_range *range, uintptr_t at)
+static int write_veneers(uintptr_t at)
 {
 	for (unsigned which = 0; which < CW_TRAMPOLINES; which++) {
 		uint32_t words[CW_VENEER_WORDS];
@@ -129,7 +130,6 @@ static int write_veneers(struct cw_range *range, uintptr_t at)
 		error = write_words(at, words, CW_VENEER_WORDS);
 		if (error)
 			return error;
-		range->trampolines[which] = at;
 		at += sizeof(words);
 	}
 	return 0;
@@ -139,12 +139,10 @@ int cw_range_connect(struct cw_range *range, uintptr_t veneers)
 {
 	uintptr_t last = range->start + range->size - sizeof(uint32_t);
 
-	for (unsigned which = 0; which < CW_TRAMPOLINES; which++)
-		range->trampolines[which] = cw_trampolines[which];
-	if (!veneers ||
-	    (reaches_trampolines(range, range->start) && reaches_trampolines(range, last)))
+	if (!veneers || (reaches_trampolines(range->start) && reaches_trampolines(last)))
 		return 0;
-	return write_veneers(range, veneers);
+	range->veneers = veneers;
+	return write_veneers(veneers);
 }
 
 /* Writing each word over itself gives it the cache upkeep of any other change. */

@@ -40,11 +40,9 @@ static bool saver_changes(const struct cw_site *site)
 
 static struct cw_edit saver_edit(const struct cw_site *site)
 {
-	const struct cw_range *range = &cw_ranges[site->range];
 	uintptr_t at = cw_site_saver(site);
 
-	return (struct cw_edit){ at, cw_saver_in(range, at, site->state),
-				 cw_saver_in(range, at, site->wanted) };
+	return (struct cw_edit){ at, cw_saver_in(at, site->state), cw_saver_in(at, site->wanted) };
 }
 
 static void list_savers(const struct cw_batch *batch, struct cw_run *run)

@@ -12,43 +12,54 @@ extern uintptr_t cw_direct_targets[CW_MAX_DIRECT_TARGETS];
 /* The state that calls `target` straight if it can, and the common trampoline if not. */
 unsigned cw_site_direct_state(const struct cw_site *site, uintptr_t target);
 
-static CW_FOLDS const uintptr_t *cw_range_trampolines(const struct cw_range *range)
+/* Where a range's sites call to get to a trampoline. */
+static CW_FOLDS uintptr_t cw_range_trampoline(const struct cw_range *range,
+					      enum cw_trampoline which)
 {
-	return CW_MODULES ? range->trampolines : cw_trampolines;
+	if (CW_MODULES && cw_isa.veneer != NULL && range->veneers)
+		return range->veneers + sizeof(uint32_t[CW_VENEER_WORDS]) * which;
+	return cw_trampolines[which];
 }
 
-/* A site's instructions, at `at`, in `state`. cw_site_check() has found their targets in reach. */
-static CW_FOLDS cw_insn cw_saver_in(const struct cw_range *range, uintptr_t at, unsigned state)
+/* The rest encode a site's instruction at `at`. cw_site_check() has found its targets in reach. */
+static CW_FOLDS cw_insn cw_saver_in(uintptr_t at, unsigned state)
 {
 	cw_insn insn = cw_text_nop();
 
 	if (cw_isa.saver_size && state >= CW_SITE_ARMED)
-		cw_isa.saver(at, cw_range_trampolines(range), &insn);
+		cw_isa.saver(at, cw_trampolines, &insn);
 	return insn;
 }
 
 /* What the sites of one range call in one state. A loop looks it up once. */
 struct cw_callee {
-	const uintptr_t *table; /* NULL for a nop */
-	enum cw_trampoline which;
+	unsigned state;
+	uintptr_t address;
 };
 
 static CW_FOLDS struct cw_callee cw_callee_in(const struct cw_range *range, unsigned state)
 {
-	if (state < CW_SITE_LIVE)
-		return (struct cw_callee){ NULL, 0 };
+	struct cw_callee callee = { state, 0 };
+
 	if (CW_HOOKS && !cw_isa.fixed_window && state >= CW_SITE_DIRECT)
-		return (struct cw_callee){ &cw_direct_targets[state - CW_SITE_DIRECT], 0 };
-	return (struct cw_callee){ cw_range_trampolines(range), state - CW_SITE_LIVE };
+		callee.address = cw_direct_targets[state - CW_SITE_DIRECT];
+	else if (state >= CW_SITE_LIVE)
+		callee.address = cw_range_trampoline(range, state - CW_SITE_LIVE);
+	return callee;
 }
 
 static CW_FOLDS cw_insn cw_call_to(struct cw_callee callee, uintptr_t at)
 {
 	cw_insn insn;
 
-	if (!callee.table)
+	if (callee.state < CW_SITE_LIVE)
 		return cw_text_nop();
-	cw_isa.call(at, callee.table, callee.which, &insn);
+	/* A fixed window rules out veneers and direct calls, and its encoder needs the whole table.
+	 */
+	if (cw_isa.fixed_window)
+		cw_isa.call(at, cw_trampolines, callee.state - CW_SITE_LIVE, &insn);
+	else
+		cw_isa.call(at, &callee.address, 0, &insn);
 	return insn;
 }
 

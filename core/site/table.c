@@ -8,25 +8,23 @@
 size_t cw_unusable_sites;
 
 /* A debugger may have put a breakpoint there since the site was checked. */
-static CW_FOLDS bool is_untouched(const struct cw_range *range, uintptr_t saver)
+static CW_FOLDS bool is_untouched(uintptr_t saver)
 {
 	if (cw_isa.saver_size) {
 		cw_insn found = cw_text_read(saver, cw_isa.saver_size);
 
-		if (!cw_isa.is_nops(found) && found != cw_saver_in(range, saver, CW_SITE_ARMED))
+		if (!cw_isa.is_nops(found) && found != cw_saver_in(saver, CW_SITE_ARMED))
 			return false;
 	}
 	return cw_isa.is_nops(cw_text_read(saver + cw_isa.saver_size, cw_isa.insn_size));
 }
 
-static CW_FOLDS int write_idle(const struct cw_range *range, uintptr_t saver, unsigned idle,
-			       struct cw_run *code)
+static CW_FOLDS int write_idle(uintptr_t saver, unsigned idle, struct cw_run *code)
 {
 	int error = 0;
 
 	if (cw_isa.saver_size)
-		error = cw_run_update(code, saver, cw_saver_in(range, saver, idle),
-				      cw_isa.insn_size);
+		error = cw_run_update(code, saver, cw_saver_in(saver, idle), cw_isa.insn_size);
 	/* [nops-merged] Short nops become one, so that no thread can stop between them. */
 	if (cw_isa.has_short_nops && !error)
 		error = cw_run_update(code, saver + cw_isa.saver_size, cw_text_nop(),
@@ -50,7 +48,7 @@ static int add_table(struct cw_range *range, struct cw_site *table, size_t count
 		uintptr_t pointer = cw_site_pointer(site);
 		uintptr_t saver = cw_site_saver(site);
 
-		if (!is_untouched(range, saver)) {
+		if (!is_untouched(saver)) {
 			/* Leaving it out renumbers the rest, which will not do without names. */
 			if (!CW_NAMES)
 				return cw_fail(CW_EUNEXPECTED,
@@ -63,7 +61,7 @@ static int add_table(struct cw_range *range, struct cw_site *table, size_t count
 			*kept = *site;
 		kept++->state = idle;
 		error = cw_run_update(&pointers, pointer, (uintptr_t)nobody, CW_POINTER_SIZE);
-		error = error ?: write_idle(range, saver, idle, &code);
+		error = error ?: write_idle(saver, idle, &code);
 		if (error)
 			return error;
 	}
@@ -88,11 +86,14 @@ int cw_sites_add_prepared(struct cw_range *range, const void *nobody)
 static bool check_site(const struct cw_range *range, uintptr_t pointer, const void *nobody,
 		       struct cw_site *site)
 {
-	const struct cw_site_context context = { &cw_isa, range->trampolines, (uintptr_t)nobody };
+	uintptr_t trampolines[CW_TRAMPOLINES];
+	const struct cw_site_context context = { &cw_isa, trampolines, (uintptr_t)nobody };
 	uintptr_t function = pointer + CW_POINTER_SIZE;
 	enum cw_site_verdict verdict = CW_SITE_LACKS_POINTER;
 	size_t landing_pad;
 
+	for (unsigned which = 0; which < CW_TRAMPOLINES; which++)
+		trampolines[which] = cw_range_trampoline(range, which);
 	if (cw_range_at(pointer, CW_POINTER_SIZE) == range)
 		verdict = cw_site_check(&context, function, (const uint8_t *)function,
 					range->start + range->size - function, &landing_pad);

@@ -147,10 +147,7 @@ static bool needs_module(const struct cw_hook *hook, const void *mapping)
 
 static bool leads_into(const struct cw_site *site, const struct cw_mapping *mapping)
 {
-	const struct cw_redirect *redirect =
-		CW_HOOKS && !CW_PRODUCTION ? cw_redirect_at(site) : NULL;
-
-	if (redirect && holds(mapping, redirect->replacement))
+	if (CW_HOOKS && !CW_PRODUCTION && holds(mapping, cw_replacement_at(site)))
 		return true;
 	return cw_hook_set_find(cw_site_subscriber(site), needs_module, mapping) != NULL;
 }

@@ -102,6 +102,9 @@ static struct decoded execute(uintptr_t at, uintptr_t link)
 	return decoded;
 }
 
+/* Only the return trampoline calls it, so no header has it. */
+uintptr_t cw_return_slow(uintptr_t sp, uintptr_t *result, uintptr_t fp, struct cw_thread *thread);
+
 /* The function's body is empty, so a return that was hooked follows at once. */
 static void enter_trampoline(enum cw_trampoline trampoline, struct cw_regs *regs)
 {

@@ -47,9 +47,14 @@ struct cw_hook {
 
 	/* The library's. Leave them zero. */
 	void (*quick)(struct cw_hook *hook, struct cw_regs *regs);
-	uint32_t serial;
-	uint32_t sites;	      /* how many it watches */
-	uint32_t first, last; /* bounds of their offsets */
+	__extension__ union {
+		__extension__ struct {
+			uint32_t serial;
+			uint32_t sites; /* how many it watches */
+		};
+		struct cw_hook *rest; /* in a list of hooks */
+	};
+	uint16_t first_block, last_block; /* of the text, between which those sites lie */
 	unsigned char built_in;
 	unsigned char trampoline;
 	unsigned char recorder;
