@@ -44,9 +44,10 @@ struct cw_isa_ops {
 	uint8_t insn_size;
 	uint8_t saver_size; /* insn_size or 0 */
 	uint8_t trap_size;
-	uint8_t site_shift;  /* shifts a resume address so that its two low bits are 0 */
-	bool qemu_tears;     /* QEMU fetches in parts, and so can see half of a swap */
-	bool fixed_window;   /* the LR-saver holds part of the address that is called */
+	uint8_t site_shift; /* shifts a resume address so that its two low bits are 0 */
+	bool qemu_tears;    /* QEMU fetches in parts, and so can see half of a swap */
+	bool fixed_window;  /* the LR-saver holds part of the address that is called */
+	bool has_landing_pads;
 	bool has_short_nops; /* a compiler may fill an instruction's place with several */
 	cw_insn nop;
 	cw_insn basic_nop; /* for a CPU that faults on `nop` */

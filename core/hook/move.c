@@ -110,6 +110,9 @@ static CW_FOLDS int move_one(enum cw_pass pass, const struct cw_range *range, st
 	return error;
 }
 
+/* Out of line, a loop has all the registers to itself. */
+#define OWN_LOOP __attribute__((noinline))
+
 static CW_FOLDS bool shares_move(const struct cw_site *site, const struct move *move)
 {
 	return cw_site_subscriber(site) == move->from && site->marks == move->old_marks;
@@ -119,26 +122,26 @@ static CW_FOLDS bool shares_move(const struct cw_site *site, const struct move *
  * Checks `first` and the neighbours that share its move. Returns the site after them, or NULL if
  * one holds unexpected bytes.
  */
-static CW_FOLDS struct cw_site *check_alike(const struct cw_range *range, struct cw_site *first,
-					    const struct cw_site *end, const struct move *move,
+OWN_LOOP static struct cw_site *check_alike(const struct cw_range *range, struct cw_site *first,
+					    const struct cw_site *end, struct move move,
 					    struct cw_survey *survey)
 {
 	const unsigned old_state = first->state;
 	const struct cw_callee callee = cw_callee_in(range, old_state);
-	const bool changes = cw_site_call_changes(old_state, move->state);
+	const bool changes = cw_site_call_changes(old_state, move.state);
 	struct cw_site *site = first;
 
 	/* Whether a direct call reaches its target depends on the site. */
-	if (is_direct(move->to))
+	if (is_direct(move.to))
 		end = first + 1;
 	do {
 		uintptr_t at = cw_site_call(site);
 
 		if (changes && cw_text_expect(at, cw_call_to(callee, at)))
 			return NULL;
-		site->wanted = (uint8_t)move->state;
-		site->marks = (uint8_t)move->marks;
-	} while (++site < end && shares_move(site, move) && site->state == old_state);
+		site->wanted = (uint8_t)move.state;
+		site->marks = (uint8_t)move.marks;
+	} while (++site < end && shares_move(site, &move) && site->state == old_state);
 
 	if (changes)
 		cw_sites_survey_calls(first, (size_t)(site - first), survey);
@@ -146,15 +149,15 @@ static CW_FOLDS struct cw_site *check_alike(const struct cw_range *range, struct
 }
 
 /* Writes the pointers of `site` and the neighbours that share its move. Returns the next site. */
-static CW_FOLDS struct cw_site *point_alike(struct cw_site *site, const struct cw_site *end,
-					    const struct move *move, struct cw_run *pointers)
+OWN_LOOP static struct cw_site *point_alike(struct cw_site *site, const struct cw_site *end,
+					    struct move move, struct cw_run *pointers)
 {
 	do {
 		uintptr_t at = cw_site_pointer(site);
 
-		if (move->to != move->from)
-			cw_run_add(pointers, at, (uintptr_t)move->to);
-	} while (++site < end && shares_move(site, move));
+		if (move.to != move.from)
+			cw_run_add(pointers, at, (uintptr_t)move.to);
+	} while (++site < end && shares_move(site, &move));
 	return site;
 }
 
@@ -194,11 +197,11 @@ static CW_FOLDS int move_range(const struct cw_range *range, enum cw_pass pass,
 				return error;
 			next = site + 1;
 		} else if (pass == CW_PASS_CHECK) {
-			next = check_alike(range, site, end, &move, survey);
+			next = check_alike(range, site, end, move, survey);
 			if (!next)
 				return CW_EUNEXPECTED;
 		} else {
-			next = point_alike(site, end, &move, pointers);
+			next = point_alike(site, end, move, pointers);
 			/* A run counts its pointers as written, even any that the text refuses. */
 			if (pass == CW_PASS_UNDO)
 				move.from = set_after(move.to, move.old_marks, change);

@@ -95,7 +95,7 @@ static CW_FOLDS uintptr_t cw_site_pointer(const struct cw_site *site)
 
 static CW_FOLDS uintptr_t cw_site_saver(const struct cw_site *site)
 {
-	return cw_site_function(site) + site->landing_pad;
+	return cw_site_function(site) + (cw_isa.has_landing_pads ? site->landing_pad : 0);
 }
 
 static CW_FOLDS uintptr_t cw_site_call(const struct cw_site *site)

@@ -113,6 +113,7 @@ CW_ISA_LINKAGE const struct cw_isa_ops cw_isa = {
 	.insn_size = 4,
 	.saver_size = 4,
 	.trap_size = 4,
+	.has_landing_pads = true,
 	.nop = ISA_NOP,
 	.basic_nop = ISA_NOP,
 	.trap = ISA_BRK,

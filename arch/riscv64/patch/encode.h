@@ -93,8 +93,9 @@ static inline int64_t isa_hi_of(uintptr_t offset)
 static inline uintptr_t isa_offset_to(uintptr_t at, const uintptr_t *trampolines,
 				      enum cw_trampoline which)
 {
-	bool split =
-		isa_hi_of(trampolines[0] - at) != isa_hi_of(trampolines[CW_TRAMPOLINES - 1] - at);
+	/* The last entry would need more than `lo` can hold. */
+	bool split = isa_lo_of(trampolines[0] - at) + ISA_TABLE_SIZE - ISA_INSN_SIZE >=
+		     1 << (ISA_LO_BITS - 1);
 
 	return trampolines[which] + (split ? ISA_TABLE_SIZE : 0) - at;
 }

@@ -163,6 +163,7 @@ CW_ISA_LINKAGE const struct cw_isa_ops cw_isa = {
 	.trap_size = 1,
 	.site_shift = 2,
 	.has_short_nops = true,
+	.has_landing_pads = true,
 	.nop = ISA_LONG_NOP,
 	.basic_nop = ISA_BASIC_NOP,
 	.trap = ISA_INT3,
