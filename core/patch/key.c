@@ -212,7 +212,7 @@ int cw_keys_init(bool link_calls)
 	/* A static call also works unlinked, through its pointer. Small builds leave it so. */
 	if (!CW_HOOKS && cw_isa.nop == cw_isa.basic_nop)
 		return 0;
-	cw_run_begin(&run, cw_isa.insn_size);
+	cw_run_begin_at_boot(&run, cw_isa.insn_size);
 	for_each_jump(jump) {
 		if (!cw_text_holds(jump->at, cw_isa.insn_size))
 			continue;

@@ -136,6 +136,12 @@ void cw_text_write_run(struct cw_run *run, size_t count)
 	cw_irq_restore(irq);
 }
 
+void cw_text_write_run_at_boot(struct cw_run *run, size_t count)
+{
+	cw_text_written_at_boot += count;
+	cw_text_write_run(run, count);
+}
+
 void cw_text_explain_unexpected(uintptr_t at, cw_insn expected)
 {
 	cw_fail(CW_EUNEXPECTED,

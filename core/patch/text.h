@@ -184,15 +184,26 @@ static CW_FOLDS int cw_run_end(struct cw_run *run)
 
 extern size_t cw_text_written_at_boot; /* instructions and pointers */
 
-/* For code that is not shared yet, and so can be written only where it differs. */
+void cw_text_write_run_at_boot(struct cw_run *run, size_t count);
+
+/* These two are for code that is not shared yet. They write only what differs, and count it. */
+static CW_FOLDS void cw_run_begin_at_boot(struct cw_run *run, size_t size)
+{
+	cw_run_begin(run, size);
+	if (CW_SMP)
+		run->flush = cw_text_write_run_at_boot;
+}
+
 static CW_PER_SITE int cw_run_update(struct cw_run *run, uintptr_t at, cw_insn bytes, size_t size)
 {
 	bool is_pointer = size == CW_POINTER_SIZE;
 
 	if (cw_text_read(at, is_pointer ? CW_POINTER_SIZE : cw_isa.insn_size) == bytes)
 		return 0;
+	if (CW_SMP)
+		return cw_run_add(run, at, bytes);
 	cw_text_written_at_boot++;
-	return CW_SMP ? cw_run_add(run, at, bytes) : cw_text_write(at, bytes, size);
+	return cw_text_write(at, bytes, size);
 }
 
 #endif

@@ -42,8 +42,8 @@ static int add_table(struct cw_range *range, struct cw_site *table, size_t count
 	int error;
 
 	range->sites = table;
-	cw_run_begin(&pointers, CW_POINTER_SIZE);
-	cw_run_begin(&code, cw_isa.insn_size);
+	cw_run_begin_at_boot(&pointers, CW_POINTER_SIZE);
+	cw_run_begin_at_boot(&code, cw_isa.insn_size);
 	for (const struct cw_site *site = table; site < table + count; site++) {
 		uintptr_t pointer = cw_site_pointer(site);
 		uintptr_t saver = cw_site_saver(site);
