@@ -4,10 +4,11 @@
 #include "base/system.h"
 #include "capture/layout.h"
 
-#define WHOLE(field, type)	   [field] = { 0, sizeof(type) }
-#define THROUGH(field, type, last) [field] = { 0, offsetof(type, last) + sizeof(((type *)0)->last) }
-#define MEMBER(field, type, member) \
-	[field] = { offsetof(type, member), sizeof(((type *)0)->member) }
+#define WIDTH(type, member) sizeof(typeof(((type *)0)->member))
+
+#define WHOLE(field, type)	    [field] = { 0, sizeof(type) }
+#define THROUGH(field, type, last)  [field] = { 0, offsetof(type, last) + WIDTH(type, last) }
+#define MEMBER(field, type, member) [field] = { offsetof(type, member), WIDTH(type, member) }
 
 static const struct extent real[FIELDS] = {
 	WHOLE(HEADER, struct cw_header),

@@ -77,5 +77,6 @@ static void die_of_glib(const char *domain, GLogLevelFlags level, const char *me
 
 void catch_glib_errors(void)
 {
+	/* NOLINTNEXTLINE(clang-analyzer-optin.core.EnumCastOutOfRange): these are flags */
 	g_log_set_handler("GLib", G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL, die_of_glib, NULL);
 }
