@@ -202,7 +202,8 @@ static CW_FOLDS int move_range(const struct cw_range *range, enum cw_pass pass,
 				return CW_EUNEXPECTED;
 		} else {
 			next = point_alike(site, end, move, pointers);
-			/* A run counts its pointers as written, even any that the text refuses. */
+			/* [refused-recounted] The write counted even the pointers that were
+			 * refused. */
 			if (pass == CW_PASS_UNDO)
 				move.from = set_after(move.to, move.old_marks, change);
 			count_moved(move.from, move.to, (size_t)(next - site));

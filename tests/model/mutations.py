@@ -104,6 +104,7 @@ REWRITTEN = {
     "writable-mapping": ("aarch64", "enable", "uintptr_t alias = write.at;", "mapping"),
     "one-cpu-writes": ("aarch64", "mixed", "@ cw_irq_restore(irq);", STALE),
     "read-back": ("aarch64", "rom", "return true;", "ROM"),
+    "refused-recounted": ("aarch64", "rom", "if (0)", "counts"),
     "batch-undone": ("aarch64", "rom", "", ANY),
 
     "ipi-sent": ("aarch64", "enable", "", "does not end|no CPU can go on"),

@@ -368,9 +368,21 @@ static void start_log(void)
 	must(cw_text_log_start(log_memory, sizeof(log_memory)));
 }
 
-/* The text, the table and the pointers tell one story. */
+static void check_count(const struct cw_hook *hook)
+{
+	unsigned sites = 0;
+
+	cw_for_each_site(site)
+		sites += cw_hook_set_has(cw_site_subscriber(site), hook);
+	if (hook->sites != sites)
+		violation("a subscriber counts %u sites and has %u", hook->sites, sites);
+}
+
+/* The text, the table, the pointers and the counts must agree. */
 static void check_text(void)
 {
+	for (size_t i = 0; i < CW_COUNT(subscribers); i++)
+		check_count(&subscribers[i].hook);
 	if (cw_patch_is_pending())
 		return;
 	for (unsigned i = 0; i < FUNCTIONS; i++) {

@@ -36,6 +36,14 @@ def test_a_change_that_fails_half_way_is_undone(board, config):
     assert run.calls["subject_000"] == run.calls["subject_233"] == 1
 
 
+@pytest.mark.boards(*(f"qemu-{arch}" for arch in ALL_ARCHES))
+@pytest.mark.parametrize("config, error, unusable", [("minimal", EUNEXPECTED, 0), ("full", 0, 1)])
+def test_boot_leaves_a_breakpoint_alone(board, config, error, unusable):
+    run = board.build("tests/ports/rom", CONFIG=config,
+                      APP_CFLAGS="-DBREAKPOINT_AT_BOOT").run(cpus=1)
+    assert [*map(run.number, ["error", "unusable", "overwritten"])] == [error, unusable, 0]
+
+
 @pytest.mark.parametrize("protocol", PROTOCOLS)
 def test_static_keys_and_calls(board, protocol):
     run = board.run("keys", commands=f"patch protocol {protocol}")

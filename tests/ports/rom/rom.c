@@ -110,6 +110,23 @@ CW_NOTRACE static void fail_to_set_key(void)
 	report("key-off", cw_key_set(&rom_key, false));
 }
 
+#ifdef BREAKPOINT_AT_BOOT
+/* A site that a debugger has changed must be left alone, or the debugger would undo its arming. */
+CW_NOTRACE static void start_beside_breakpoint(const struct cw_port *port)
+{
+	volatile unsigned char *code = (volatile unsigned char *)subject_232;
+	unsigned char breakpoint = *code ^= 1;
+	static struct cw_patch_status status;
+	int error = cw_start(port) ?: cw_trace_graph("*") ?: cw_get_patch_status(&status);
+
+	print_number("error", (unsigned long)-error);
+	print_number("unusable", status.unusable_sites);
+	print_number("overwritten", *code != breakpoint);
+	print_number("exit", 0);
+	machine_power_off();
+}
+#endif
+
 CW_NOTRACE void solo_start(void)
 {
 	static _Alignas(16) char buffer[4096];
@@ -120,6 +137,9 @@ CW_NOTRACE void solo_start(void)
 	int error;
 
 	port.clock_hz = machine_clock_hz();
+#ifdef BREAKPOINT_AT_BOOT
+	start_beside_breakpoint(&port);
+#endif
 	error = text_size() > MAX_TEXT || cw_start(&port);
 	if (!error) {
 		fail_to_trace();
