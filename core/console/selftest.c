@@ -210,8 +210,9 @@ static int test_patching(void)
 
 	for (unsigned step = 0; step < 2 * CW_PROTOCOLS && !error; step++) {
 		cw_system.options.protocol = step / 2;
-		error = cw_key_change(&cw_selftest_key, !cw_selftest_key.value)
-				?: on_every_cpu(check_key);
+		error = cw_key_change(&cw_selftest_key, !cw_selftest_key.value);
+		if (!error)
+			error = on_every_cpu(check_key);
 	}
 	cw_system.options.protocol = usual;
 	if (error == CW_EUNWRITABLE)

@@ -99,20 +99,46 @@ static bool next_thread(const struct cw_dump *dump, struct search *search)
 	return search->id;
 }
 
+struct name_copy {
+	const struct cw_thread_name *from;
+	struct cw_thread_name to;
+};
+
+static bool copy_name(struct cw_thread *unused, void *context)
+{
+	struct name_copy *copy = context;
+
+	(void)unused;
+	copy->to = *copy->from;
+	return true;
+}
+
+/* A new thread may take an entry at any time. It holds the lock that visitors run under. */
+static void send_remembered_names(const struct cw_dump *dump)
+{
+	const struct cw_thread_name *names = cw_header_names(dump->header);
+
+	for (size_t i = 0; i < dump->header->is.name_count; i++) {
+		struct name_copy copy = { .from = &names[i] };
+
+		if (cw_dump_is_of_previous_boot(dump) || !dump->threads_any(copy_name, &copy))
+			copy_name(NULL, &copy);
+		if (copy.to.id)
+			send_name(dump, copy.to.id, copy.to.name);
+	}
+}
+
 /* Sent at both ends, so that a capture that lacks either still decodes. */
 void cw_dump_summary(const struct cw_dump *dump)
 {
-	const struct cw_thread_name *names = cw_header_names(dump->header);
 	struct search thread;
 
 	send_header(dump);
 	cw_for_each_ring(dump->header, ring)
 		send_ring_counts(dump, ring);
 
-	for (size_t i = 0; CW_NAMES && i < dump->header->is.name_count; i++) {
-		if (names[i].id)
-			send_name(dump, names[i].id, names[i].name);
-	}
+	if (CW_NAMES)
+		send_remembered_names(dump);
 	for (thread.id = 0; next_thread(dump, &thread);) {
 		if (!CW_NAMES || !thread.is_remembered)
 			send_name(dump, thread.id, thread.name);
@@ -132,7 +158,7 @@ static bool is_to_be_sent(const struct cw_dump *dump, const struct cw_ring *ring
 	       !is_damaged(dump, ring, number);
 }
 
-/* A damaged record may have been a switch, so the last sound one before it must name the thread. */
+/* A damaged record may have been a switch, so the last valid one before it must name the thread. */
 static void step_over_damage(const struct cw_dump *dump, const struct cw_ring *ring,
 			     struct cw_reader *reader)
 {

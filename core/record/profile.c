@@ -32,12 +32,8 @@ enum word {
 #define SPARE_TALLIES	 64 /* for functions of modules that come later */
 #define NMI_LANE_DIVISOR 16
 
-/* Under the command lock: the tables in use, the next ones, and the last. */
-static char *current;
-static size_t current_functions;
-static char *prepared;
-static size_t prepared_functions;
-static char *retired;
+/* Under the command lock. */
+static struct cw_profile_tables current;
 
 static unsigned filter_bit(uintptr_t resume)
 {
@@ -242,7 +238,7 @@ static void empty_tables(char *tables, size_t functions)
 
 static void publish_tables(void)
 {
-	char *next = current;
+	char *next = current.memory;
 
 	cw_for_each_ring(cw_system.header, ring) {
 		/*
@@ -250,7 +246,7 @@ static void publish_tables(void)
 		 * trampolines' loads through this address.
 		 */
 		cw_store_release(&ring->tallies, (struct cw_tallies *)next);
-		next += table_size(room_for(ring, current_functions));
+		next += table_size(room_for(ring, current.functions));
 	}
 }
 
@@ -258,64 +254,62 @@ static void publish_tables(void)
 int cw_profile_clear(void)
 {
 	/* Calls go uncounted while the tables are away, so first see that every CPU answers. */
-	int error = current ? cw_cpus_fence() : 0;
+	int error = current.memory ? cw_cpus_fence() : 0;
 
-	if (error || !current)
+	if (error || !current.memory)
 		return error;
 	cw_for_each_ring(cw_system.header, ring)
 		cw_store(&ring->tallies, NULL);
 	/* [tallies-left] */
 	error = cw_cpus_fence() ?: cw_await_lockless_readers();
 	if (!error) {
-		empty_tables(current, current_functions);
+		empty_tables(current.memory, current.functions);
 		cw_store(&cw_system.profile_began, cw_clock());
 	}
 	publish_tables();
 	return error;
 }
 
-struct cw_hook *cw_profile_prepare(size_t functions)
+struct cw_hook cw_profile_hook = {
+	.entry = enter,
+	.built_in = true,
+	.trampoline = CW_TRAMPOLINE_PROFILE,
+	.recorder = CW_SOURCE_PROFILE,
+};
+
+int cw_profile_allocate(struct cw_profile_tables *tables, size_t functions)
 {
-	static struct cw_hook hook = {
-		.entry = enter,
-		.built_in = true,
-		.trampoline = CW_TRAMPOLINE_PROFILE,
-		.recorder = CW_SOURCE_PROFILE,
-	};
 	size_t size = size_of_tables(functions);
 
 	cw_assert_locked();
-	prepared = cw_alloc(size);
-	if (!prepared) {
-		cw_fail(CW_ENOMEM, "a profile of %zu functions needs %zu bytes from port.alloc",
-			functions, size);
-		return NULL;
-	}
-	empty_tables(prepared, functions);
-	prepared_functions = functions;
-	return &hook;
+	*tables = (struct cw_profile_tables){ .memory = cw_alloc(size), .functions = functions };
+	if (!tables->memory)
+		return cw_fail(CW_ENOMEM,
+			       "a profile of %zu functions needs %zu bytes from port.alloc",
+			       functions, size);
+	empty_tables(tables->memory, functions);
+	return 0;
 }
 
-void cw_profile_commit(const void *unused)
+void cw_profile_swap(void *context)
 {
-	(void)unused;
-	retired = current;
-	current = prepared;
-	current_functions = prepared_functions;
-	prepared = NULL;
+	struct cw_profile_tables *tables = context;
+	struct cw_profile_tables previous = current;
+
+	current = *tables;
+	current.was_in_use = true;
+	*tables = previous;
 	cw_store(&cw_system.profile_began, cw_clock());
 	publish_tables();
 }
 
 /* Tables are used with interrupts masked, so an IPI round outlasts the last use of an old one. */
-void cw_profile_tidy(void)
+void cw_profile_free(const struct cw_profile_tables *tables)
 {
-	cw_free(prepared);
 	/* [old-tallies-left] */
-	if (retired && cw_system.port->free && !cw_cpus_fence())
-		cw_free(retired);
-	prepared = NULL;
-	retired = NULL;
+	if (tables->was_in_use && cw_system.port->free && cw_cpus_fence())
+		return;
+	cw_free(tables->memory);
 }
 
 /* A search stops at a free tally, so each that follows a freed one may have to move up. */
@@ -370,7 +364,7 @@ void cw_profile_forget(const struct cw_range *range)
 	uint32_t first = cw_site_word(range->start, 0);
 
 	cw_assert_locked();
-	if (!current || cw_cpus_fence())
+	if (!current.memory || cw_cpus_fence())
 		return;
 	cw_for_each_ring(cw_system.header, ring) {
 		for (size_t i = 0; i < ring->tallies->size; i++) {

@@ -23,7 +23,7 @@ static inline bool cw_record_entry(struct cw_cpu *cpu, unsigned kind, const stru
 
 /* Closes the call in `frame`, which is `thread`'s. */
 static inline bool cw_record_exit(struct cw_cpu *cpu, const struct cw_thread *thread,
-		    const struct cw_frame *frame, bool returned)
+				  const struct cw_frame *frame, bool returned)
 {
 	uint32_t entry = cw_site_word(frame->site, CW_KIND_ENTRY);
 
@@ -45,8 +45,8 @@ cw_return_handler cw_graph_returned;
 struct cw_recorder_change {
 	struct cw_hook *hook;
 	struct cw_selection selection;
-	void (*commit)(const void *context); /* if set, runs when the change takes effect */
-	const void *context;
+	void (*commit)(void *context); /* if set, runs when the change takes effect */
+	void *context;
 	bool took_effect; /* which it can have done despite an error */
 };
 

@@ -82,7 +82,7 @@ static int check_module(const struct cw_module *module)
 	    module->veneers - module->start > module->text_size - CW_VENEERS_SIZE)
 		return cw_fail(CW_EINVAL, "the module's text or veneers are misplaced");
 	if (!cw_names_are_valid(module->names, module->names_size))
-		return cw_fail(CW_EINVAL, "the module has no sound table of names");
+		return cw_fail(CW_EINVAL, "the module has no valid table of names");
 	return 0;
 }
 

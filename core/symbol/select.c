@@ -63,17 +63,21 @@ int cw_trace_graph(const char *patterns)
 
 int cw_select_profile(struct cw_span patterns)
 {
+	struct cw_profile_tables tables;
 	struct cw_recorder_change change = {
+		.hook = &cw_profile_hook,
 		.selection = CW_EMPTY_SELECTION(CW_SITE_SELECTED),
-		.commit = cw_profile_commit,
+		.commit = cw_profile_swap,
+		.context = &tables,
 	};
 	int error = cw_choose(patterns, &change.selection);
 
+	if (!error)
+		error = cw_profile_allocate(&tables, cw_selection_count(&change.selection));
 	if (error)
 		return error;
-	change.hook = cw_profile_prepare(cw_selection_count(&change.selection));
-	error = change.hook ? cw_select_chosen(&change, patterns) : CW_ENOMEM;
-	cw_profile_tidy();
+	error = cw_select_chosen(&change, patterns);
+	cw_profile_free(&tables);
 	return error;
 }
 

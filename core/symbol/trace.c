@@ -96,7 +96,7 @@ static int check_cpus(const struct cw_trace_request *request)
 	return online < cw_system.port->cpus ? 0 : cw_reject(request->cpus, "there is no such CPU");
 }
 
-static void commit_options(const void *context)
+static void commit_options(void *context)
 {
 	const struct options *options = context;
 

@@ -157,7 +157,7 @@ REWRITTEN = {
                            "struct cw_filter *next = &filters[recorder - 1].versions[~generation % 2];",
                            DATA_RACE),
     "tallies-left": ("aarch64", "profile", "error = 0;", DATA_RACE),
-    "old-tallies-left": ("aarch64", "profile", "if (retired)", DATA_RACE),
+    "old-tallies-left": ("aarch64", "profile", "if (0)", DATA_RACE),
     "writers-awaited": ("aarch64", "freeze-dump", "while (0)", DATA_RACE),
     "crash-enters": ("aarch64", "crash-commands", "is_whole = true;", DATA_RACE),
     "crash-chunk": ("aarch64", "crash-stream",

@@ -18,9 +18,10 @@
 
 static bool commands_have_ended;
 
-static void select_first(struct cw_hook *hook, void (*commit)(const void *context))
+static void select_first(struct cw_hook *hook, void (*commit)(void *context), void *context)
 {
-	struct cw_recorder_change change = { hook, select_functions(1), .commit = commit };
+	struct cw_recorder_change change = { hook, select_functions(1), .commit = commit,
+					     .context = context };
 
 	must(cw_recorder_select(&change));
 }
@@ -28,7 +29,7 @@ static void select_first(struct cw_hook *hook, void (*commit)(const void *contex
 static void record_calls(void)
 {
 	must(cw_lock());
-	select_first(&cw_function_hook, NULL);
+	select_first(&cw_function_hook, NULL, NULL);
 	cw_unlock(0);
 }
 
@@ -75,7 +76,7 @@ static void freeze_meanwhile(void)
 	}
 }
 
-static void commit_filter(const void *unused)
+static void commit_filter(void *unused)
 {
 	(void)unused;
 	cw_filter_set(CW_RECORDER_FUNCTION,
@@ -85,15 +86,18 @@ static void commit_filter(const void *unused)
 static void filter_calls(void)
 {
 	must(cw_lock());
-	select_first(cw_filter_hook(CW_RECORDER_FUNCTION), commit_filter);
+	select_first(cw_filter_hook(CW_RECORDER_FUNCTION), commit_filter, NULL);
 	cw_unlock(0);
 }
 
 static void profile_calls(void)
 {
+	struct cw_profile_tables tables;
+
 	must(cw_lock());
-	select_first(cw_profile_prepare(1), cw_profile_commit);
-	cw_profile_tidy();
+	must(cw_profile_allocate(&tables, 1));
+	select_first(&cw_profile_hook, cw_profile_swap, &tables);
+	cw_profile_free(&tables);
 	cw_unlock(0);
 }
 
