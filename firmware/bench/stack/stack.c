@@ -4,6 +4,7 @@
  */
 #include <callwake.h>
 #include <callwake/port.h>
+#include <callwake/redirect.h>
 
 #include "machine.h"
 
@@ -12,12 +13,12 @@
 
 static volatile int sink;
 
-__attribute__((noinline)) static int subject(int value)
+CW_REPLACEABLE static int subject(int value)
 {
 	return sink = value;
 }
 
-__attribute__((noinline, used)) static int replacement(int value)
+CW_REPLACEABLE static int replacement(int value)
 {
 	return sink = -value;
 }
@@ -155,7 +156,7 @@ CW_NOTRACE void solo_start(void)
 		print(" ");
 		print_number(bytes);
 		print("\n");
-		subject(1);
+		replacement(subject(1));
 	}
 	print(error ? "exit: 1\n" : "exit: 0\n");
 	machine_power_off();
