@@ -53,8 +53,9 @@ static inline size_t cw_ring_count(const struct cw_header *header)
 	return CW_SMP ? header->is.ring_count : 1;
 }
 
-#define cw_for_each_of(ring, first, count) \
-	for (struct cw_ring *ring = (first), *ring##_end = (ring) + (count); (ring) != ring##_end; (ring)++)
+#define cw_for_each_of(ring, first, count)                                                         \
+	for (struct cw_ring *ring = (first), *ring##_end = (ring) + (count); (ring) != ring##_end; \
+	     (ring)++)
 #define cw_for_each_ring(header, ring) cw_for_each_of(ring, (header)->rings, cw_ring_count(header))
 #define cw_for_each_lane(cpu, ring)    cw_for_each_of(ring, (cpu)->lanes, CW_LANES_IN_USE)
 

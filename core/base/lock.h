@@ -9,7 +9,7 @@
  * Taking it fails in an interrupt or a hook, after a time-out, and after a crash.
  */
 int cw_lock(void);
-int cw_unlock(int result);  /* returns `result` */
+int cw_unlock(int result); /* returns `result` */
 bool cw_lock_is_wanted(void);
 
 /* From any context: runs `work` under the lock, now if it is free, or else when its holder ends. */

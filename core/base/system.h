@@ -30,7 +30,7 @@ struct cw_system {
 	const struct cw_port *port; /* NULL until cw_start() has succeeded */
 	struct cw_patch_options options;
 	uint64_t ipi_rounds;
-	unsigned crashed;	 /* no lock is waited for any more */
+	unsigned crashed; /* no lock is waited for any more */
 };
 
 extern struct cw_system cw_system;

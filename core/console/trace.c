@@ -18,7 +18,8 @@ static int parse_count(struct cw_span word, unsigned limit, unsigned *count)
 	return error;
 }
 
-static int parse_option(struct cw_trace_request *request, struct cw_span option, struct cw_span *rest)
+static int parse_option(struct cw_trace_request *request, struct cw_span option,
+			struct cw_span *rest)
 {
 	struct cw_filter *filter = &request->filter;
 	bool graph = request->recorder == CW_RECORDER_GRAPH;
@@ -52,7 +53,8 @@ static int parse_option(struct cw_trace_request *request, struct cw_span option,
 
 static int run(enum cw_recorder recorder, struct cw_span rest)
 {
-	struct cw_trace_request request = { .recorder = recorder, .patterns = { rest.end, rest.end } };
+	struct cw_trace_request request = { .recorder = recorder,
+					    .patterns = { rest.end, rest.end } };
 	bool patterns_ended = false;
 	struct cw_span word;
 	int error = 0;

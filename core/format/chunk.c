@@ -133,7 +133,8 @@ void cw_chunk_record(struct cw_chunk *chunk, const struct cw_slot *slot, uint64_
 		return;
 	}
 
-	if (!CW_DENSE_DUMPS || code == CW_CODE_EXIT || code == CW_CODE_ENTRY || code == CW_CODE_CALL)
+	if (!CW_DENSE_DUMPS || code == CW_CODE_EXIT || code == CW_CODE_ENTRY ||
+	    code == CW_CODE_CALL)
 		cw_chunk_number(chunk, cw_zigzag(site - predictor->previous_site));
 	if (code == CW_CODE_ENTRY || code == CW_CODE_ENTRY_PAIRED || code == CW_CODE_CALL)
 		cw_chunk_number(chunk, cw_zigzag(caller));

@@ -52,10 +52,11 @@ static inline uint32_t cw_predictor_open_site(const struct cw_predictor *predict
 }
 
 /* Callers are sent as a distance from this: the likely parent of the record being coded. */
-static inline uint32_t cw_predictor_caller_base(const struct cw_predictor *predictor, enum cw_code code,
-				  unsigned site_shift)
+static inline uint32_t cw_predictor_caller_base(const struct cw_predictor *predictor,
+						enum cw_code code, unsigned site_shift)
 {
-	return cw_predictor_open_site(predictor, CW_DENSE_DUMPS && code == CW_CODE_ENTRY_PAIRED) << (2 - site_shift);
+	return cw_predictor_open_site(predictor, CW_DENSE_DUMPS && code == CW_CODE_ENTRY_PAIRED)
+	       << (2 - site_shift);
 }
 
 static inline void cw_predictor_learn(struct cw_predictor *predictor, const struct cw_slot *slot)

@@ -41,7 +41,8 @@ static inline struct cw_frame *cw_return_reserve(struct cw_thread *thread, size_
 void cw_return_keep_words(struct cw_frame *frame, const uintptr_t *words, uint32_t serial);
 void cw_return_keep_wide(struct cw_frame *frame, const uint64_t *values, uint32_t serial);
 
-static inline void cw_return_hook(struct cw_frame *frame, unsigned kind, struct cw_regs *regs, uintptr_t resume)
+static inline void cw_return_hook(struct cw_frame *frame, unsigned kind, struct cw_regs *regs,
+				  uintptr_t resume)
 {
 	frame->site = resume;
 	frame->caller = regs->caller;

@@ -25,8 +25,7 @@ static struct cw_mapping *spare_mapping(void)
 {
 	struct cw_mapping *spare = cw_mappings;
 
-	for (struct cw_mapping *other = cw_mappings; other < cw_mappings + CW_MAPPINGS;
-	     other++) {
+	for (struct cw_mapping *other = cw_mappings; other < cw_mappings + CW_MAPPINGS; other++) {
 		if (!other->names)
 			return other;
 		if (other->until < spare->until)

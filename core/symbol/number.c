@@ -49,7 +49,8 @@ int cw_choose_by_number(const char *next, struct cw_selection *selection)
 			continue;
 		next = apply(next, selection);
 		if (!next || !ends_word(*next--))
-			return cw_fail(CW_ENOMATCH, "without names, patterns are '*' or site numbers");
+			return cw_fail(CW_ENOMATCH,
+				       "without names, patterns are '*' or site numbers");
 		error = 0;
 	}
 	return error ? cw_fail(error, "a pattern is needed, such as '*'") : 0;

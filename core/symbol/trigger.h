@@ -5,7 +5,8 @@
 #include "format/span.h"
 #include "record/trigger.h"
 
-int cw_trigger_set(struct cw_span patterns, const struct cw_trigger *trigger); /* returns its number */
+int cw_trigger_set(struct cw_span patterns,
+		   const struct cw_trigger *trigger);		       /* returns its number */
 const char *cw_trigger_patterns(const struct cw_trigger_state *state); /* as they were given */
 
 #endif

@@ -5,7 +5,8 @@
  * with `if`, so the compiler checks every part in every build and then drops what is off. A call
  * of something that is left out returns CW_EUNSUPPORTED.
  *
- * No switch moves a field of a structure, so the firmware's own files need not be compiled with them.
+ * No switch moves a field of a structure, so the firmware's own files need not be compiled with
+ * them.
  */
 #ifndef CALLWAKE_CONFIG_H
 #define CALLWAKE_CONFIG_H

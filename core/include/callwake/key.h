@@ -21,10 +21,10 @@ struct cw_key {
 #endif
 
 /* Lists the instruction at local label 1 in the table of jumps. */
-#define CW_LIST_JUMP(label, key)           \
-	CW_BIND_LOCALLY(key)               \
-	".pushsection cw_jumps, \"aw\"\n"  \
-	".balign 8\n"                      \
+#define CW_LIST_JUMP(label, key)          \
+	CW_BIND_LOCALLY(key)              \
+	".pushsection cw_jumps, \"aw\"\n" \
+	".balign 8\n"                     \
 	".dc.a 1b, " label ", " #key "\n" \
 	".popsection\n"
 

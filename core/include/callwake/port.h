@@ -50,8 +50,8 @@ struct cw_port {
 	void (*yield)(void);
 
 	/*
-	 * These enable `profile`, larger buffers, `patch log`, and more hooks that share functions. Called
-	 * from commands. Memory is aligned to 16. Without free(), none is given back.
+	 * These enable `profile`, larger buffers, `patch log`, and more hooks that share functions.
+	 * Called from commands. Memory is aligned to 16. Without free(), none is given back.
 	 */
 	void *(*alloc)(size_t size);
 	void (*free)(void *memory);

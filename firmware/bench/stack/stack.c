@@ -102,7 +102,7 @@ CW_NOTRACE static int do_nothing(const char *unused)
 
 /* How much of the painted stack a call leaves alone. */
 CW_NOTRACE __attribute__((noinline)) static size_t untouched_by(int (*run)(const char *argument),
-							     const char *argument, int *error)
+								const char *argument, int *error)
 {
 	size_t untouched = 0;
 	uintptr_t lowest;

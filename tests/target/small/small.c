@@ -63,7 +63,8 @@ static void ask_for_what_is_left_out(void)
 
 	printf("command: %d\n", cw_command("off"));
 	printf("profile: %d\n", cw_profile("#1"));
-	printf("options: %d\n", cw_trace_graph_with("#1", &(struct cw_trace_options){ .depth = 1 }));
+	printf("options: %d\n",
+	       cw_trace_graph_with("#1", &(struct cw_trace_options){ .depth = 1 }));
 	printf("trigger: %d\n", trigger < 0 ? trigger : cw_trigger_remove(trigger));
 	printf("hook: %d\n", cw_hook_attach(&hook, "#1"));
 	printf("address: %d\n", cw_hook_attach_address(&hook, (uintptr_t)leaf));
