@@ -28,13 +28,26 @@ int(cw_fail)(int error, const char *format, ...)
 	return cw_blame(NULL, error);
 }
 
-void cw_set_error_place(const char *place)
+#if CW_CONSOLE
+int cw_blame(const char *place, int error)
 {
 	struct cw_thread *thread = failing_thread();
 
 	if (thread)
 		thread->error_place = place;
+	return error;
 }
+
+int cw_reject_at(const char *place, const char *format, ...)
+{
+	va_list arguments;
+
+	va_start(arguments, format);
+	cw_vformat(error_buffer(), CW_ERROR_SIZE, format, arguments);
+	va_end(arguments);
+	return cw_blame(place, CW_EINVAL);
+}
+#endif
 
 const char *cw_last_error(void)
 {

@@ -12,17 +12,21 @@
 /* What a call returns that needs a switch of <callwake/config.h> which is off. */
 #define cw_left_out(switch) cw_fail(CW_EUNSUPPORTED, "this library was built without %s", #switch)
 
-void cw_set_error_place(const char *place);
-
-/* Tells the console where in a command's line the last error lies. Returns `error`. */
+#if CW_CONSOLE
+/* Both tell the console where in a command's line the error lies, and return the error. */
+int cw_blame(const char *place, int error);
+int cw_reject_at(const char *place, const char *format, ...) CW_PRINTF(2);
+#else
 static inline int cw_blame(const char *place, int error)
 {
-	if (CW_CONSOLE)
-		cw_set_error_place(place);
+	(void)place;
 	return error;
 }
 
+#define cw_reject_at(place, ...) cw_blame(place, cw_fail(CW_EINVAL, __VA_ARGS__))
+#endif
+
 /* A mistake at `word`, which the message may quote with "%.*s". */
-#define cw_reject(word, ...) cw_blame((word).start, cw_fail(CW_EINVAL, __VA_ARGS__))
+#define cw_reject(word, ...) cw_reject_at((word).start, __VA_ARGS__)
 
 #endif

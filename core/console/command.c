@@ -20,10 +20,11 @@ struct command {
 	const char *name;
 	const char *arguments;
 	const char *summary;
-	/* Exactly one of these. */
-	int (*run)(void);
-	int (*run_with)(struct cw_span arguments);
-	const char *const *details;
+	union {
+		int (*run)(void); /* if it takes no arguments */
+		int (*run_with)(struct cw_span arguments);
+	};
+	const char *details; /* whole lines */
 	const char *keywords; /* to complete */
 };
 
@@ -139,22 +140,23 @@ static int run_freeze(void)
 
 static int run_help(struct cw_span rest);
 
-#define LINES(...) ((const char *const[]){ __VA_ARGS__, NULL })
-
-#define SELECTIONS                                              \
-	"  --cpu LIST       only on these CPUs, such as 0,2-3", \
-		"  --thread NAME    only in threads that match this glob, or have this id"
+#define SELECTIONS                                               \
+	"  --cpu LIST       only on these CPUs, such as 0,2-3\n" \
+	"  --thread NAME    only in threads that match this glob, or have this id\n"
 
 static const struct command commands[] = {
 	{ "list", "[PATTERN...]", "traceable functions and their state", .run_with = cw_run_list },
 	{ "function", "PATTERN... [OPTION...]", "record each call and its caller",
-	  .run_with = cw_run_function, LINES("  --stack          also its whole stack", SELECTIONS),
+	  .run_with = cw_run_function, "  --stack          also its whole stack\n"
+SELECTIONS,
 	  "--stack --cpu --thread" },
 	{ "graph", "PATTERN... [OPTION...]", "record entries and returns", .run_with = cw_run_graph,
-	  LINES("  --root PATTERN   only these functions and what they call",
-		"  --depth N        at most N levels", "  --min TIME       only calls this long",
-		"  --args N         with the first N integer arguments",
-		"  --ret            with the result", SELECTIONS),
+	  "  --root PATTERN   only these functions and what they call\n"
+"  --depth N        at most N levels\n"
+"  --min TIME       only calls this long\n"
+"  --args N         with the first N integer arguments\n"
+"  --ret            with the result\n"
+SELECTIONS,
 	  "--root --depth --min --args --ret --cpu --thread" },
 	{ "profile", "PATTERN...", "count calls and time in fixed memory",
 	  .run_with = cw_run_profile },
@@ -163,9 +165,10 @@ static const struct command commands[] = {
 	{ "off", "", "stop tracing; what was recorded stays", .run = cw_trace_off },
 	{ "trigger", "PATTERN [CONDITION] ACTION", "act on a call; alone, list the triggers",
 	  .run_with = cw_run_trigger,
-	  LINES("  CONDITION        > 200us, ret < 0, arg1 == 7; also <= >= !=",
-		"  ACTION           freeze [--after TIME], pause, resume, stack or dump",
-		"  --count N        fire at most N times", "  trigger --remove N|all"),
+	  "  CONDITION        > 200us, ret < 0, arg1 == 7; also <= >= !=\n"
+"  ACTION           freeze [--after TIME], pause, resume, stack or dump\n"
+"  --count N        fire at most N times\n"
+"  trigger --remove N|all\n",
 	  "freeze pause resume stack dump ret --after --count --remove" },
 	{ "pause", "", "stop recording for now", .run = cw_pause },
 	{ "resume", "", "go on recording", .run = run_resume },
@@ -190,11 +193,11 @@ static const struct command commands[] = {
 #endif
 #if CW_SMP || CW_TEXT_LOG
 	{ "patch", "[SETTING VALUE]", "how the text is changed", .run_with = cw_run_patch,
-	  LINES("  protocol swap|trap|rendezvous  the lightest one that a batch may use",
-		"  arming boot|demand             whether idle sites hold plain nops",
-		"  timeout MS                     the limit of any one wait",
-		"  qemu-rewrite on|off            work around QEMU's stale translations",
-		"  log SIZE|off                   log every change, for `callwake text`"),
+	  "  protocol swap|trap|rendezvous  the lightest one that a batch may use\n"
+"  arming boot|demand             whether idle sites hold plain nops\n"
+"  timeout MS                     the limit of any one wait\n"
+"  qemu-rewrite on|off            work around QEMU's stale translations\n"
+"  log SIZE|off                   log every change, for `callwake text`\n",
 	  "protocol swap trap rendezvous arming boot demand timeout qemu-rewrite log on off" },
 #endif
 #if CW_SELFTEST
@@ -275,8 +278,8 @@ static int run_help(struct cw_span rest)
 	if (cw_expect_end(rest))
 		return CW_EINVAL;
 	explain(command);
-	for (const char *const *line = command->details; line && *line; line++)
-		cw_print_line("%s", *line);
+	if (command->details && cw_system.port)
+		cw_write(command->details, cw_span_size(cw_span_of(command->details)));
 	if (takes_patterns(command))
 		explain_patterns();
 	return 0;
@@ -311,7 +314,7 @@ static int run_one(struct cw_span rest)
 		return error;
 	}
 
-	error = command->run ? cw_expect_end(rest) ?: command->run() : command->run_with(rest);
+	error = *command->arguments ? command->run_with(rest) : cw_expect_end(rest) ?: command->run();
 	if (error)
 		cw_print_line("error: %s: %s", command->name, cw_last_error());
 	return error;
@@ -337,12 +340,12 @@ int cw_command(const char *line)
 	while (cw_span_size(whole) && (whole.end[-1] == '\n' || whole.end[-1] == '\r'))
 		whole.end--;
 	if (cw_span_size(whole) > CW_MAX_COMMAND_LINE) {
-		cw_blame(line + CW_MAX_COMMAND_LINE,
-			 cw_fail(CW_EINVAL, "a line holds at most %u characters",
-				 CW_MAX_COMMAND_LINE));
+		int error = cw_reject_at(line + CW_MAX_COMMAND_LINE,
+					 "a line holds at most %u characters", CW_MAX_COMMAND_LINE);
+
 		cw_print_line("error: %s", cw_last_error());
 		point_at_mistake(whole);
-		return CW_EINVAL;
+		return error;
 	}
 
 	for (struct cw_span rest = whole; rest.start < rest.end;) {

@@ -12,21 +12,21 @@ struct move {
 	unsigned state;
 };
 
-static CW_FOLDS struct cw_hook *without(struct cw_hook *set, const struct cw_hook *hook)
+static struct cw_hook *without(struct cw_hook *set, const struct cw_hook *hook)
 {
 	if (!CW_SHARING)
 		return set == hook ? &cw_hook_nobody : set;
 	return set && hook ? cw_hook_set_remove(set, hook) : set;
 }
 
-static CW_FOLDS struct cw_hook *with(struct cw_hook *set, struct cw_hook *hook)
+static struct cw_hook *with(struct cw_hook *set, struct cw_hook *hook)
 {
 	if (!CW_SHARING)
 		return hook;
 	return set && hook ? cw_hook_set_add(set, hook) : set;
 }
 
-static CW_FOLDS struct cw_hook *set_after(struct cw_hook *set, unsigned marks,
+static struct cw_hook *set_after(struct cw_hook *set, unsigned marks,
 					  const struct cw_change *change)
 {
 	if (!(marks & change->selection.mark))
@@ -56,7 +56,7 @@ static CW_FOLDS bool is_direct(const struct cw_hook *set)
 	return CW_HOOKS && set->direct && !set->entry && !set->returned;
 }
 
-static CW_PER_SITE unsigned state_for(const struct cw_site *site, const struct cw_hook *set)
+static CW_HOT unsigned state_for(const struct cw_site *site, const struct cw_hook *set)
 {
 	if (set == &cw_hook_nobody)
 		return cw_site_idle_state();

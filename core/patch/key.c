@@ -35,7 +35,7 @@ uintptr_t cw_jump_address(size_t index)
 }
 
 /* A static call that is out of reach keeps its nop, and falls into a jump through its key. */
-static CW_PER_SITE cw_insn encode(const struct jump *jump, uintptr_t value)
+static CW_HOT cw_insn encode(const struct jump *jump, uintptr_t value)
 {
 	cw_insn insn;
 

@@ -83,7 +83,7 @@ int cw_text_write(uintptr_t at, cw_insn bytes, size_t size)
 	return took ? 0 : cw_text_unwritable(at);
 }
 
-static CW_PER_SITE void store_each(struct cw_run *run, struct writer writer,
+static CW_HOT void store_each(struct cw_run *run, struct writer writer,
 				   const struct cw_write *write, const struct cw_write *end,
 				   size_t size)
 {
@@ -154,4 +154,17 @@ void cw_text_explain_unwritable(uintptr_t at)
 {
 	cw_fail(CW_EUNWRITABLE, "the text at 0x%lx did not take a write through 0x%lx",
 		(unsigned long)at, (unsigned long)(at + writer_for(range_of(at)).to_alias));
+}
+
+void cw_run_flush(struct cw_run *run)
+{
+	if (run->next != run->writes)
+		run->flush(run, (size_t)(run->next - run->writes));
+	run->next = run->writes;
+}
+
+int cw_run_finish(struct cw_run *run)
+{
+	cw_run_flush(run);
+	return run->refused ? cw_text_unwritable(run->refused) : 0;
 }

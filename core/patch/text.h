@@ -8,17 +8,8 @@
 
 #include "base/atomic.h"
 #include "base/error.h"
+#include "base/inline.h"
 #include "base/system.h"
-
-/* For the steps of a loop over all sites. They are inlined, or where size matters more, shared. */
-#ifdef __OPTIMIZE_SIZE__
-#define CW_PER_SITE __attribute__((noinline, unused))
-#else
-#define CW_PER_SITE inline __attribute__((always_inline))
-#endif
-
-/* For a function that folds to almost nothing, which a compiler cannot always foresee. */
-#define CW_FOLDS inline __attribute__((always_inline))
 
 #define CW_MAX_RANGES (1 + (CW_MODULES ? CW_MAX_MODULES : 0))
 
@@ -153,13 +144,9 @@ static CW_FOLDS void cw_run_begin(struct cw_run *run, size_t size)
 	}
 }
 
-static CW_FOLDS void cw_run_flush(struct cw_run *run)
-{
-	if (CW_SMP && run->next != run->writes) {
-		run->flush(run, (size_t)(run->next - run->writes));
-		run->next = run->writes;
-	}
-}
+/* These two are only for CW_SMP. */
+void cw_run_flush(struct cw_run *run);
+int cw_run_finish(struct cw_run *run);
 
 /* Only without CW_SMP can it fail, and then the run is over. */
 static CW_FOLDS int cw_run_add(struct cw_run *run, uintptr_t at, cw_insn bytes)
@@ -178,8 +165,7 @@ static CW_FOLDS int cw_run_add(struct cw_run *run, uintptr_t at, cw_insn bytes)
 
 static CW_FOLDS int cw_run_end(struct cw_run *run)
 {
-	cw_run_flush(run);
-	return CW_SMP && run->refused ? cw_text_unwritable(run->refused) : 0;
+	return CW_SMP ? cw_run_finish(run) : 0;
 }
 
 extern size_t cw_text_written_at_boot; /* instructions and pointers */
@@ -194,7 +180,7 @@ static CW_FOLDS void cw_run_begin_at_boot(struct cw_run *run, size_t size)
 		run->flush = cw_text_write_run_at_boot;
 }
 
-static CW_PER_SITE int cw_run_update(struct cw_run *run, uintptr_t at, cw_insn bytes, size_t size)
+static CW_HOT int cw_run_update(struct cw_run *run, uintptr_t at, cw_insn bytes, size_t size)
 {
 	bool is_pointer = size == CW_POINTER_SIZE;
 

@@ -10,6 +10,7 @@
 #include "base/cpus.h"
 #include "base/error.h"
 #include "base/header.h"
+#include "base/inline.h"
 #include "base/memory.h"
 #include "base/system.h"
 #include "base/thread.h"
@@ -40,7 +41,7 @@ static unsigned filter_bit(uintptr_t resume)
 	return (resume >> CW_PROFILED_SHIFT) % 64;
 }
 
-static inline __attribute__((always_inline)) struct cw_tally *probe(struct cw_tallies *table,
+static CW_HOT struct cw_tally *probe(struct cw_tallies *table,
 								    uint32_t site)
 {
 	uint32_t index = (uint32_t)((uint64_t)(site * 0x9e3779b1u) * table->size >> 32);
@@ -54,7 +55,7 @@ static inline __attribute__((always_inline)) struct cw_tally *probe(struct cw_ta
 }
 
 /* NULL if the table is full. One tally always stays free, to end a search. */
-static inline __attribute__((always_inline)) struct cw_tally *tally_of(struct cw_tallies *table,
+static CW_HOT struct cw_tally *tally_of(struct cw_tallies *table,
 								       uintptr_t resume)
 {
 	uint32_t site = cw_site_word(resume, CW_KIND_ENTRY);
@@ -124,7 +125,7 @@ static bool is_recursive(const struct cw_thread *thread, const struct cw_frame *
 	return false;
 }
 
-static inline __attribute__((always_inline)) void add_call(struct cw_thread *thread,
+static CW_HOT void add_call(struct cw_thread *thread,
 							   const struct cw_frame *frame,
 							   struct cw_tallies *table, uint64_t now)
 {

@@ -63,7 +63,7 @@ static CW_FOLDS cw_insn cw_call_to(struct cw_callee callee, uintptr_t at)
 	return insn;
 }
 
-static CW_PER_SITE cw_insn cw_call_in(const struct cw_range *range, uintptr_t at, unsigned state)
+static CW_HOT cw_insn cw_call_in(const struct cw_range *range, uintptr_t at, unsigned state)
 {
 	return cw_call_to(cw_callee_in(range, state), at);
 }

@@ -6,8 +6,10 @@
 
 /* All of them: vector and SVE functions keep more registers than ordinary C does. */
 .macro simd_registers op
-	.irp n, ALL_32
-	\op	q\n, [sp, #\n * 16]
+	mov	x9, sp
+	.irp four, v0.2d-v3.2d, v4.2d-v7.2d, v8.2d-v11.2d, v12.2d-v15.2d, \
+		v16.2d-v19.2d, v20.2d-v23.2d, v24.2d-v27.2d, v28.2d-v31.2d
+	\op	{\four}, [x9], #4 * 16
 	.endr
 .endm
 
@@ -32,9 +34,9 @@ cw_isa_call_saving_fp:
 	tbnz	w3, #0, 1f
 
 	sub	sp, sp, #32 * 16
-	simd_registers str
+	simd_registers st1
 	blr	x2
-	simd_registers ldr
+	simd_registers ld1
 	b	2f
 
 	/* Restoring a Q register would zero the rest of its Z register. */
