@@ -15,9 +15,8 @@
 
 #define BOARD_PLIC	   0x0c000000
 #define BOARD_PLIC_SOURCES 53
-#define BOARD_PLIC_CONTEXT(hart)                                        \
-	(2 * (hart)) /* the E51 has one; the others M-mode, then S-mode \
-		      */
+/* The E51 has one context. Each other hart has one for M-mode, then one for S-mode. */
+#define BOARD_PLIC_CONTEXT(hart) (2 * (hart))
 
 #define BOARD_PRCI	 0x10000000
 #define BOARD_GPIO	 0x10060000

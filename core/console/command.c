@@ -24,7 +24,7 @@ struct command {
 		int (*run)(void); /* if it takes no arguments */
 		int (*run_with)(struct cw_span arguments);
 	};
-	const char *details; /* whole lines */
+	const char *details;  /* whole lines */
 	const char *keywords; /* to complete */
 };
 
@@ -147,16 +147,14 @@ static int run_help(struct cw_span rest);
 static const struct command commands[] = {
 	{ "list", "[PATTERN...]", "traceable functions and their state", .run_with = cw_run_list },
 	{ "function", "PATTERN... [OPTION...]", "record each call and its caller",
-	  .run_with = cw_run_function, "  --stack          also its whole stack\n"
-SELECTIONS,
+	  .run_with = cw_run_function, "  --stack          also its whole stack\n" SELECTIONS,
 	  "--stack --cpu --thread" },
 	{ "graph", "PATTERN... [OPTION...]", "record entries and returns", .run_with = cw_run_graph,
 	  "  --root PATTERN   only these functions and what they call\n"
-"  --depth N        at most N levels\n"
-"  --min TIME       only calls this long\n"
-"  --args N         with the first N integer arguments\n"
-"  --ret            with the result\n"
-SELECTIONS,
+	  "  --depth N        at most N levels\n"
+	  "  --min TIME       only calls this long\n"
+	  "  --args N         with the first N integer arguments\n"
+	  "  --ret            with the result\n" SELECTIONS,
 	  "--root --depth --min --args --ret --cpu --thread" },
 	{ "profile", "PATTERN...", "count calls and time in fixed memory",
 	  .run_with = cw_run_profile },
@@ -166,9 +164,9 @@ SELECTIONS,
 	{ "trigger", "PATTERN [CONDITION] ACTION", "act on a call; alone, list the triggers",
 	  .run_with = cw_run_trigger,
 	  "  CONDITION        > 200us, ret < 0, arg1 == 7; also <= >= !=\n"
-"  ACTION           freeze [--after TIME], pause, resume, stack or dump\n"
-"  --count N        fire at most N times\n"
-"  trigger --remove N|all\n",
+	  "  ACTION           freeze [--after TIME], pause, resume, stack or dump\n"
+	  "  --count N        fire at most N times\n"
+	  "  trigger --remove N|all\n",
 	  "freeze pause resume stack dump ret --after --count --remove" },
 	{ "pause", "", "stop recording for now", .run = cw_pause },
 	{ "resume", "", "go on recording", .run = run_resume },
@@ -194,10 +192,10 @@ SELECTIONS,
 #if CW_SMP || CW_TEXT_LOG
 	{ "patch", "[SETTING VALUE]", "how the text is changed", .run_with = cw_run_patch,
 	  "  protocol swap|trap|rendezvous  the lightest one that a batch may use\n"
-"  arming boot|demand             whether idle sites hold plain nops\n"
-"  timeout MS                     the limit of any one wait\n"
-"  qemu-rewrite on|off            work around QEMU's stale translations\n"
-"  log SIZE|off                   log every change, for `callwake text`\n",
+	  "  arming boot|demand             whether idle sites hold plain nops\n"
+	  "  timeout MS                     the limit of any one wait\n"
+	  "  qemu-rewrite on|off            work around QEMU's stale translations\n"
+	  "  log SIZE|off                   log every change, for `callwake text`\n",
 	  "protocol swap trap rendezvous arming boot demand timeout qemu-rewrite log on off" },
 #endif
 #if CW_SELFTEST

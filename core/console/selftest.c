@@ -45,7 +45,8 @@ static const struct cw_cpu *asking_cpu;
 __attribute__((used)) struct cw_key cw_selftest_key;
 
 /* `complaint` is a format that takes the CPU and `detail`. */
-__attribute__((noinline)) static void complain(const struct cw_cpu *cpu, const char *complaint, uint64_t detail)
+__attribute__((noinline)) static void complain(const struct cw_cpu *cpu, const char *complaint,
+					       uint64_t detail)
 {
 	const char *none = NULL;
 

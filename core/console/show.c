@@ -304,13 +304,6 @@ static int rewind_readers(struct show *show, bool around_trigger)
 	return around_trigger ? cw_fail(CW_ENOMATCH, "the trace holds no trigger") : 0;
 }
 
-static int refuse_in_stream(void)
-{
-	if (cw_is_streaming())
-		return cw_fail(CW_EBUSY, "a stream is on; `stream off` ends it");
-	return 0;
-}
-
 static int show_trace(uint64_t records, bool around_trigger)
 {
 	struct show show = {
@@ -323,12 +316,12 @@ static int show_trace(uint64_t records, bool around_trigger)
 			     .max_depth = TIMED_DEPTH },
 	};
 	/* Holding the rings would leave a gap in a stream, so that is checked first. */
-	int error = refuse_in_stream() ?: cw_reading_begin();
+	int error = cw_refuse_in_stream() ?: cw_reading_begin();
 
 	if (error)
 		return error;
 	/* Another CPU may have started a stream before this one got the lock. */
-	error = refuse_in_stream();
+	error = cw_refuse_in_stream();
 	if (!error) {
 		show.line.clock_hz = cw_system.port->clock_hz;
 		cw_readers_to_end(cw_system.header);

@@ -54,8 +54,7 @@ static inline uint32_t cw_pair_enter(struct cw_pairing *pairing, struct cw_call_
 	uint32_t index = pairing->first_free;
 
 	stack->depth++;
-	/* Once a call is left out, so are all inside it, or the order of the returns would be lost.
-	 */
+	/* Once a call is left out, so are all inside it, or the returns would lose their order. */
 	if (stack->untimed || stack->depth > pairing->max_depth || !cw_pair_has_room(pairing)) {
 		stack->untimed++;
 		return 0;

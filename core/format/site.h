@@ -1,12 +1,10 @@
-/* site.h: an entry in the table of sites, and the check that a function's entry is a usable site.
- */
+/* site.h: an entry in the table of sites, and the check that a function has a usable site. */
 #ifndef CW_FORMAT_SITE_H
 #define CW_FORMAT_SITE_H
 
 #include "format/isa.h"
 
-/* `callwake prepare` writes the image's, by ascending offset, with only the first two fields set.
- */
+/* `callwake prepare` writes the image's, by ascending offset, and sets the first two fields. */
 struct cw_site {
 	uint32_t offset; /* of the function, from the start of the image's text */
 	uint8_t landing_pad : 4;

@@ -178,8 +178,7 @@ const void *cw_hook_dispatch(struct cw_regs *regs)
 	struct cw_hook *set;
 	const void *direct;
 
-	/* The two plain recorders are never freed, so no grace period needs to know of this call.
-	 */
+	/* The two plain recorders are never freed, so no grace period need know of this call. */
 	if (!CW_SHARING) {
 		cw_hook_call(load_subscriber(regs), regs);
 		return NULL;

@@ -27,7 +27,7 @@ static struct cw_hook *with(struct cw_hook *set, struct cw_hook *hook)
 }
 
 static struct cw_hook *set_after(struct cw_hook *set, unsigned marks,
-					  const struct cw_change *change)
+				 const struct cw_change *change)
 {
 	if (!(marks & change->selection.mark))
 		return without(set, change->leaving);
@@ -202,8 +202,7 @@ static CW_FOLDS int move_range(const struct cw_range *range, enum cw_pass pass,
 				return CW_EUNEXPECTED;
 		} else {
 			next = point_alike(site, end, move, pointers);
-			/* [refused-recounted] The write counted even the pointers that were
-			 * refused. */
+			/* [refused-recounted] The write counted refused pointers too. */
 			if (pass == CW_PASS_UNDO)
 				move.from = set_after(move.to, move.old_marks, change);
 			count_moved(move.from, move.to, (size_t)(next - site));

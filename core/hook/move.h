@@ -22,8 +22,7 @@ enum cw_pass {
 	 * it returns CW_ENOMEM without a message.
 	 */
 	CW_PASS_CHECK,
-	/* Writes the pointers. With one CPU it writes the calls too; otherwise a batch must follow.
-	 */
+	/* Writes the pointers. With one CPU it writes the calls too; with more, a batch does. */
 	CW_PASS_WRITE,
 	CW_PASS_UNDO,
 };

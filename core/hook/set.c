@@ -145,7 +145,7 @@ void cw_hook_sets_collect(void)
 /* Doubles the number of pools, so that a change which needs many is checked only a few times. */
 bool cw_hook_sets_grow(void)
 {
-	static size_t pool_count = 1;
+	static unsigned pool_count = 1;
 	struct pool *pools = cw_alloc(pool_count * sizeof(*pools));
 
 	if (!pools)

@@ -128,8 +128,7 @@ static int change_by_batches(struct cw_change *change)
 		joining->first_block = block_of(kept.first);
 		joining->last_block = block_of(kept.last);
 	}
-	/* The change is made. It does no harm that idle sites stay armed because the log is full.
-	 */
+	/* The change is made. It does no harm if idle sites stay armed as the log is full. */
 	return error == CW_ELOGFULL && change->took_effect ? 0 : error;
 }
 

@@ -105,8 +105,7 @@ void k_wake(const uint32_t *word, unsigned at_most);
 
 bool k_all_threads_have_vacated(void);
 
-/* vacate.c. Looking at a thread needs the scheduler's lock, and the thread calling or not running.
- */
+/* vacate.c. Under the scheduler's lock, for the calling thread or one that is not running. */
 bool k_thread_has_vacated(struct k_thread *thread, bool can_look);
 int k_remove_when_vacated(const char *module); /* under the lock of the modules */
 

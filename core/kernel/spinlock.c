@@ -1,5 +1,4 @@
-/* spinlock.c: unfair on purpose, since a fair lock stalls behind any CPU that an emulator pauses.
- */
+/* spinlock.c: unfair on purpose, as a fair lock stalls behind a CPU that an emulator pauses. */
 #include "internal.h"
 
 uint64_t k_patience_deadline(void)

@@ -90,8 +90,7 @@ static struct records follow_records(const struct k_thread *thread, uintptr_t sp
 			records.untrusted_end = place;
 		else if (!address && !walk.broken)
 			return records;
-		/* The library keeps frame pointers, so its functions make a record before a call.
-		 */
+		/* The library keeps frame pointers, so it makes a record before any call. */
 		trusted = k_is_in_library(address - 1) || has_frame_record(address);
 	}
 	/* The chain broke off before the thread's first function. */

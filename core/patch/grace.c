@@ -126,8 +126,7 @@ int cw_grace_hooks(void)
 void cw_grace_park_in_site(struct cw_thread *thread)
 {
 	cw_add(&thread->parked_in_sites, 1);
-	/* [parking-counted] The thread's count first; pairs with the acquire in cw_grace_sites().
-	 */
+	/* [parking-counted] The thread's count first; pairs with cw_grace_sites(). */
 	cw_add(&parkings, 1);
 }
 

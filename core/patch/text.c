@@ -17,7 +17,7 @@ const struct cw_range *cw_range_at(uintptr_t at, size_t size)
 
 static CW_FOLDS const struct cw_range *range_of(uintptr_t at)
 {
-	return !CW_MODULES || cw_range_holds(cw_ranges, at, 1) ? cw_ranges : cw_range_at(at, 1);
+	return CW_MODULES ? cw_range_at(at, 1) : cw_ranges;
 }
 
 /* How to write one range. */
@@ -84,8 +84,7 @@ int cw_text_write(uintptr_t at, cw_insn bytes, size_t size)
 }
 
 static CW_HOT void store_each(struct cw_run *run, struct writer writer,
-				   const struct cw_write *write, const struct cw_write *end,
-				   size_t size)
+			      const struct cw_write *write, const struct cw_write *end, size_t size)
 {
 	do {
 		if (!store(writer, *write, size))
@@ -101,7 +100,7 @@ static void store_in_range(struct cw_run *run, const struct cw_range *range,
 	const struct writer plain = { .to_alias = writer.to_alias };
 	size_t size = run->size;
 
-	if (writer.open || writer.close)
+	if (!CW_HOT_IS_INLINED || writer.open || writer.close)
 		store_each(run, writer, first, end, size);
 	else if (size == CW_POINTER_SIZE)
 		store_each(run, plain, first, end, CW_POINTER_SIZE);

@@ -46,7 +46,7 @@ const struct cw_range *cw_range_at(uintptr_t at, size_t size);
 
 static CW_FOLDS bool cw_text_holds(uintptr_t at, size_t size)
 {
-	return cw_range_holds(cw_ranges, at, size) || (CW_MODULES && cw_range_at(at, size));
+	return CW_MODULES ? cw_range_at(at, size) != NULL : cw_range_holds(cw_ranges, at, size);
 }
 
 /* The nop that this CPU takes. */

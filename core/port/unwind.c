@@ -48,8 +48,7 @@ static struct cw_thread *uncover(struct cw_thread *thread, uintptr_t sp)
 {
 	const struct cw_frame *frame = find_frame(thread, sp);
 
-	/* A scheduler may return from the function that chose the next thread, before it switches.
-	 */
+	/* A scheduler may return from the function that chose a thread, before it switches. */
 	if (!frame) {
 		thread = cw_this_cpu()->previous_thread;
 		frame = thread ? find_frame(thread, sp) : NULL;

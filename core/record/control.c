@@ -65,13 +65,9 @@ static int replace_buffers(char *memory, size_t bytes_per_cpu, enum cw_keep keep
 {
 	char *previous = slots_in_use();
 	char *unused;
-	int error;
+	int error = cw_refuse_in_stream() ?: cw_buffers_hold();
 
-	if (cw_is_streaming())
-		error = cw_fail(CW_EBUSY, "a stream is on; `stream off` ends it");
-	else
-		error = cw_buffers_hold() ?: lay_out_anew(memory, bytes_per_cpu, keep);
-
+	error = error ?: lay_out_anew(memory, bytes_per_cpu, keep);
 	unused = error ? memory : previous;
 	if (unused != slots_in_use() && unused != cw_own_slots(cw_system.header))
 		cw_free(unused);

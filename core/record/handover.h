@@ -8,12 +8,18 @@
 #define CW_RECORD_HANDOVER_H
 
 #include "base/atomic.h"
+#include "base/error.h"
 #include "record/recording.h"
 
 static inline bool cw_is_streaming(void)
 {
 	/* [stream-found] Pairs with the release in the stream's begin(). */
 	return CW_STREAM && cw_load_acquire(&cw_recording.is_streaming);
+}
+
+static inline int cw_refuse_in_stream(void)
+{
+	return cw_is_streaming() ? cw_fail(CW_EBUSY, "a stream is on; `stream off` ends it") : 0;
 }
 
 /* For this CPU's ring, with interrupts masked. The second returns the ring's next limit. */

@@ -41,8 +41,7 @@ static unsigned filter_bit(uintptr_t resume)
 	return (resume >> CW_PROFILED_SHIFT) % 64;
 }
 
-static CW_HOT struct cw_tally *probe(struct cw_tallies *table,
-								    uint32_t site)
+static CW_HOT struct cw_tally *probe(struct cw_tallies *table, uint32_t site)
 {
 	uint32_t index = (uint32_t)((uint64_t)(site * 0x9e3779b1u) * table->size >> 32);
 	struct cw_tally *tally = &table->entries[index];
@@ -55,8 +54,7 @@ static CW_HOT struct cw_tally *probe(struct cw_tallies *table,
 }
 
 /* NULL if the table is full. One tally always stays free, to end a search. */
-static CW_HOT struct cw_tally *tally_of(struct cw_tallies *table,
-								       uintptr_t resume)
+static CW_HOT struct cw_tally *tally_of(struct cw_tallies *table, uintptr_t resume)
 {
 	uint32_t site = cw_site_word(resume, CW_KIND_ENTRY);
 	struct cw_tally *tally = probe(table, site);
@@ -125,9 +123,8 @@ static bool is_recursive(const struct cw_thread *thread, const struct cw_frame *
 	return false;
 }
 
-static CW_HOT void add_call(struct cw_thread *thread,
-							   const struct cw_frame *frame,
-							   struct cw_tallies *table, uint64_t now)
+static CW_HOT void add_call(struct cw_thread *thread, const struct cw_frame *frame,
+			    struct cw_tallies *table, uint64_t now)
 {
 	uint64_t ticks = now - cw_frame_wide(frame - 1, ENTERED);
 	uint64_t accounted = cw_frame_wide(frame - 1, ACCOUNTED) + ticks;

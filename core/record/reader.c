@@ -58,3 +58,20 @@ bool cw_readers_find_newer(struct cw_header *header, struct cw_place *place)
 {
 	return find_nearest(header, place, false);
 }
+
+const struct cw_slot *cw_ring_at(const struct cw_ring *ring, uint64_t number)
+{
+	return &ring->start[number % cw_ring_capacity(ring)];
+}
+
+void cw_reader_step_back(const struct cw_ring *ring, struct cw_reader *reader)
+{
+	reader->number--;
+	reader->thread = cw_thread_before(cw_ring_at(ring, reader->number), reader->thread);
+}
+
+void cw_readers_to_end(struct cw_header *header)
+{
+	cw_for_each_ring(header, ring)
+		cw_reader_to_end(ring, &ring->reader);
+}

@@ -19,10 +19,7 @@ static inline bool cw_slot_names_thread(const struct cw_slot *slot)
 uint64_t cw_ring_oldest(const struct cw_ring *ring);
 uint64_t cw_ring_newest_end(const struct cw_ring *ring);
 
-static inline const struct cw_slot *cw_ring_at(const struct cw_ring *ring, uint64_t number)
-{
-	return &ring->start[number % cw_ring_capacity(ring)];
-}
+const struct cw_slot *cw_ring_at(const struct cw_ring *ring, uint64_t number);
 
 static inline uint64_t cw_ring_events_made(const struct cw_ring *ring)
 {
@@ -36,17 +33,9 @@ static inline void cw_reader_to_end(const struct cw_ring *ring, struct cw_reader
 	reader->thread = cw_load(&ring->thread);
 }
 
-static inline void cw_reader_step_back(const struct cw_ring *ring, struct cw_reader *reader)
-{
-	reader->number--;
-	reader->thread = cw_thread_before(cw_ring_at(ring, reader->number), reader->thread);
-}
+void cw_reader_step_back(const struct cw_ring *ring, struct cw_reader *reader);
 
-static inline void cw_readers_to_end(struct cw_header *header)
-{
-	cw_for_each_ring(header, ring)
-		cw_reader_to_end(ring, &ring->reader);
-}
+void cw_readers_to_end(struct cw_header *header);
 
 /* The rest move or look at each ring's `reader`. */
 struct cw_place {

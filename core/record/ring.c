@@ -155,8 +155,7 @@ bool cw_ring_put(struct cw_cpu *cpu, uint32_t what, uint32_t detail)
 	struct cw_ring *ring = cpu->ring;
 
 	cw_assert_masked();
-	/* The trampolines' shortcut, for the recorders with options, which make every record in C.
-	 */
+	/* The trampolines' shortcut, for recorders with options, which make every record in C. */
 	if (CW_CONSOLE && cw_load(&ring->next) < cw_load(&ring->limit))
 		return append(ring, what, detail, true);
 	return put_at_limit(cpu, what, detail);

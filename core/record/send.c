@@ -112,8 +112,8 @@ static int check_previous(void)
 
 	if (!cw_system.port->buffer_is_retained)
 		return cw_fail(CW_EUNSUPPORTED, "this firmware's buffer does not outlive a reset");
-	if (cw_is_streaming())
-		return cw_fail(CW_EBUSY, "a stream is on; `stream off` ends it");
+	if (cw_refuse_in_stream())
+		return CW_EBUSY;
 	if (!previous || !cw_header_is_valid(previous))
 		return cw_fail(CW_ENOMATCH, "no earlier boot left a trace with a sound header");
 
@@ -151,4 +151,16 @@ int cw_dump_previous(void)
 	if (error)
 		return error;
 	return cw_reading_begin() ?: cw_reading_end(send_previous());
+}
+
+struct cw_dump cw_dump_of_this_boot(struct cw_chunk *chunk, cw_writer *write)
+{
+	chunk->write = write;
+	chunk->before_line = cw_system.port->feed_watchdog;
+	return (struct cw_dump){
+		.chunk = chunk,
+		.header = cw_system.header,
+		.system = &cw_system,
+		.threads_any = cw_threads_any,
+	};
 }

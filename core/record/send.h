@@ -19,17 +19,7 @@ extern struct cw_chunk cw_command_chunk;
 #define CW_DECLARE_CHUNK(name, large) struct cw_chunk name[1] __attribute__((unused))
 #endif
 
-static inline struct cw_dump cw_dump_of_this_boot(struct cw_chunk *chunk, cw_writer *write)
-{
-	chunk->write = write;
-	chunk->before_line = cw_system.port->feed_watchdog;
-	return (struct cw_dump){
-		.chunk = chunk,
-		.header = cw_system.header,
-		.system = &cw_system,
-		.threads_any = cw_threads_any,
-	};
-}
+struct cw_dump cw_dump_of_this_boot(struct cw_chunk *chunk, cw_writer *write);
 
 /* Under the command lock. The rings are either held, or frozen. */
 void cw_send_trace(cw_writer *write, bool rings_are_held);

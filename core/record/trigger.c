@@ -133,8 +133,7 @@ static void dump_if_frozen(void)
 static void act(const struct trigger *trigger, const struct hit *hit)
 {
 	enum cw_action action = trigger->is.action;
-	/* Or another thread could run between the hit and the stop, and overwrite what led to it.
-	 */
+	/* Or another thread could run before the stop, and overwrite what led to the hit. */
 	uintptr_t irq = cw_irq_save();
 	bool froze = false;
 
@@ -203,7 +202,7 @@ static void test_return(struct cw_hook *hook, struct cw_return *call)
 	test(trigger, &hit);
 }
 
-static struct trigger *find_trigger(int number)
+__attribute__((noinline)) static struct trigger *find_trigger(int number)
 {
 	for (struct trigger *trigger = triggers; trigger < triggers + CW_MAX_TRIGGERS; trigger++) {
 		if (trigger->number == number)
@@ -265,12 +264,12 @@ int cw_trigger_attach(const struct cw_trigger *is, const struct cw_selection *se
 			  .returned = at_return ? test_return : NULL,
 			  .flags = CW_HOOK_NO_FP,
 			  .built_in = true },
-		.is = *is,
 		.types_of = types_of,
 		.number = last_number + 1,
-		.after_ticks = cw_ns_to_ticks(is->after_ns),
-		.operand = is->operand,
 	};
+	trigger->is = *is;
+	trigger->after_ticks = cw_ns_to_ticks(is->after_ns);
+	trigger->operand = is->operand;
 	if (is->subject == CW_ON_DURATION)
 		trigger->operand = (int64_t)cw_ns_to_ticks((uint64_t)is->operand);
 

@@ -43,8 +43,7 @@ void cw_selection_set(struct cw_selection *selection, struct cw_site *sites, siz
 	unsigned mark = selection->mark;
 
 	cw_assert_locked();
-	/* Widening to the first site clears any gap before it. The loop sets the marks of the rest.
-	 */
+	/* Widening to the first site clears any gap before it. The loop marks the rest. */
 	widen(selection, sites->offset, sites->offset);
 	if (CW_BOUNDED)
 		cw_bounds_add(&selection->bounds, sites->offset, sites[count - 1].offset);
@@ -59,4 +58,25 @@ size_t cw_selection_count(const struct cw_selection *selection)
 	cw_for_each_selected(selection, site)
 		count++;
 	return count;
+}
+
+bool cw_selection_has(const struct cw_selection *selection, const struct cw_site *site)
+{
+	return site->marks & selection->mark && cw_bounds_hold(selection->bounds, site);
+}
+
+struct cw_site *cw_selection_next(const struct cw_selection *selection, struct cw_site *site)
+{
+	const struct cw_range *range = &cw_ranges[site ? site->range : 0];
+
+	for (; range < cw_ranges + CW_MAX_RANGES; range++, site = NULL) {
+		const struct cw_site *end = range->sites + range->site_count;
+
+		site = site ? site + 1 : cw_first_site_in(range, selection->bounds);
+		for (; site && site < end && site->offset <= selection->bounds.last; site++) {
+			if (site->marks & selection->mark)
+				return site;
+		}
+	}
+	return NULL;
 }

@@ -30,14 +30,9 @@ static CW_FOLDS void cw_site_set_mark(struct cw_site *site, unsigned mark, bool 
 	site->marks = (uint8_t)((site->marks & ~mark) | on * mark);
 }
 
-static inline bool cw_selection_has(const struct cw_selection *selection,
-				    const struct cw_site *site)
-{
-	return site->marks & selection->mark && cw_bounds_hold(selection->bounds, site);
-}
+bool cw_selection_has(const struct cw_selection *selection, const struct cw_site *site);
 
-/* Widens the bounds, and selects nothing more. Within them, the mark alone tells what is selected.
- */
+/* Widens the bounds, and selects no more. Within them, the mark alone tells what is selected. */
 void cw_selection_widen(struct cw_selection *selection, struct cw_bounds bounds);
 
 /* Adds or removes `count` neighbours in one range's table. `count` is at least 1. */
@@ -56,8 +51,10 @@ static inline void cw_selection_remove(struct cw_selection *selection, struct cw
 
 size_t cw_selection_count(const struct cw_selection *selection);
 
-#define cw_for_each_selected(selection, site)          \
-	cw_for_each_site_in((selection)->bounds, site) \
-		if (cw_selection_has(selection, site))
+/* The first that is selected after `site`, or of all if that is NULL. NULL if there is none. */
+struct cw_site *cw_selection_next(const struct cw_selection *selection, struct cw_site *site);
+
+#define cw_for_each_selected(selection, site) \
+	for (struct cw_site *site = NULL; ((site) = cw_selection_next(selection, site));)
 
 #endif

@@ -54,8 +54,7 @@ static CW_FOLDS cw_insn cw_call_to(struct cw_callee callee, uintptr_t at)
 
 	if (callee.state < CW_SITE_LIVE)
 		return cw_text_nop();
-	/* A fixed window rules out veneers and direct calls, and its encoder needs the whole table.
-	 */
+	/* A fixed window has no veneers or direct calls, and its encoder needs the whole table. */
 	if (cw_isa.fixed_window)
 		cw_isa.call(at, cw_trampolines, callee.state - CW_SITE_LIVE, &insn);
 	else

@@ -18,23 +18,17 @@ static struct deferred {
 	char patterns[DEFERRED_SIZE];
 } deferred[MAX_DEFERRED];
 
-static size_t deferred_count;
+static unsigned deferred_count;
 
 void cw_deferred_forget(const struct cw_hook *hook)
 {
-	size_t kept = 0;
+	unsigned kept = 0;
 
 	if (!CW_MODULES)
 		return;
 	for (size_t i = 0; i < deferred_count; i++) {
-		if (deferred[i].hook == hook)
-			continue;
-		if (kept != i) {
-			deferred[kept].hook = deferred[i].hook;
-			cw_format(deferred[kept].patterns, DEFERRED_SIZE, "%s",
-				  deferred[i].patterns);
-		}
-		kept++;
+		if (deferred[i].hook != hook)
+			deferred[kept++] = deferred[i];
 	}
 	deferred_count = kept;
 }

@@ -246,8 +246,7 @@ void hart_resume(unsigned id)
 	hart->ebreak_vector = get(hart, CSR_MTVEC);
 	hart->halted = false;
 
-	/* For the tests. An EBREAK below M-mode never halts a hart here, whatever these bits say.
-	 */
+	/* For the tests. Whatever these bits say, an EBREAK below M-mode halts no hart here. */
 	printf("hart %u resumes at 0x%" PRIx64 " with ebreak bits 0x%" PRIx64 "\n", id,
 	       hart->saved.pc, hart->dcsr & DCSR_EBREAKS);
 	fflush(stdout);

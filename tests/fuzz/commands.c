@@ -1,5 +1,4 @@
-/* commands.c: types the input at the real library's line editor, and runs traced code in between.
- */
+/* commands.c: types the input at the library's line editor, and runs traced code in between. */
 #include <callwake/editor.h>
 
 #include "fuzz.h"

@@ -1,5 +1,4 @@
-/* modules.c: takes the input for a module: links it, traces it and removes it, but never runs it.
- */
+/* modules.c: takes the input for a module: links, traces and removes it, but never runs it. */
 #include <sys/mman.h>
 
 #include <callwake.h>

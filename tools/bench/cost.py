@@ -65,7 +65,8 @@ def wire_cost() -> float:
 
 
 def code_bytes(sections: dict[str, int]) -> int:
-    return sum(sections.get(name, 0) for name in (".library.text", ".library.rodata", ".cw_startup"))
+    """Without the room that `prepare` fills: names, sites and start-up commands."""
+    return sections[".library.text"] + sections.get(".library.rodata", 0)
 
 
 def library_size(config: str) -> Figures:

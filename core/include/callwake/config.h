@@ -53,8 +53,7 @@
 #define CW_SMP (CW_CONFIG >= CW_CONFIG_full)
 #endif
 
-/* Atomic instructions. Without them, as in uncached memory, masking interrupts takes their place.
- */
+/* Atomic instructions. Without them, as in uncached memory, interrupts are masked instead. */
 #ifndef CW_ATOMICS
 #define CW_ATOMICS CW_SMP
 #endif

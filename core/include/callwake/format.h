@@ -16,8 +16,7 @@ enum cw_note {
 	CW_NOTE_STOP,	   /* a gap begins. value: the thread. detail: 1 if a stream overran */
 	CW_NOTE_START,	   /* a gap ends. detail: as in a switch */
 	CW_NOTE_STACK,	   /* follows a call. value: an enum cw_stack_note. detail: an address */
-	CW_NOTE_LATE_EXIT, /* after a switch. value: the call's thread. detail: as an entry's what
-			    */
+	CW_NOTE_LATE_EXIT, /* after a switch. value: its thread. detail: as an entry's what */
 	CW_NOTE_MARK,	   /* value: an enum cw_mark_kind */
 	CW_NOTE_TRIGGER,   /* value: its number. detail: as an entry's what */
 	CW_NOTE_CRASH,	   /* detail: the address */

@@ -17,8 +17,7 @@ struct cw_module {
 	size_t size;	 /* with its data */
 	uintptr_t alias; /* where `start` can be written */
 
-	/* CW_VENEERS_SIZE spare bytes in the text, aligned to 8, in case trampolines are far away.
-	 */
+	/* CW_VENEERS_SIZE spare bytes in the text, aligned to 8, in case trampolines are far. */
 	uintptr_t veneers;
 
 	/*

@@ -59,13 +59,11 @@ struct cw_port {
 	/* Enables stack traces: whether a word there can be read. Any context; has no site. */
 	bool (*is_stack)(uintptr_t address);
 
-	/* For cw_crash() and a trigger's dump: any context, and no locks. write() is the default.
-	 */
+	/* For cw_crash() and a trigger's dump: any context, no locks. write() is the default. */
 	void (*write_polled)(const char *text, size_t length);
 	void (*feed_watchdog)(void); /* before each line of any dump */
 
-	/* Writes data back to RAM after a freeze, where the ISA has no standard way. Any context.
-	 */
+	/* Writes data back to RAM after a freeze, if the ISA has no standard way. Any context. */
 	void (*clean_cache)(const void *start, size_t size);
 
 	/* Called from `stream on`, to start a thread that calls cw_stream_drain(). False if not. */
@@ -85,8 +83,7 @@ struct cw_port {
 	 */
 	bool hides_threads;
 
-	/* `buffer` outlives a warm reset. Boots take turns with its halves, for `dump --previous`.
-	 */
+	/* `buffer` outlives a warm reset. Boots use its halves in turn, for `dump --previous`. */
 	bool buffer_is_retained;
 
 	enum cw_fp fp;

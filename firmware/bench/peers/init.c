@@ -1,5 +1,4 @@
-/* init.c: the first process of a Linux guest. It measures ftrace, then runs /peers if it is there.
- */
+/* init.c: a Linux guest's first process. It measures ftrace, then runs /peers if it is there. */
 #include <errno.h>
 #include <fcntl.h>
 #include <stdbool.h>

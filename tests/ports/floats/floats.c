@@ -1,5 +1,4 @@
-/* floats.c: callbacks that overwrite every FP and vector register, around a call that needs them.
- */
+/* floats.c: callbacks that overwrite every FP and vector register, in a call that needs them. */
 #include <callwake.h>
 #include <callwake/hook.h>
 #include <callwake/port.h>

@@ -187,8 +187,7 @@ static bool try_cuts(struct scan *scan, struct reassembly *reassembly, size_t in
 {
 	const struct piece *piece = &reassembly->pieces[index];
 	bool is_last = index + 1 == reassembly->count;
-	/* Among many pieces, one that ends its line was wrapped there, and has no foreign digits.
-	 */
+	/* Of many pieces, one that ends its line was wrapped there, and has no foreign digits. */
 	bool is_whole = is_last || (piece->ends_line && reassembly->count > FEW_PIECES);
 
 	for (size_t cut = 0; cut <= (is_whole ? 0 : excess) && cut < piece->size; cut++) {

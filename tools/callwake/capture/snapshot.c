@@ -366,8 +366,7 @@ static struct cw_text_log fetch_text_log(struct fetcher *fetcher, uint64_t addre
 	return (struct cw_text_log){ records, count };
 }
 
-/* Returns NULL unless it leads back to this header: after a reset it is empty, or a later boot's.
- */
+/* NULL unless it leads back to this header: after a reset it is empty, or a later boot's. */
 static struct cw_system *fetch_system(struct fetcher *fetcher, uint64_t address)
 {
 	struct copy copy = try_to_fetch(fetcher, address, size_of(fetcher->layout, SYSTEM));

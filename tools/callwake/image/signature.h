@@ -1,5 +1,4 @@
-/* signature.h: a function's parameters and result, from DWARF, and the registers that carry them.
- */
+/* signature.h: a function's parameters and result, from DWARF, and their registers. */
 #ifndef SIGNATURE_H
 #define SIGNATURE_H
 

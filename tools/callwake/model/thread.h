@@ -111,8 +111,7 @@ static inline uint64_t run_until(struct open_calls *open, struct thread *thread,
 	return was_running ? ticks : 0;
 }
 
-/* Tells the nearest open call of the same function how much of its time has been counted already.
- */
+/* Tells the nearest open call of the same function how much of its time is counted already. */
 static inline void add_recursion(struct open_calls *open, const struct thread *thread,
 				 uint32_t site, uint64_t ticks)
 {

@@ -200,8 +200,7 @@ static void detach_at_exit(void)
 		size = poll(&ready, 1, DETACH_MS) > 0 ? read(ready.fd, reply, sizeof(reply)) : 0;
 		if (size <= 0)
 			return;
-		/* "D;1" is only for a server that refuses "D": it would stop a running QEMU again.
-		 */
+		/* "D;1" would stop a running QEMU again, so it is only for a refusal of "D". */
 		request = memmem(reply, (size_t)size, "$E22#", strlen("$E22#")) ? "+$D;1#b0" : NULL;
 	}
 }

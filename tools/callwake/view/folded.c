@@ -145,8 +145,7 @@ void export_folded(struct dump *dump, FILE *out)
 
 		if (!weight)
 			continue;
-		/* The loss becomes the root of every stack: by itself it would be too thin to see.
-		 */
+		/* The loss is the root of every stack: by itself it would be too thin to see. */
 		if (lost)
 			fprintf(out, "[%lu events lost];", lost);
 		put_stack(dump, node, out);

@@ -103,8 +103,7 @@ struct perfetto {
 	FILE *out;
 	struct message message;
 	GHashTable *tracks;    /* a set of struct track */
-	GArray *uuid_by_stack; /* uint64_t; 0 until it is known. It saves a look-up for each event
-				*/
+	GArray *uuid_by_stack; /* uint64_t; 0 until known. It saves a look-up for each event */
 	bool *is_interned;     /* by function */
 	struct cpu *cpus;
 	uint64_t end_time;
