@@ -161,7 +161,7 @@ int cw_print_status(void)
 	count_events(&status.events, true);
 	print_counts("events:", &status.events);
 	cw_unlock(0);
-	if (CW_SMP || CW_TEXT_LOG)
+	if (CW_SMP)
 		return cw_print_patch_status();
 	warn_of_unusable_sites();
 	return 0;

@@ -141,7 +141,8 @@ OWN_LOOP static struct cw_site *check_alike(const struct cw_range *range, struct
 			return NULL;
 		site->wanted = (uint8_t)move.state;
 		site->marks = (uint8_t)move.marks;
-	} while (++site < end && shares_move(site, &move) && site->state == old_state);
+		site++;
+	} while (site < end && shares_move(site, &move) && site->state == old_state);
 
 	if (changes)
 		cw_sites_survey_calls(first, (size_t)(site - first), survey);
@@ -157,7 +158,8 @@ OWN_LOOP static struct cw_site *point_alike(struct cw_site *site, const struct c
 
 		if (move.to != move.from)
 			cw_run_add(pointers, at, (uintptr_t)move.to);
-	} while (++site < end && shares_move(site, &move));
+		site++;
+	} while (site < end && shares_move(site, &move));
 	return site;
 }
 

@@ -92,7 +92,7 @@ static inline uintptr_t cw_frame_word(const struct cw_frame *words, size_t index
 }
 
 /* 64-bit values, such as times. A 32-bit CPU keeps their high halves one frame further down. */
-#define CW_WIDE_FRAMES (sizeof(uint64_t) / sizeof(uintptr_t))
+#define CW_WIDE_FRAMES ((size_t)(UINTPTR_MAX > UINT32_MAX ? 1 : 2))
 
 static inline uint64_t cw_frame_wide(const struct cw_frame *words, size_t index)
 {

@@ -104,7 +104,7 @@ static int survey_jumps(const struct cw_batch *batch, struct cw_survey *survey)
 		return cw_fail(CW_EUNSUPPORTED, "keys need `callwake prepare` to run on the image");
 
 	for_each_jump(jump) {
-		struct cw_edit edit;
+		struct cw_edit edit = { 0 };
 		int error = 0;
 
 		if (edit_in(batch, jump, &edit))

@@ -58,11 +58,13 @@ static int check_trampolines(const struct cw_port *port)
 
 static int check_port(const struct cw_port *port)
 {
+	const bool serves_many = CW_SMP ? CW_ATOMICS : false;
+
 	if (!port->write || !port->clock_hz)
 		return cw_fail(CW_EINVAL, "port.write and port.clock_hz are required");
 	if (CW_SMP && port->cpus > 1 && !port->send_ipi)
 		return cw_fail(CW_EINVAL, "several CPUs need port.send_ipi");
-	if (!(CW_SMP && CW_ATOMICS) && (port->cpus > 1 || port->reports_nmis))
+	if (!serves_many && (port->cpus > 1 || port->reports_nmis))
 		return cw_fail(CW_EINVAL, "a library built without %s serves one CPU, and no NMIs",
 			       CW_SMP ? "atomics" : "CW_SMP");
 	return check_trampolines(port) ?: cw_patch_options_check(port, &port->patch);

@@ -25,7 +25,7 @@ static const char *apply(const char *next, struct cw_selection *selection)
 	do {
 		size_t number = 0;
 
-		while (*++next >= '0' && *next <= '9' && number <= image->site_count)
+		for (next++; *next >= '0' && *next <= '9' && number <= image->site_count; next++)
 			number = number * 10 + (size_t)(*next - '0');
 		if (!number || number < first || number > image->site_count)
 			return NULL;
@@ -44,11 +44,13 @@ int cw_choose_by_number(const char *next, struct cw_selection *selection)
 {
 	int error = CW_EINVAL;
 
-	for (; next && *next; next++) {
-		if (ends_word(*next))
+	while (next && *next) {
+		if (ends_word(*next)) {
+			next++;
 			continue;
+		}
 		next = apply(next, selection);
-		if (!next || !ends_word(*next--))
+		if (!next || !ends_word(*next))
 			return cw_fail(CW_ENOMATCH,
 				       "without names, patterns are '*' or site numbers");
 		error = 0;

@@ -56,6 +56,6 @@ def unanchored_barriers():
                   and not NAME.match(comment[0])]
         code = COMMENT.sub(lambda comment: re.sub(r".", " ", comment[0]), source)
         places += [use.start() for use in re.finditer(barrier, code) if path.name != "atomic.h"
-                   and not any(ROOT / anchor.path == path and anchor.start <= use.start() < anchor.end
-                               for anchor in anchors)]
+                   and not any(anchor.start <= use.start() < anchor.end
+                               for anchor in anchors if ROOT / anchor.path == path)]
         yield from (f"{path.relative_to(ROOT)}:{source.count(chr(10), 0, at) + 1}" for at in places)

@@ -148,14 +148,14 @@ REWRITTEN = {
     "own-phase-drained": ("aarch64", "hidden", "return 0;", "freed|data race"),
 
     "rings-held": ("aarch64", "rings", "return 0;", DATA_RACE),
-    "ring-emptied": ("aarch64", "profile", "@ struct cw_ring whole = *ring; cw_fence(); *ring = whole;",
-                     DATA_RACE),
+    "ring-emptied": ("aarch64", "profile",
+                     "@ struct cw_ring whole = *ring; cw_fence(); *ring = whole;", DATA_RACE),
     "readers-shut-out": ("aarch64", "rings", "", DATA_RACE),
     "readers-awaited": ("aarch64", "rings", "error = 0;", DATA_RACE),
     "freeze-enters": ("aarch64", "rings", "clean_trace(); if (0)", DATA_RACE),
     "filter-takes-turns": ("aarch64", "filters",
-                           "struct cw_filter *next = &filters[recorder - 1].versions[~generation % 2];",
-                           DATA_RACE),
+                           "struct cw_filter *next = "
+                           "&filters[recorder - 1].versions[~generation % 2];", DATA_RACE),
     "tallies-left": ("aarch64", "profile", "error = 0;", DATA_RACE),
     "old-tallies-left": ("aarch64", "profile", "if (0)", DATA_RACE),
     "writers-awaited": ("aarch64", "freeze-dump", "while (0)", DATA_RACE),

@@ -1,6 +1,6 @@
 # clang-tidy. Portable code is checked once, for the default board; the rest for its own board.
 
-ifneq ($(filter tidy-%,$(MAKECMDGOALS)),)
+ifneq ($(filter tidy%,$(MAKECMDGOALS)),)
 
 # $(call tidy,FLAGS)
 tidy = $(Q)report=$$(clang-tidy-$(LLVM_VERSION) --quiet $< -- -std=gnu11 $1 2>&1) || \
@@ -33,8 +33,8 @@ tidy-host: $(TIDY_HOST:%=tidy/host/%) tidy/narrow
 tidy-board: $(TIDY_BOARD:%=tidy/board/%) $(TIDY_NATIVE:%=tidy/native/%)
 
 tidy/host/%: % FORCE | $(TOOL_TABLES)
-	$(call tidy,$(HOST_CFLAGS) -Iarch/$(ARCH)/include -Itools/callwake -Itests/model \
-		-Iarch/loongarch64/kernel -DINSPECTOR=inspector)
+	$(call tidy,$(HOST_CFLAGS) -Iarch/$(ARCH)/include -Iarch/$(ARCH)/patch -Itools/callwake \
+		-Itests/model -Iarch/loongarch64/kernel -DINSPECTOR=inspector)
 
 tidy/narrow: tests/unit/narrow/narrow.c FORCE
 	$(call tidy,-Itests/unit/narrow -Icore -Icore/include -Iarch/aarch64/include -Iarch/aarch64/patch)

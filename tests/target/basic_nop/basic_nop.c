@@ -1,5 +1,6 @@
 /* basic_nop.c: prints what idle sites and keys hold, after boot and after they have been on. */
 #include "breakpoint.h"
+#include "patch/key.h"
 
 SUBJECT static long subject(long n)
 {
