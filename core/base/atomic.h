@@ -32,14 +32,17 @@ void cw_exclusive_end(uintptr_t state);
 #define cw_exclusive_end   cw_irq_restore
 #endif
 
-/* Runs `statement`, which may use `old_`, and yields the value from before. */
-#define cw_exclusively(pointer, statement)                \
-	__extension__({                                   \
-		uintptr_t state_ = cw_exclusive_begin();  \
-		__typeof__(*(pointer)) old_ = *(pointer); \
-		statement;                                \
-		cw_exclusive_end(state_);                 \
-		old_;                                     \
+/*
+ * Runs `statement`, which may use `old_`, and yields the value from before. That is an assignment's
+ * value, so that clang lets a caller ignore it.
+ */
+#define cw_exclusively(pointer, statement)               \
+	__extension__({                                  \
+		uintptr_t state_ = cw_exclusive_begin(); \
+		__auto_type old_ = *(pointer);           \
+		statement;                               \
+		cw_exclusive_end(state_);                \
+		old_ = old_;                             \
 	})
 
 #if UINTPTR_MAX > UINT32_MAX

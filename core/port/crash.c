@@ -41,7 +41,7 @@ void cw_crash(const char *cause, uintptr_t pc)
 }
 
 /* With one CPU, a command that was under way never goes on, and so its chunk is free. */
-static inline struct cw_chunk *crash_chunk(void)
+__attribute__((unused)) static struct cw_chunk *crash_chunk(void)
 {
 	static struct cw_chunk own;
 
