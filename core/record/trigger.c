@@ -18,9 +18,8 @@
 
 /* Under the command lock. A slot is reused only after a grace period. */
 static struct trigger {
-	struct cw_hook hook;
+	struct cw_hook hook; /* its `data` is the cw_types_of */
 	struct cw_trigger is;
-	cw_types_of *types_of;
 	uint64_t after_ticks;
 	int64_t operand; /* a duration's is in ticks */
 	int number;	 /* 0 in a free one */
@@ -59,6 +58,7 @@ static bool is_same_bits(enum cw_type type, uint64_t bits, int64_t operand)
 static bool meets_condition(const struct trigger *trigger, const struct hit *hit)
 {
 	enum cw_comparison comparison = trigger->is.comparison;
+	cw_types_of *types_of = trigger->hook.data;
 	enum cw_type type = CW_TYPE_64;
 	struct cw_regs site;
 
@@ -66,7 +66,7 @@ static bool meets_condition(const struct trigger *trigger, const struct hit *hit
 		return true;
 	site.pc = hit->resume;
 	if (hit->which <= CW_VALUE_RESULT)
-		type = cw_type_of(trigger->types_of(cw_regs_function(&site)), hit->which);
+		type = cw_type_of(types_of(cw_regs_function(&site)), hit->which);
 	if ((comparison == CW_EQUAL || comparison == CW_NOT_EQUAL) &&
 	    is_same_bits(type, hit->value, trigger->operand))
 		return comparison == CW_EQUAL;
@@ -262,9 +262,9 @@ int cw_trigger_attach(const struct cw_trigger *is, const struct cw_selection *se
 	*trigger = (struct trigger){
 		.hook = { .entry = at_return ? await_return : test_entry,
 			  .returned = at_return ? test_return : NULL,
+			  .data = types_of,
 			  .flags = CW_HOOK_NO_FP,
 			  .built_in = true },
-		.types_of = types_of,
 		.number = last_number + 1,
 	};
 	trigger->is = *is;
