@@ -70,10 +70,12 @@ struct cw_site *cw_selection_next(const struct cw_selection *selection, struct c
 	const struct cw_range *range = &cw_ranges[site ? site->range : 0];
 
 	for (; range < cw_ranges + CW_MAX_RANGES; range++, site = NULL) {
-		const struct cw_site *end = range->sites + range->site_count;
-
+		if (!range->site_count)
+			continue;
 		site = site ? site + 1 : cw_first_site_in(range, selection->bounds);
-		for (; site && site < end && site->offset <= selection->bounds.last; site++) {
+		for (; site < range->sites + range->site_count; site++) {
+			if (site->offset > selection->bounds.last)
+				break;
 			if (site->marks & selection->mark)
 				return site;
 		}

@@ -33,9 +33,12 @@ static const struct cw_site *site_in_batch(const struct cw_batch *batch, uintptr
 
 static bool saver_changes(const struct cw_site *site)
 {
+	/* Two tests of fields in one expression become one load, which takes in `marks` too. */
+	const bool is_to_be_plain = site->wanted == CW_SITE_PLAIN;
+
 	if (site->state == CW_SITE_PLAIN)
-		return site->wanted != CW_SITE_PLAIN;
-	return site->state == CW_SITE_ARMED && site->wanted == CW_SITE_PLAIN;
+		return !is_to_be_plain;
+	return site->state == CW_SITE_ARMED && is_to_be_plain;
 }
 
 static struct cw_edit saver_edit(const struct cw_site *site)
