@@ -26,11 +26,11 @@ enum cw_site_state {
 extern const uintptr_t cw_trampolines[CW_TRAMPOLINES];
 extern size_t cw_unusable_sites;
 
-#define cw_for_each_site(site)                                                       \
-	cw_for_each_range(site##_range)                                              \
-		for (struct cw_site *site = site##_range->sites,                     \
-				    *site##_end = (site) + site##_range->site_count; \
-		     (site) < site##_end; (site)++)
+/* A range without sites may have no table either. */
+#define cw_for_each_site(site)                                   \
+	cw_for_each_range(site##_range)                          \
+		for (struct cw_site *site = site##_range->sites; \
+		     (site) && (site) < site##_range->sites + site##_range->site_count; (site)++)
 
 /*
  * Bounds save a small change from looking at every site. A library for one CPU is small rather than

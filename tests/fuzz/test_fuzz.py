@@ -94,8 +94,9 @@ def test_dump_decoder(board, fuzz, form):
                    *sources("build/host/encode/*.o", "build/host/inspect/*.o"),
                    *glib_flags("--libs"), "-liberty", "-ldw", "-lelf", "-lz", "-lm", "-lstdc++",
                    "-Wl,--wrap=exit")
-    # Mending a damaged line takes many guesses, so the text is kept short.
-    text = "".join(f"[0.1] @cw:{line}$\r\n" for line in lines if len(line) < 200).encode()
+    # Mending a damaged line takes many guesses, so the text has only one long line.
+    longest = min(len(line) for line in lines if len(line) >= 200)
+    text = "".join(f"[0.1] @cw:{line}$\r\n" for line in lines if len(line) <= longest).encode()
     fuzz(program, [chunks if form == "chunks" else text], FUZZ_IMAGE=str(run.image.path))
 
 
