@@ -77,7 +77,8 @@ def test_numbers_choose_the_same_with_and_without_names(board):
 @pytest.mark.arch("riscv64")
 @small_configs
 def test_calls_of_what_is_left_out_say_so(board, config):
-    results = dict(re.findall(r"^(\w+): (-?\d+)$", small(board, config, ".left-out").text, re.M))
+    text = small(board, config, ".left-out").text
+    results = dict(re.findall(r"^(?!exit)(\w+): (-?\d+)$", text, re.M))
     held = {"command", "profile", "options", "trigger"} if config == "console" else set()
     assert len(results) == 10
     assert {name: int(result) for name, result in results.items()} == {
@@ -91,7 +92,7 @@ def test_console_has_options_triggers_and_the_profile(board):
                 ".command trigger; top; status; show; dump")
     assert "(fired 1)" in run.text and re.search(r"^ +\d+ .* branch$", run.text, re.M)
     for text in (run.text, run.decode("show").stdout):
-        assert re.search(r"leaf\(3\).* = 3", text, re.S) and "leaf returned 4" in text
+        assert re.search(r"leaf\((value=)?3\).* = 3", text, re.S) and "leaf returned 4" in text
 
 
 @pytest.mark.full
