@@ -21,7 +21,7 @@ def test_a_hook_attaches_by_address_without_the_pattern_parser(board):
         ("start", False, 0), ("first", False, 1), ("second", False, 2), ("again", False, 2),
         ("astray", True, 2), ("detach", False, 0)]
 
-    parser = {"cw_choose_in", "cw_pattern_parse", "cw_pattern_matches"}
+    parser = {"cw_patterns_evaluate", "cw_pattern_parse", "cw_pattern_matches"}
     assert parser <= set(board.build("callbacks").symbols)
     assert not parser & set(image.symbols)
 

@@ -29,22 +29,26 @@ K_INLINE uint32_t fp_offset(uint32_t insn)
 	return NO_MATCH;
 }
 
-/* A frame pointer lies just above the saved return address. Anything else is a local's address. */
+/*
+ * A frame pointer lies just above the saved return address. Anything else is a local's address.
+ * The compiler may schedule the two instructions in either order.
+ */
 bool k_arch_makes_frame_record(const void *function, size_t size)
 {
 	const uint16_t *next = function;
 	const uint16_t *end = next + size / sizeof(*next);
-	uint32_t above_ra = NO_MATCH;
+	uint32_t ra = NO_MATCH;
+	uint32_t fp = NO_MATCH;
 
-	while (next < end) {
+	while (next < end && (ra == NO_MATCH || fp == NO_MATCH)) {
 		uint32_t insn = *next++;
 
 		if ((insn & 3) == 3)
 			insn |= (uint32_t)*next++ << 16;
-		if (fp_offset(insn) != NO_MATCH)
-			return fp_offset(insn) == above_ra;
-		if (ra_offset(insn) != NO_MATCH)
-			above_ra = ra_offset(insn) + sizeof(uintptr_t);
+		if (fp == NO_MATCH)
+			fp = fp_offset(insn);
+		if (ra == NO_MATCH)
+			ra = ra_offset(insn);
 	}
-	return false;
+	return ra != NO_MATCH && fp == ra + sizeof(uintptr_t);
 }

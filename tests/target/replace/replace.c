@@ -37,6 +37,11 @@ SUBJECT long only_a_clone(long n)
 	return n + 3;
 }
 
+CW_NOTRACE __attribute__((noinline)) static long siteless(long n)
+{
+	return OPAQUE(n);
+}
+
 static void check_refused(const char *line, const char *message)
 {
 	CHECK(cw_command(line) < 0 && strstr(cw_last_error(), message));
@@ -45,14 +50,14 @@ static void check_refused(const char *line, const char *message)
 
 static void refusals(void)
 {
-	OPAQUE(cloned(0) + clone_of_cloned(0) + only_a_clone(0));
+	OPAQUE(cloned(0) + clone_of_cloned(0) + only_a_clone(0) + siteless(OPAQUE(0)));
 	check_refused("redirect cloned negated", "the clone cloned.constprop.0 would escape");
 	check_refused("redirect vanished negated", "only the clone vanished.isra.0");
 	check_refused("redirect original original", "lead back");
 	check_refused("redirect original nothing", "no function matches 'nothing'");
 	check_refused("redirect original", "name is needed");
 	check_refused("redirect original *ed", "functions, not one");
-	check_refused("redirect cw_command negated", "cw_command has no site");
+	check_refused("redirect siteless negated", "siteless has no site");
 	check_refused("fail original", "--return VALUE is needed");
 	check_refused("fail original --return x", "not an integer");
 	check_refused("fail original --return 1 --nth 0", "not a number from 1");
