@@ -54,12 +54,9 @@ static struct shadow *shadow_of(const void *at)
 	return NULL;
 }
 
-static void check_byte(struct shadow *shadow, struct access access, enum access_kind kind)
+static void check_order(const struct shadow *shadow, struct access access, enum access_kind kind,
+			const struct view *view)
 {
-	const struct view *view = memory_view();
-
-	if (shadow->run != current_run())
-		*shadow = (struct shadow){ .run = current_run() };
 	for (enum access_kind earlier = 0; earlier < ACCESS_KINDS; earlier++) {
 		for (size_t cpu = 0; cpu < MAX_CPUS && conflicts(earlier, kind); cpu++) {
 			if (shadow->epoch[earlier][cpu] > view->epoch[cpu])
@@ -67,16 +64,26 @@ static void check_byte(struct shadow *shadow, struct access access, enum access_
 					  access.at, shadow->code[earlier][cpu], access.code);
 		}
 	}
-	shadow->epoch[kind][current_cpu()] = view->epoch[current_cpu()];
-	shadow->code[kind][current_cpu()] = (uint32_t)(uintptr_t)access.code;
 }
 
 void races_check(struct access access, enum access_kind kind)
 {
-	struct shadow *shadow = memory_view() ? shadow_of(access.at) : NULL;
+	const struct view *view = memory_view();
+	struct shadow *first = view ? shadow_of(access.at) : NULL;
+	uint64_t run;
+	unsigned cpu;
 
-	for (size_t i = 0; shadow && i < access.size; i++)
-		check_byte(&shadow[i], access, kind);
+	if (!first)
+		return;
+	run = current_run();
+	cpu = current_cpu();
+	for (struct shadow *shadow = first; shadow < first + access.size; shadow++) {
+		if (shadow->run != run)
+			*shadow = (struct shadow){ .run = run };
+		check_order(shadow, access, kind, view);
+		shadow->epoch[kind][cpu] = view->epoch[cpu];
+		shadow->code[kind][cpu] = (uint32_t)(uintptr_t)access.code;
+	}
 }
 
 void races_expect_write(struct access access)
