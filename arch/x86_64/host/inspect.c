@@ -59,6 +59,18 @@ static int take_push(const uint8_t *code, size_t size, size_t *at)
 	return (code[opcode] & 7) + 8 * (int)prefix;
 }
 
+/* Within 16 MiB: a byte of some operand that looks like a call is followed by no such distance. */
+static bool makes_a_call(const uint8_t *code, size_t size)
+{
+	for (size_t at = 0; at + CALL_SIZE <= size; at++) {
+		uint8_t top = code[at + CALL_SIZE - 1];
+
+		if (code[at] == CALL && (top == 0 || top == 0xff))
+			return true;
+	}
+	return false;
+}
+
 /* Whether the pushes at `at` take in a scratch register, and are undone just before it leaves. */
 static bool saves_scratch(const uint8_t *code, size_t size, size_t at, bool has_frame)
 {
@@ -80,7 +92,7 @@ static bool saves_scratch(const uint8_t *code, size_t size, size_t at, bool has_
 			*--start = REX_B;
 	}
 	/* Compilers also push any register, last, to align the stack for a call. */
-	if (before_last && pushes % 2 && (has_frame || memchr(code, CALL, size))) {
+	if (before_last && pushes % 2 && (has_frame || makes_a_call(code, size))) {
 		start = before_last;
 		scratch--;
 	}

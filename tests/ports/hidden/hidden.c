@@ -19,7 +19,6 @@ static atomic_bool is_over;
 static atomic_long calls_made;
 static atomic_long calls_seen;
 static atomic_long idle_turns;
-static thrd_t spinners[SPINNERS];
 
 CW_NOTRACE int start_hiding(struct cw_port *port)
 {
@@ -124,6 +123,8 @@ static int call_busily(void *unused)
 
 static void among_busy_threads(void (*body)(void))
 {
+	thrd_t spinners[SPINNERS];
+
 	is_over = false;
 	calls_made = 0;
 	for (size_t i = 0; i < SPINNERS; i++)
@@ -153,30 +154,41 @@ static void every_call_is_seen_or_missed(void)
 	CHECK_EQUAL(calls_seen + hook.missed, calls_made);
 }
 
-static void let_spinners_run_on(uint64_t cpus)
+static void linger_until_released(struct cw_hook *hook, struct cw_regs *regs)
 {
-	for (size_t i = 0; i < SPINNERS; i++)
-		k_thread_pin(spinners[i], cpus);
+	(void)hook;
+	(void)regs;
+	is_lingering = true;
+	YIELD_UNTIL(!is_lingering);
 }
 
-static void detach_from_stopped_threads(void)
+static int call_slowly(void *unused)
 {
-	struct cw_hook hook = COUNTING_HOOK(&calls_seen);
+	(void)unused;
+	slow_subject();
+	return 0;
+}
 
-	thrd_yield();
+static void detach_from_a_stuck_thread(void)
+{
+	struct cw_hook hook = { .entry = linger_until_released, .flags = CW_HOOK_NO_FP };
+	thrd_t caller;
+
 	CHECK_EQUAL(cw_hook_attach(&hook, "slow_subject"), 0);
-	let_spinners_run_on(0);
+	caller = start(call_slowly, NULL);
+	YIELD_UNTIL(is_lingering);
 	CHECK_EQUAL(cw_hook_detach(&hook), CW_ETIMEDOUT);
 	CHECK(strstr(cw_last_error(), "a thread was still inside a callback"));
-	let_spinners_run_on(K_ALL_CPUS);
+	is_lingering = false;
+	finish(caller);
 	CHECK_EQUAL(cw_hook_detach(&hook), 0);
 }
 
-/* With an option each call takes the C path, so some thread has always been preempted there. */
-static void only_stopped_threads_hold_up_a_detach(void)
+/* With an option each call takes the C path, so busy threads are often preempted there. */
+static void only_stuck_threads_hold_up_a_detach(void)
 {
 	COMMAND("patch timeout 5; function busy_subject --cpu 0");
-	among_busy_threads(detach_from_stopped_threads);
+	among_busy_threads(detach_from_a_stuck_thread);
 	COMMAND("off");
 }
 
@@ -233,6 +245,6 @@ int main(void)
 	}
 	detach_waits_for_a_preempted_thread();
 	every_call_is_seen_or_missed();
-	only_stopped_threads_hold_up_a_detach();
+	only_stuck_threads_hold_up_a_detach();
 	return 0;
 }
