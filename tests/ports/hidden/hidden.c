@@ -12,7 +12,10 @@ int start_library(const struct cw_port *port) __asm__("__real_cw_start");
 void hide_switch(struct cw_thread *next) WRAPS(cw_thread_switch);
 uintptr_t hide_trap(struct cw_trap *trap, uintptr_t pc) WRAPS(cw_trap_enter);
 void hide_trap_exit(const struct cw_trap *trap) WRAPS(cw_trap_exit);
+void leave_late(unsigned *count) WRAPS(cw_grace_leave_hidden);
+void leave_library(unsigned *count) __asm__("__real_cw_grace_leave_hidden");
 
+static atomic_bool stops_the_next;
 static atomic_bool is_lingering;
 static atomic_bool is_detached;
 static atomic_bool is_over;
@@ -154,33 +157,26 @@ static void every_call_is_seen_or_missed(void)
 	CHECK_EQUAL(calls_seen + hook.missed, calls_made);
 }
 
-static void linger_until_released(struct cw_hook *hook, struct cw_regs *regs)
+/* As if the thread that comes by were preempted in the library, and not run again for a while. */
+CW_NOTRACE void leave_late(unsigned *count)
 {
-	(void)hook;
-	(void)regs;
-	is_lingering = true;
-	YIELD_UNTIL(!is_lingering);
-}
-
-static int call_slowly(void *unused)
-{
-	(void)unused;
-	slow_subject();
-	return 0;
+	if (atomic_exchange(&stops_the_next, false)) {
+		is_lingering = true;
+		YIELD_UNTIL(!is_lingering);
+	}
+	leave_library(count);
 }
 
 static void detach_from_a_stuck_thread(void)
 {
-	struct cw_hook hook = { .entry = linger_until_released, .flags = CW_HOOK_NO_FP };
-	thrd_t caller;
+	struct cw_hook hook = COUNTING_HOOK(&calls_seen);
 
 	CHECK_EQUAL(cw_hook_attach(&hook, "slow_subject"), 0);
-	caller = start(call_slowly, NULL);
+	stops_the_next = true;
 	YIELD_UNTIL(is_lingering);
 	CHECK_EQUAL(cw_hook_detach(&hook), CW_ETIMEDOUT);
 	CHECK(strstr(cw_last_error(), "a thread was still inside a callback"));
 	is_lingering = false;
-	finish(caller);
 	CHECK_EQUAL(cw_hook_detach(&hook), 0);
 }
 
