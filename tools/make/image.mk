@@ -13,9 +13,6 @@ DUKTAPE := $(BUILD)/duktape.o
 $(BUILD)/duktape.flags: FORCE
 	$(call remember,$(COMPILER_VERSION) $(HOSTED_CFLAGS) $(DUKTAPE_DIR))
 
-$(DUKTAPE_DIR)/duktape.c:
-	$(if $(wildcard $@),,$(error $@ is missing: install duktape-dev or set DUKTAPE_DIR))
-
 $(DUKTAPE): $(DUKTAPE_DIR)/duktape.c $(BUILD)/duktape.flags | $(LIBC)
 	$(call compile,$(HOSTED_CFLAGS))
 
