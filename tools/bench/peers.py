@@ -100,7 +100,7 @@ def main() -> None:
     print("Guest instructions, unless it says bytes. These are counts in QEMU, not timings.")
     print_table(["", "peer", "callwake", "its cost", "times ours"],
                 [[label, name, ours[key], figures[key], figures[key] / ours[key]]
-                 for key, label, _ in cost.ROWS
+                 for key, label in {**cost.INSTRUCTIONS, **cost.BYTES}.items()
                  for name, figures in peers.items() if key in figures])
     print("Linux's callback is its function tracer, not recording. It enables among more sites:",
           int(next(iter(peers.values()))["sites"]))
