@@ -78,7 +78,7 @@ static struct cw_port port = {
 	.free = free,
 	.is_stack = k_is_ram,
 	.reports_traps = true,
-	.reports_nmis = CW_SMP,
+	.reports_nmis = CW_SMP ? CW_ATOMICS : false,
 	.reports_breakpoints = true,
 	.patch.arming = K_ARM_ON_DEMAND ? CW_ARM_ON_DEMAND : CW_ARM_AT_BOOT,
 };
