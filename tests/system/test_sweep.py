@@ -9,7 +9,7 @@ NMI, EVERY_DISTURBANCE = 2, 7
 TRAMPOLINES = ["cw_function_trampoline", "cw_graph_trampoline", "cw_common_trampoline",
                "cw_return_trampoline", "cw_profile_trampoline"]
 SLOW_PATHS = ["cw_this_thread", "cw_hook_dispatch", "cw_hook_call", "walk_list", "record_entry",
-              "cw_return_hook", "cw_return_slow", "cw_ring_put"]
+              "cw_return_slow", "cw_ring_put"]
 
 
 def addresses(image, functions):
