@@ -8,7 +8,7 @@ from harness import execute
 
 HEADER, RING, THREADS, RECORDS, END = 0, 1, 2, 3, 5
 CALL, ENTRY, EXIT, NOTE = range(4)
-SWITCH, STOP, START, MARK, TEXT = 2, 5, 6, 9, 14
+SWITCH, STOP, START, MARK, TEXT, WORD, PATH = 2, 5, 6, 9, 14, 15, 63
 SPAN_BEGIN, SPAN_END = 1, 2
 
 
@@ -111,9 +111,9 @@ def read_chunks(text):
 
 
 def read_records(body, shift=0):
-    """A records chunk's (CPU, number, time, what, detail), newest first."""
+    """A records chunk's (CPU, number, time, what, detail), newest first. A word is a `detail`."""
     cpu, _, number, _, time = (read_number(body) for _ in range(5))
-    recent, exits, depth, previous = [(0, 0)] * 64, [0] * 32, 0, 0
+    recent, exits, depth, previous, path = [(0, 0)] * 64, [0] * 32, 0, 0, 0
 
     def waiting(up):
         return exits[(depth - 1 - up) % 32] if up < depth else previous
@@ -129,7 +129,13 @@ def read_records(body, shift=0):
         ticks, code = divmod(read_number(body), 8)
         time, number = (time - ticks) % 2**64, number - 1
         if code == 7:
-            yield cpu, number, time, read_number(body) << 2 | NOTE, read_number(body)
+            note = read_number(body)
+            if note % 64 == PATH:
+                path, number = note >> 6, number + 1
+                continue
+            detail = read_number(body)
+            yield cpu, number, time, note << 2 | NOTE, \
+                (detail >> 1 ^ -(detail & 1)) % 2**64 if note % 64 == WORD else detail
             continue
         kind = [EXIT, EXIT, ENTRY, ENTRY, ENTRY, CALL, CALL][code]
         site = difference(previous) if code in (0, 2, 5) else \
@@ -137,7 +143,7 @@ def read_records(body, shift=0):
         caller = recent[place(site)][1]
         if code in (2, 3, 5):
             caller = difference(waiting(code == 3) << 2 - shift)
-        yield cpu, number, time, site << 2 | kind, 0 if kind == EXIT else caller
+        yield cpu, number, time, site << 2 | kind, path if kind == EXIT else caller
 
         if kind == EXIT:
             exits[depth % 32], depth = site, depth + 1

@@ -147,6 +147,12 @@ class Run:
     def functions(self):
         return {row["name"]: row for row in self.report["functions"]}
 
+    @functools.cached_property
+    def raw(self):
+        """The same, with the tracer's own time left in."""
+        report = json.loads(self.decode("report", "--json", "--raw").stdout)
+        return {row["name"]: row for row in report["functions"]}
+
     @property
     def calls(self):
         return {name: row["calls"] for name, row in self.functions.items()}

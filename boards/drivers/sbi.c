@@ -14,6 +14,9 @@
 #define AT_ONCE	   0
 #define CACHE_LINE 64
 
+/* SBI cannot stop the timer. An emulator that skips idle time would jump to the end of time. */
+#define LONGEST_SLEEP (UINT64_C(60) * BOARD_CLOCK_HZ)
+
 static struct hart {
 	_Alignas(CACHE_LINE) uint32_t messages;
 
@@ -52,8 +55,9 @@ void k_timer_set(uint64_t deadline)
 {
 	uintptr_t nmi = k_arch_nmi_save();
 	struct hart *hart = this_hart();
+	uint64_t latest = k_clock() + LONGEST_SLEEP;
 
-	hart->deadline = deadline;
+	hart->deadline = deadline < latest ? deadline : latest;
 	program_timer(hart);
 	k_arch_nmi_restore(nmi);
 }

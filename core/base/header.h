@@ -14,9 +14,9 @@
 #define CW_MAX_BUILD_ID 64
 
 /* Goes up with any change to a structure that can be reached from here. */
-#define CW_LAYOUT_VERSION 1
+#define CW_LAYOUT_VERSION 2
 
-/* Fixed by cw_start(). */
+/* Fixed by cw_start(), except that the clock's rate may change. */
 struct cw_identity {
 	uint64_t magic;
 	uint32_t layout_version;
@@ -41,7 +41,9 @@ struct cw_thread_name {
 
 struct cw_header {
 	struct cw_identity is;
-	uint32_t crc;		/* of the identity */
+	uint32_t crc; /* of the identity */
+	uint32_t clock_bits;
+	struct cw_costs costs;
 	struct cw_ring rings[]; /* CW_LANES for each CPU; then the threads' names; then the slots */
 };
 
@@ -75,6 +77,14 @@ static inline size_t cw_header_size(const struct cw_identity *identity)
 	return cw_header_size_for(identity->ring_count, identity->name_count);
 }
 
+/* The last few, oldest first. */
+#define CW_RATES 4
+
+struct cw_rates {
+	size_t count;
+	struct cw_rate earlier[CW_RATES];
+};
+
 struct cw_text_log {
 	const struct cw_text_record *records;
 	size_t count;
@@ -103,14 +113,24 @@ static inline const struct cw_names *cw_mapping_names(const struct cw_mapping *m
 /* In a tally's `site`: its module has gone, and its CPU has yet to free it. */
 #define CW_TALLY_DEAD UINT32_MAX
 
+/* What a profiled call costs, in ticks << CW_COST_SHIFT. The last four come on top. */
+struct cw_profile_costs {
+	uint64_t inside; /* the part of the next that lies between its two times */
+	uint64_t call;
+	uint64_t probe;	 /* for each other function's tally that is in the way */
+	uint64_t search; /* of the shadow stack for an outer call of the same function, in vain */
+	uint64_t nested; /* the same, if there is one */
+	uint64_t frame;	 /* for each that the search passes */
+};
+
 /* One ring's part of the profile: a hash table by site. */
 struct cw_tallies {
-	/* The return trampoline calls this, masked, for the top frame, and goes where it says. */
-	uintptr_t (*end_call)(struct cw_thread *thread, struct cw_frame *frame,
-			      struct cw_tallies *table, uint64_t now);
-	uint32_t size;
-	uint32_t room;
-	uint64_t lost; /* calls that found no room */
+	uint64_t multiplier; /* of the hash, in the high half, as the trampolines need it */
+	uint64_t size;
+	struct cw_profile_costs costs;
+	uint64_t room;
+	uint64_t lost;	   /* calls that found no room */
+	uint64_t unhooked; /* calls that found the shadow stack full */
 	struct cw_tally entries[];
 };
 

@@ -25,7 +25,13 @@ struct cw_system {
 	struct cw_thread *threads; /* under a lock of their own */
 	const struct cw_mapping *mappings;
 	struct cw_text_log text_log;
-	uint64_t profile_began;
+	const struct cw_rates *rates;
+	unsigned flags; /* for a dump's header: what has happened since `clear` */
+
+	/* Each cut ends an epoch, and with it the timing of the calls that were open. */
+	uint32_t profile_epoch;
+	uint32_t profile_first_epoch;
+	uint64_t profile_cut_at; /* 0 if the clock cannot be trusted */
 
 	const struct cw_port *port; /* NULL until cw_start() has succeeded */
 	struct cw_patch_options options;
@@ -34,5 +40,11 @@ struct cw_system {
 };
 
 extern struct cw_system cw_system;
+
+/* Negative if the clock has stepped back. */
+static inline int64_t cw_ticks_between(uint64_t earlier, uint64_t later)
+{
+	return cw_ticks_apart(earlier, later, cw_system.header->clock_bits);
+}
 
 #endif

@@ -1,6 +1,7 @@
 /* thread.c: the list of threads, and the names that outlast them. */
 #include "base/atomic.h"
 #include "base/header.h"
+#include "base/overhead.h"
 #include "base/spinlock.h"
 #include "base/system.h"
 #include "base/thread.h"
@@ -59,6 +60,8 @@ void cw_thread_add(struct cw_thread *thread, const char *name, struct cw_frame *
 	for (size_t i = 0; i < count; i++)
 		frames[i].sp = 0;
 	*thread = (struct cw_thread){ .top = frames, .last = &frames[count - 1], .bottom = frames };
+	if (CW_CONSOLE)
+		cw_overhead_init(thread);
 	cw_copy_name(thread->name, name);
 
 	irq = cw_spin_lock(&list_lock);
@@ -71,7 +74,7 @@ void cw_thread_add(struct cw_thread *thread, const char *name, struct cw_frame *
 	cw_spin_unlock(&list_lock, irq);
 }
 
-void cw_thread_rename(struct cw_thread *thread, const char *name)
+void cw_thread_set_name(struct cw_thread *thread, const char *name)
 {
 	uintptr_t irq = cw_spin_lock(&list_lock);
 

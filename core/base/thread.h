@@ -12,6 +12,8 @@ bool cw_threads_any(cw_thread_visitor *visit, void *context);
 /* Cuts a name to fit, and replaces its control characters. */
 void cw_copy_name(char to[CW_NAME_SIZE], const char *from);
 
+void cw_thread_set_name(struct cw_thread *thread, const char *name);
+
 /* Among living and recently removed threads. */
 bool cw_thread_name_of(uint32_t id, struct cw_thread_name *found);
 void cw_threads_remember_all(void);

@@ -22,7 +22,7 @@ struct cw_wait cw_wait_begin_ms(unsigned limit_ms)
 {
 	uint64_t ticks = cw_system.port->clock_hz * limit_ms / 1000;
 
-	return (struct cw_wait){ .deadline = cw_clock() + ticks };
+	return (struct cw_wait){ .looked_at = cw_clock(), .ticks_left = (int64_t)ticks };
 }
 
 struct cw_wait cw_wait_begin(void)
@@ -30,12 +30,20 @@ struct cw_wait cw_wait_begin(void)
 	return cw_wait_begin_ms(cw_timeout_ms());
 }
 
+/* It counts down, since a deadline might never come on a clock that wraps or steps back. */
 bool cw_wait_more(struct cw_wait *wait)
 {
+	uint64_t before = wait->looked_at;
+	int64_t ticks;
+
 	if (wait->expired)
 		return false;
 	cw_isa_relax();
-	wait->expired = (int64_t)(cw_clock() - wait->deadline) >= 0;
+	wait->looked_at = cw_clock();
+	ticks = cw_ticks_between(before, wait->looked_at);
+	if (ticks > 0)
+		wait->ticks_left -= ticks;
+	wait->expired = wait->ticks_left <= 0;
 	return true;
 }
 

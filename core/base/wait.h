@@ -12,7 +12,8 @@ uint64_t cw_ns_to_ticks(uint64_t ns);
  * look past the deadline, so a waiter that was itself held up blames nobody.
  */
 struct cw_wait {
-	uint64_t deadline;
+	uint64_t looked_at;
+	int64_t ticks_left;
 	bool expired;
 };
 

@@ -30,19 +30,20 @@ struct command {
 
 static int run_buffer(struct cw_span rest)
 {
+	struct cw_span arguments = rest;
 	struct cw_span size;
 	struct cw_span word;
 	int keep = CW_KEEP_NEWEST;
 	size_t bytes;
 	int error;
 
-	cw_next_word(&rest, &size);
-	error = cw_parse_size(size, &bytes);
+	cw_next_word(&arguments, &size);
+	error = cw_take_size(&rest, &bytes);
 	if (error)
 		return error;
 
 	if (cw_next_word(&rest, &word)) {
-		if (!cw_span_is(word, "--keep"))
+		if (!cw_word_is(word, "--keep"))
 			return cw_unknown_option(word);
 		cw_next_word(&rest, &word);
 		keep = cw_parse_choice(word, cw_keep_names);
@@ -71,7 +72,7 @@ static bool take_option(struct cw_span *rest, const char *option)
 	struct cw_span after = *rest;
 	struct cw_span word;
 
-	if (!cw_next_word(&after, &word) || !cw_span_is(word, option))
+	if (!cw_next_word(&after, &word) || !cw_word_is(word, option))
 		return false;
 	*rest = after;
 	return true;
@@ -94,9 +95,19 @@ static int run_show(struct cw_span rest)
 
 static int run_top(struct cw_span rest)
 {
+	bool is_raw = take_option(&rest, "--raw");
+	struct cw_span number = rest;
 	uint64_t count = DEFAULT_TOP;
+	struct cw_span word;
 
-	return parse_last_count(rest, &count) ?: cw_top((unsigned)count);
+	/* The option may also come last. */
+	if (!is_raw && cw_next_word(&rest, &word) && take_option(&rest, "--raw")) {
+		if (cw_expect_end(rest))
+			return CW_EINVAL;
+		is_raw = true;
+		number = word;
+	}
+	return parse_last_count(number, &count) ?: (is_raw ? cw_top_raw : cw_top)((unsigned)count);
 }
 
 static int run_dump(struct cw_span rest)
@@ -140,25 +151,29 @@ static int run_freeze(void)
 
 static int run_help(struct cw_span rest);
 
-#define SELECTIONS                                               \
-	"  --cpu LIST       only on these CPUs, such as 0,2-3\n" \
-	"  --thread NAME    only in threads that match this glob, or have this id\n"
+#define SELECTIONS                                                                    \
+	"  --cpu LIST       only on these CPUs, such as 0,2-3\n"                      \
+	"  --thread LIST    only in these threads, by glob or id; !glob takes away\n" \
+	"  --no-irqs        not in interrupts\n"
 
 static const struct command commands[] = {
 	{ "list", "[PATTERN...]", "traceable functions and their state", .run_with = cw_run_list },
 	{ "function", "PATTERN... [OPTION...]", "record each call and its caller",
 	  .run_with = cw_run_function, "  --stack          also its whole stack\n" SELECTIONS,
-	  "--stack --cpu --thread" },
+	  "--stack --cpu --thread --no-irqs" },
 	{ "graph", "PATTERN... [OPTION...]", "record entries and returns", .run_with = cw_run_graph,
 	  "  --root PATTERN   only these functions and what they call\n"
+	  "  --no-callees PATTERN  nothing that these call\n"
+	  "  --budget N%      without the functions that would cost more; needs a profile\n"
 	  "  --depth N        at most N levels\n"
 	  "  --min TIME       only calls this long\n"
 	  "  --args N         with the first N integer arguments\n"
 	  "  --ret            with the result\n" SELECTIONS,
-	  "--root --depth --min --args --ret --cpu --thread" },
-	{ "profile", "PATTERN...", "count calls and time in fixed memory",
-	  .run_with = cw_run_profile },
-	{ "top", "[N]", "the N functions with the most time of their own", .run_with = run_top },
+	  "--root --no-callees --budget --depth --min --args --ret --cpu --thread --no-irqs" },
+	{ "profile", "PATTERN... [OPTION...]", "count calls and time in fixed memory",
+	  .run_with = cw_run_profile, SELECTIONS, "--cpu --thread --no-irqs" },
+	{ "top", "[N] [--raw]", "the N functions with the most time of their own",
+	  .run_with = run_top, "  --raw            with the tracer's own time left in\n", "--raw" },
 	{ "marks", "", "record marks, switches and interrupts alone", .run = cw_trace_marks },
 	{ "off", "", "stop tracing; what was recorded stays", .run = cw_trace_off },
 	{ "trigger", "PATTERN [CONDITION] ACTION", "act on a call; alone, list the triggers",
@@ -212,7 +227,7 @@ const char *cw_command_name(size_t index)
 static const struct command *find_command(struct cw_span name)
 {
 	for (size_t i = 0; i < CW_COUNT(commands); i++) {
-		if (cw_span_is(name, commands[i].name))
+		if (cw_word_is(name, commands[i].name))
 			return &commands[i];
 	}
 	return NULL;

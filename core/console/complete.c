@@ -81,7 +81,7 @@ static void offer_arguments(struct search *search, struct cw_span command, struc
 
 static bool ends_a_name(char c)
 {
-	return c == ' ' || c == ';' || c == '!' || c == ':';
+	return c == ' ' || c == ';' || c == '!' || c == ':' || c == ',';
 }
 
 void cw_complete(struct cw_completion *found, struct cw_span typed,

@@ -22,15 +22,18 @@ static int replace_log(void *memory, size_t size)
 	return error;
 }
 
-static int set_log(struct cw_span value)
+static int set_log(struct cw_span rest)
 {
+	struct cw_span after = rest;
+	struct cw_span value;
 	size_t bytes;
 	void *memory;
 	int error;
 
-	if (cw_span_is(value, "off"))
-		return replace_log(NULL, 0);
-	error = cw_parse_size(value, &bytes);
+	cw_next_word(&after, &value);
+	if (cw_word_is(value, "off"))
+		return cw_expect_end(after) ?: replace_log(NULL, 0);
+	error = cw_take_size(&rest, &bytes) ?: cw_expect_end(rest);
 	if (error)
 		return error;
 	memory = cw_alloc(bytes);
@@ -57,6 +60,8 @@ static int change_setting(struct cw_span word, struct cw_span rest)
 	int value;
 
 	setting = cw_parse_choice(word, settings);
+	if (setting == LOG)
+		return set_log(rest);
 	cw_next_word(&rest, &word);
 	value = setting < 0 ? setting : cw_expect_end(rest);
 	if (value)
@@ -75,12 +80,10 @@ static int change_setting(struct cw_span word, struct cw_span rest)
 		value = cw_parse_number(word, UINT32_MAX, &number);
 		options.timeout_ms = (unsigned)number;
 		break;
-	case QEMU_REWRITE:
+	default:
 		value = cw_parse_choice(word, switches);
 		options.qemu_rewrite = value;
 		break;
-	default:
-		return set_log(word);
 	}
 	return value < 0 ? value : cw_patch_options_set(&options);
 }

@@ -52,10 +52,10 @@ static int fail_named(struct cw_span rest)
 
 	while (!error && cw_next_word(&rest, &option)) {
 		cw_next_word(&rest, &value);
-		if (cw_span_is(option, "--return")) {
+		if (cw_word_is(option, "--return")) {
 			error = cw_parse_integer(value, &result);
 			has_result = true;
-		} else if (cw_span_is(option, "--nth")) {
+		} else if (cw_word_is(option, "--nth")) {
 			error = cw_parse_number(value, UINT32_MAX, &nth);
 		} else {
 			error = cw_unknown_option(option);

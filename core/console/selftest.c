@@ -17,7 +17,6 @@
 
 #define CLOCK_READS   1000
 #define MAX_SPINS     10000000
-#define SKEW_NS	      2000
 #define SCRATCH_SLOTS 4
 
 #define CW_PROBED_REGISTERS 32
@@ -136,7 +135,7 @@ static void check_clock_runs(struct cw_cpu *cpu)
 	for (size_t i = 0; i < CLOCK_READS || (last == first && i < MAX_SPINS); i++) {
 		uint64_t now = cw_clock();
 
-		if (cw_is_before(now, last))
+		if (cw_ticks_between(last, now) < 0)
 			complain(cpu, "CW_READ_CLOCK: on CPU %u it went back by %llu ticks",
 				 last - now);
 		last = now;
@@ -179,12 +178,12 @@ static void check_clock_follows(struct cw_cpu *cpu)
 	/* [clock-read-in-order] That load first; pairs with the store below, on another CPU. */
 	cw_isa_resync();
 	now = cw_clock();
-	if (cw_is_before(earlier, round_began))
+	if (cw_ticks_between(round_began, earlier) < 0)
 		earlier = round_began;
-	if (cw_is_before(now + cw_ns_to_ticks(SKEW_NS), earlier))
+	if (cw_ticks_between(earlier, now + cw_ns_to_ticks(CW_CLOCK_SLACK_NS)) < 0)
 		complain(cpu, "CW_READ_CLOCK: CPU %u is at least %llu ticks behind another",
 			 earlier - now);
-	else if (cw_is_before(earlier, now))
+	else if (cw_ticks_between(earlier, now) > 0)
 		cw_store(&latest_clock, now);
 }
 

@@ -13,13 +13,16 @@
 #include "base/print.h"
 #include "base/system.h"
 #include "base/thread.h"
+#include "base/wait.h"
 #include "format/isa.h"
 #include "format/pair.h"
 #include "format/printf.h"
 #include "record/buffer.h"
+#include "record/filter.h"
 #include "record/handover.h"
 #include "record/hold.h"
 #include "record/reader.h"
+#include "record/recorder.h"
 #include "symbol/names.h"
 
 #define FOLLOWED_THREADS 16
@@ -95,6 +98,37 @@ static const struct cw_slot *take_record(struct show *show)
 	}
 }
 
+/* Only the host tool works out durations at an earlier rate of the clock. */
+static uint64_t duration_of(uint64_t entered, uint64_t returned)
+{
+	const struct cw_rates *rates = cw_system.rates;
+	int64_t ticks = cw_ticks_between(entered, returned);
+
+	if (ticks < -CW_ROUNDING_TICKS ||
+	    (rates && cw_ticks_between(rates->earlier[rates->count - 1].until, entered) < 0))
+		return CW_NO_DURATION;
+	return ticks < 0 ? 0 : (uint64_t)ticks;
+}
+
+static int64_t skew_of(uint32_t id)
+{
+	cw_for_each_cpu(cpu) {
+		if (CW_SMP && cpu->id == id)
+			return cw_load(&cpu->skew);
+	}
+	return 0;
+}
+
+static void switch_in(struct show *show, struct cw_call_stack *stack, const struct cw_slot *note)
+{
+	uint32_t cpu = show->place.ring->cpu;
+	uint32_t last_cpu = cw_pair_last_cpu(&show->extras, cpu);
+
+	if (skew_of(last_cpu) != skew_of(cpu))
+		stack->next_run = 0;
+	cw_pair_switch_in(&show->pairing, stack, note, last_cpu, cpu);
+}
+
 /* Takes the record, with its return if it is a leaf, and fills in what pairing tells of it. */
 static void pair_record(struct show *show, const struct cw_slot *slot, uint32_t site)
 {
@@ -115,14 +149,14 @@ static void pair_record(struct show *show, const struct cw_slot *slot, uint32_t 
 	if (kind == CW_LINE_START || kind == CW_LINE_SWITCH) {
 		line->number = next_thread;
 		reader->thread = next_thread;
-		cw_pair_switch_in(&show->pairing, stack_of(show, next_thread), slot);
+		switch_in(show, stack_of(show, next_thread), slot);
 	} else if (kind == CW_LINE_OPEN) {
 		/* --min records an entry late, with the time that has passed since. */
 		uint64_t entered = slot->time - cw_extra(&show->extras, CW_VALUE_ELAPSED);
 
-		if (cw_pair_is_leaf(slot, next)) {
+		if (cw_pair_is_leaf(slot, next) && cw_ticks_between(slot->time, next->time) >= 0) {
 			kind = CW_LINE_LEAF;
-			line->duration = next->time - entered;
+			line->duration = duration_of(entered, next->time);
 			take_record(show);
 		} else {
 			cw_pair_enter(&show->pairing, stack, site, entered);
@@ -132,7 +166,7 @@ static void pair_record(struct show *show, const struct cw_slot *slot, uint32_t 
 
 		line->depth = stack->depth;
 		if (call && kind == CW_LINE_CLOSE)
-			line->duration = slot->time - show->pool[call].entered;
+			line->duration = duration_of(show->pool[call].entered, slot->time);
 	}
 	line->kind = kind;
 }
@@ -159,6 +193,35 @@ static void format_values(struct show *show, uint32_t types)
 	}
 }
 
+static void print_line(const struct cw_line *line)
+{
+	char text[LINE_SIZE];
+	size_t length = cw_format_line(text, sizeof(text), line);
+
+	text[length] = '\n';
+	cw_write(text, length + 1);
+}
+
+static void forget_all(struct show *show)
+{
+	for (size_t i = 0; i < CW_COUNT(show->threads); i++)
+		cw_pair_forget(&show->pairing, &show->threads[i].stack);
+}
+
+/* A long call across a step could still seem to end after it began. */
+static void check_clock(struct show *show, const struct cw_slot *slot)
+{
+	const struct cw_ring *ring = show->place.ring;
+	uint64_t number = ring->reader.number;
+	int64_t slack = (int64_t)cw_ns_to_ticks(CW_CLOCK_SLACK_NS);
+
+	if (!cw_slot_has_time(slot) || number == cw_ring_oldest(ring) ||
+	    cw_ticks_between(cw_ring_time_at(ring, number - 1), slot->time) >= -slack)
+		return;
+	forget_all(show);
+	cw_print_line("# warning: the clock of CPU %u stepped back here", (unsigned)ring->cpu);
+}
+
 static void show_record(struct show *show)
 {
 	const struct cw_slot *slot = show->place.slot;
@@ -169,9 +232,8 @@ static void show_record(struct show *show)
 	uintptr_t address = (uintptr_t)cw_widen(slot->detail, 0, text_start);
 	struct cw_line *line = &show->line;
 	struct cw_thread_name names[2];
-	char text[LINE_SIZE];
-	size_t length;
 
+	check_clock(show, slot);
 	cw_extras_clear(&show->extras);
 	pair_record(show, slot, site);
 	if (line->kind == CW_LINE_NONE ||
@@ -187,18 +249,18 @@ static void show_record(struct show *show)
 	line->name = line->kind == CW_LINE_SWITCH ? thread_name(line->number, &names[1])
 						  : name_at(function, line->time);
 	format_values(show, cw_types_at(function, line->time));
-
-	length = cw_format_line(text, sizeof(text), line);
-	text[length] = '\n';
-	cw_write(text, length + 1);
+	print_line(line);
 }
 
 /* Whether the reader stands where the ring was not recording: at either end, or in a gap. */
 static bool is_in_gap(const struct cw_ring *ring)
 {
-	const struct cw_slot *last = cw_reader_older(ring);
+	uint64_t number = ring->reader.number;
 
-	return !last || !cw_reader_newer(ring) || cw_slot_is_note(last, CW_NOTE_STOP);
+	while (number > cw_ring_oldest(ring) && cw_slot_is_extra(cw_ring_at(ring, number - 1)))
+		number--;
+	return number <= cw_ring_oldest(ring) || !cw_reader_newer(ring) ||
+	       cw_slot_is_note(cw_ring_at(ring, number - 1), CW_NOTE_STOP);
 }
 
 static bool is_any_cpu_recording(void)
@@ -217,8 +279,21 @@ static void forget_at_gap(struct show *show)
 		cw_pair_forget(&show->pairing, stack_of(show, show->place.ring->reader.thread));
 		return;
 	}
-	for (size_t i = 0; i < CW_COUNT(show->threads); i++)
-		cw_pair_forget(&show->pairing, &show->threads[i].stack);
+	forget_all(show);
+}
+
+static void show_cost(bool graph)
+{
+	const struct cw_costs *costs = &cw_system.header->costs;
+	uint64_t cost = graph ? costs->paths[CW_PATH_PLAIN].whole : costs->call;
+	uintptr_t irq = cw_irq_save();
+
+	if (graph && cw_recorder_hook(CW_RECORDER_GRAPH) != &cw_graph_hook)
+		cost = costs->paths[cw_scope_path(cw_this_cpu()->options.first_scope)].whole;
+	cw_irq_restore(irq);
+	if (cost)
+		cw_print_line("# each call cost the tracer %" CW_PRIu64 " ns, which is left in",
+			      cw_ticks_to_ns(cost, cw_system.port->clock_hz) >> CW_COST_SHIFT);
 }
 
 static void show_heading(bool graph)
@@ -231,7 +306,13 @@ static void show_heading(bool graph)
 		cw_print_line("# CPU %u: made %" CW_PRIu64 ", kept %" CW_PRIu64
 			      ", lost %" CW_PRIu64,
 			      cpu->id, counts.made, counts.kept, counts.lost);
+		if (skew_of(cpu->id))
+			cw_print_line("# warning: the clock of CPU %u differs from the others'",
+				      cpu->id);
 	}
+	if (cw_system.rates)
+		cw_print_line("# warning: the clock's rate changed; earlier calls get no duration");
+	show_cost(graph);
 	cw_print_line(graph ? "#\n" CW_GRAPH_COLUMNS "\n" CW_GRAPH_POINTERS
 			    : "#\n" CW_FUNCTION_COLUMNS "\n" CW_FUNCTION_POINTERS);
 }

@@ -1,57 +1,76 @@
-/* trace.c: the `function` and `graph` commands. */
+/* trace.c: the `function`, `graph` and `profile` commands. */
 #include "base/error.h"
 #include "base/lock.h"
 #include "console/command.h"
 #include "console/parse.h"
 #include "format/span.h"
-#include "record/filter.h"
+#include "record/recording.h"
 #include "symbol/trace.h"
 
-#define MAX_DEPTH 100000
-
-static int parse_count(struct cw_span word, unsigned limit, unsigned *count)
+static int take_count(struct cw_span *rest, unsigned limit, unsigned *count)
 {
 	uint64_t number = 0;
-	int error = cw_parse_number(word, limit, &number);
+	struct cw_span word;
+	int error;
 
+	cw_next_word(rest, &word);
+	error = cw_parse_number(word, limit, &number);
 	*count = (unsigned)number;
 	return error;
+}
+
+static int take_patterns(struct cw_span *rest, struct cw_span option, struct cw_span *patterns)
+{
+	if (patterns->start)
+		return cw_reject(option, "give '%.*s' once, with commas between its patterns",
+				 CW_SPAN(option));
+	*patterns = cw_take_list(rest);
+	return 0;
+}
+
+static int parse_graph_option(struct cw_trace_request *request, struct cw_span option,
+			      struct cw_span *rest)
+{
+	struct cw_filter *filter = &request->filter;
+
+	if (cw_word_is(option, "--depth"))
+		return take_count(rest, CW_MAX_DEPTH, &filter->depth);
+	if (cw_word_is(option, "--args"))
+		return take_count(rest, CW_MAX_ARGUMENTS, &filter->arguments);
+	if (cw_word_is(option, "--min"))
+		return cw_take_time(rest, &filter->min_ns);
+	if (cw_word_is(option, "--budget"))
+		return cw_take_percentage(rest, &request->budget_ppm);
+	if (cw_word_is(option, "--root"))
+		return take_patterns(rest, option, &request->root);
+	if (cw_word_is(option, "--no-callees"))
+		return take_patterns(rest, option, &request->no_callees);
+	if (!cw_word_is(option, "--ret"))
+		return cw_unknown_option(option);
+	filter->result = true;
+	return 0;
 }
 
 static int parse_option(struct cw_trace_request *request, struct cw_span option,
 			struct cw_span *rest)
 {
-	struct cw_filter *filter = &request->filter;
-	bool graph = request->recorder == CW_RECORDER_GRAPH;
-	struct cw_span value;
+	if (cw_word_is(option, "--cpu"))
+		return cw_trace_add_cpus(request, cw_take_list(rest));
+	if (cw_word_is(option, "--thread"))
+		return cw_trace_add_threads(&request->filter, cw_take_list(rest));
 
-	request->has_options = true;
-	if (cw_span_is(option, graph ? "--ret" : "--stack")) {
-		*(graph ? &filter->result : &filter->stack) = true;
-		return 0;
-	}
-
-	cw_next_word(rest, &value);
-	if (cw_span_is(option, "--cpu"))
-		return cw_trace_set_cpus(request, value);
-	if (cw_span_is(option, "--thread"))
-		return cw_trace_set_thread(filter, value);
-	if (graph && cw_span_is(option, "--depth"))
-		return parse_count(value, MAX_DEPTH, &filter->depth);
-	if (graph && cw_span_is(option, "--args"))
-		return parse_count(value, CW_MAX_ARGUMENTS, &filter->arguments);
-	if (graph && cw_span_is(option, "--min"))
-		return cw_parse_time(value, &request->min_ns);
-	if (!graph || !cw_span_is(option, "--root"))
+	if (cw_word_is(option, "--no-irqs"))
+		request->filter.no_interrupts = true;
+	else if (request->recorder == CW_RECORDER_FUNCTION && cw_word_is(option, "--stack"))
+		request->filter.stack = true;
+	else if (request->recorder == CW_RECORDER_GRAPH)
+		return parse_graph_option(request, option, rest);
+	else
 		return cw_unknown_option(option);
-	if (filter->has_roots)
-		return cw_reject(option, "--root takes one pattern, once");
-	filter->has_roots = true;
-	request->root = value;
 	return 0;
 }
 
-static int run(enum cw_recorder recorder, struct cw_span rest)
+static int run(unsigned recorder, struct cw_span rest)
 {
 	struct cw_trace_request request = { .recorder = recorder,
 					    .patterns = { rest.end, rest.end } };
@@ -82,4 +101,9 @@ int cw_run_function(struct cw_span arguments)
 int cw_run_graph(struct cw_span arguments)
 {
 	return run(CW_RECORDER_GRAPH, arguments);
+}
+
+int cw_run_profile(struct cw_span arguments)
+{
+	return run(CW_SOURCE_PROFILE, arguments);
 }

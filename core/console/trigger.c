@@ -105,10 +105,10 @@ static int parse_condition(struct cw_span *rest, struct cw_trigger *trigger)
 
 	if (!next_token(&after, &token))
 		return 0;
-	digits = token;
-	if (cw_span_is(token, "ret")) {
+	digits = (struct cw_span){ token.start + (cw_span_size(token) < 3 ? 0 : 3), token.end };
+	if (cw_word_is(token, "ret")) {
 		trigger->subject = CW_ON_RESULT;
-	} else if (cw_take_prefix(&digits, "arg")) {
+	} else if (cw_word_is((struct cw_span){ token.start, digits.start }, "arg")) {
 		trigger->subject = CW_ON_ARGUMENT;
 		if (cw_parse_number(digits, CW_COUNT(((struct cw_regs *)0)->arg), &number))
 			return CW_EINVAL;
@@ -126,10 +126,11 @@ static int parse_condition(struct cw_span *rest, struct cw_trigger *trigger)
 	if (result < 0)
 		return result;
 	trigger->comparison = (enum cw_comparison)result;
-	next_token(rest, &token);
-	if (trigger->subject != CW_ON_DURATION)
+	if (trigger->subject != CW_ON_DURATION) {
+		next_token(rest, &token);
 		return parse_operand(token, trigger);
-	result = cw_parse_time(token, &number);
+	}
+	result = cw_take_time(rest, &number);
 	trigger->operand = (int64_t)number;
 	return result;
 }
@@ -149,13 +150,14 @@ static int parse_action(struct cw_span rest, struct cw_trigger *trigger)
 	trigger->action = (enum cw_action)action;
 
 	while (!error && cw_next_word(&rest, &option)) {
-		cw_next_word(&rest, &word);
-		if (cw_span_is(option, "--count"))
+		if (cw_word_is(option, "--count")) {
+			cw_next_word(&rest, &word);
 			error = cw_parse_number(word, UINT32_MAX, &count);
-		else if (cw_span_is(option, "--after") && action == CW_ACTION_FREEZE)
-			error = cw_parse_time(word, &trigger->after_ns);
-		else
+		} else if (cw_word_is(option, "--after") && action == CW_ACTION_FREEZE) {
+			error = cw_take_time(&rest, &trigger->after_ns);
+		} else {
 			error = cw_unknown_option(option);
+		}
 	}
 	trigger->count = (unsigned)count;
 	return error;
@@ -168,19 +170,20 @@ static int run_remove(struct cw_span rest)
 	int error;
 
 	cw_next_word(&rest, &word);
-	error = cw_span_is(word, "all") ? 0 : cw_parse_number(word, INT32_MAX, &number);
+	error = cw_word_is(word, "all") ? 0 : cw_parse_number(word, INT32_MAX, &number);
 	error = error ?: cw_expect_end(rest) ?: cw_trigger_remove((int)number);
 	return error == CW_ENOMATCH ? cw_blame(word.start, error) : error;
 }
 
-/* After the first pattern, only those that take away can be told from a condition or an action. */
+/* A further pattern is told from a condition or an action by its ! or by a comma before it. */
 static void take_more_patterns(struct cw_span *rest, struct cw_span *patterns)
 {
 	struct cw_span after = *rest;
 	struct cw_span word;
 
-	while (cw_next_word(&after, &word) && cw_take_prefix(&word, "!") &&
-	       !cw_take_prefix(&word, "=")) {
+	while (cw_next_word(&after, &word) &&
+	       (patterns->end[-1] == ',' ||
+		(cw_take_prefix(&word, "!") && !cw_take_prefix(&word, "=")))) {
 		patterns->end = word.end;
 		*rest = after;
 	}
@@ -192,9 +195,9 @@ int cw_run_trigger(struct cw_span rest)
 	struct cw_span patterns;
 	int result;
 
-	if (!cw_next_word(&rest, &patterns) || cw_span_is(patterns, "--list"))
+	if (!cw_next_word(&rest, &patterns) || cw_word_is(patterns, "--list"))
 		return cw_expect_end(rest) ?: cw_trigger_list();
-	if (cw_span_is(patterns, "--remove"))
+	if (cw_word_is(patterns, "--remove"))
 		return run_remove(rest);
 	if (*patterns.start == '-')
 		return cw_unknown_option(patterns);

@@ -126,10 +126,15 @@ void cw_chunk_record(struct cw_chunk *chunk, const struct cw_slot *slot, uint64_
 	uint32_t site = slot->what >> 2;
 	uint32_t caller = slot->detail - cw_predictor_caller_base(predictor, code, site_shift);
 
+	if (CW_CONSOLE && cw_slot_kind(slot) == CW_KIND_EXIT && slot->detail != predictor->path) {
+		predictor->path = slot->detail;
+		CW_CHUNK_NUMBERS(chunk, CW_CODE_NOTE, slot->detail % CW_PATHS << 6 | CW_WIRE_PATH);
+	}
 	cw_chunk_number(chunk, ticks << CW_CODE_BITS | code);
 	if (code == CW_CODE_NOTE) {
 		cw_chunk_number(chunk, site);
-		cw_chunk_number(chunk, slot->detail);
+		cw_chunk_number(chunk,
+				cw_slot_has_time(slot) ? slot->detail : cw_zigzag_wide(slot->time));
 		return;
 	}
 

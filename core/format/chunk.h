@@ -5,7 +5,7 @@
 #include "format/wire.h"
 
 /* The most bytes that a record takes; and a thread, a frame or a change of the text. */
-#define CW_CHUNK_RECORD_MAX 20
+#define CW_CHUNK_RECORD_MAX 24
 #define CW_CHUNK_ITEM_MAX   40
 
 /* The most bytes in a chunk that this library sends, and the characters of its line. */

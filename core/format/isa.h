@@ -24,8 +24,14 @@ enum cw_trampoline {
 	CW_TRAMPOLINE_FUNCTION,
 	CW_TRAMPOLINE_GRAPH,
 	CW_TRAMPOLINE_PROFILE,
+	CW_TRAMPOLINE_FILTERED_FUNCTION,
+	CW_TRAMPOLINE_FILTERED_GRAPH,
+	CW_TRAMPOLINE_WATCHED_GRAPH,
 	CW_TRAMPOLINES,
 };
+
+/* The first release had only these. A module has veneers for no more, and uses C for the rest. */
+#define CW_FIRST_TRAMPOLINES (CW_TRAMPOLINE_PROFILE + 1)
 
 /* The registers that emulating a site's or a key's instruction can change. */
 struct cw_emulation {

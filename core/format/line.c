@@ -43,7 +43,12 @@ void cw_extras_add(struct cw_extras *extras, const struct cw_slot *slot)
 		     (uint8_t)bytes && extras->length < CW_MAX_TEXT; bytes >>= 8)
 			extras->text[extras->length++] = (char)bytes;
 		extras->text[extras->length] = '\0';
-	} else if (type == CW_NOTE_VALUE && value < CW_VALUES) {
+	} else if (type == CW_NOTE_WORD && value < CW_VALUES) {
+		while (value < CW_MAX_ARGUMENTS - 1 && cw_extras_have(extras, value))
+			value++;
+		extras->present |= 1u << value;
+		extras->values[value] = slot->time;
+	} else if (__STDC_HOSTED__ && type == CW_NOTE_VALUE && value < CW_VALUES) {
 		extras->present |= 1u << value;
 		extras->values[value] = extras->has_high ? (uint64_t)extras->high << 32 | detail
 							 : (uint64_t)(int32_t)detail;
@@ -133,6 +138,7 @@ static const char *const formats[] = {
 #if __STDC_HOSTED__ /* Only the host tool finds these, so the library leaves them out. */
 	[CW_LINE_UNFINISHED] = "/* %s: its return is not in the trace */",
 	[CW_LINE_HOLE] = "/* records are missing here */",
+	[CW_LINE_STEP] = "/* the clock stepped back */",
 #endif
 };
 

@@ -27,6 +27,7 @@ enum cw_line_kind {
 	CW_LINE_OVERRUN,    /* a stream fell behind */
 	CW_LINE_UNFINISHED, /* a call whose return is not in the trace */
 	CW_LINE_HOLE,	    /* records that the dump lacks */
+	CW_LINE_STEP,	    /* the clock stepped back */
 	CW_LINE_NONE,	    /* an extra whose record is gone, or a note of a later version */
 };
 

@@ -23,6 +23,7 @@ struct cw_call_stack {
 	uint32_t untimed;  /* how many calls inside that one found no room there */
 	uint32_t depth;	   /* counts both kinds */
 	uint32_t next_run; /* the run count that its next switch must show, plus 1; 0 if unknown */
+	uint32_t cpu;	   /* where it was last switched in */
 };
 
 /* All stacks share one pool. The caller may move or enlarge it between calls. */
@@ -94,17 +95,28 @@ static inline uint32_t cw_pair_leave(struct cw_pairing *pairing, struct cw_call_
 }
 
 /*
- * For the note that switches this stack's thread in, or that starts a recording in it. If the run
- * count has jumped, the thread ran on another CPU meanwhile, and those records were overwritten.
+ * For the note that switches this stack's thread in, or that starts a recording in it, on `cpu`.
+ * If the run count has jumped, or the thread comes from somewhere else than where it was last seen,
+ * it ran on another CPU meanwhile, and those records were overwritten.
  */
 static inline void cw_pair_switch_in(struct cw_pairing *pairing, struct cw_call_stack *stack,
-				     const struct cw_slot *note)
+				     const struct cw_slot *note, uint32_t from_cpu, uint32_t cpu)
 {
 	uint32_t run = note->detail >> CW_THREAD_ID_BITS;
 
-	if (stack->next_run != run + 1 || cw_note_type(note) == CW_NOTE_START)
+	if (stack->next_run != run + 1 || stack->cpu != from_cpu ||
+	    cw_note_type(note) == CW_NOTE_START)
 		cw_pair_forget(pairing, stack);
 	stack->next_run = ((run + 1) & CW_RUNS_MASK) + 1;
+	stack->cpu = cpu;
+}
+
+/* Where the thread that a note on `cpu` switches in ran before. */
+static inline uint32_t cw_pair_last_cpu(const struct cw_extras *extras, uint32_t cpu)
+{
+	return cw_extras_have(extras, CW_VALUE_LAST_CPU)
+		       ? (uint32_t)extras->values[CW_VALUE_LAST_CPU]
+		       : cpu;
 }
 
 /* Whether an entry's own return comes next in its ring. `next` may be NULL. */

@@ -1,4 +1,6 @@
 /* pattern.c: evaluates lists of patterns, and matches one against a function's names. */
+#include <callwake/layout.h>
+
 #include "format/pattern.h"
 #include "format/span.h"
 
@@ -44,19 +46,79 @@ const char *cw_pattern_parse(struct cw_span text, struct cw_pattern *pattern)
 	return NULL;
 }
 
+/* The commas of #3,7-9 are the pattern's own. */
+static bool next_pattern(struct cw_span *part, struct cw_span *text)
+{
+	const char *end = part->end;
+	struct cw_span numbers;
+
+	if (!cw_next_item(part, text))
+		return false;
+	numbers = *text;
+	cw_take_prefix(&numbers, "!");
+	if (!cw_take_prefix(&numbers, "#"))
+		return true;
+	while (end - part->start > 1 && part->start[1] >= '0' && part->start[1] <= '9') {
+		struct cw_span more;
+
+		cw_next_item(part, &more);
+		text->end = more.end;
+	}
+	return true;
+}
+
 int cw_patterns_evaluate(struct cw_span list, const struct cw_pattern_ops *ops, void *context)
 {
+	struct cw_span part;
 	struct cw_span text;
 	int error = 0;
 
-	while (!error && ops->next(&list, &text)) {
-		struct cw_pattern pattern;
-		const char *complaint = cw_pattern_parse(text, &pattern);
+	while (!error && ops->next(&list, &part)) {
+		while (!error && next_pattern(&part, &text)) {
+			struct cw_pattern pattern;
+			const char *complaint = cw_pattern_parse(text, &pattern);
 
-		error = complaint ? ops->reject(text, complaint)
-				  : ops->apply(text, &pattern, context);
+			error = complaint ? ops->reject(text, complaint)
+					  : ops->apply(text, &pattern, context);
+		}
 	}
 	return error;
+}
+
+static bool is_glob(struct cw_span text)
+{
+	return cw_span_find(text, '*') < text.end || cw_span_find(text, '?') < text.end ||
+	       cw_span_find(text, '[') < text.end;
+}
+
+bool cw_item_is_thread(struct cw_span item, uint32_t id, const char *name)
+{
+	struct cw_span digits = item;
+	uint64_t number;
+
+	if (cw_take_digits(&digits, &number) && !cw_span_size(digits) && number == id)
+		return true;
+	/* A long name is cut as the thread's own was. */
+	if (cw_span_size(item) >= CW_NAME_SIZE && !is_glob(item))
+		item.end = item.start + CW_NAME_SIZE - 1;
+	return cw_glob_matches(item, name);
+}
+
+bool cw_list_has_thread(struct cw_span list, uint32_t id, const char *name)
+{
+	bool is_first = true;
+	bool found = false;
+	struct cw_span item;
+
+	for (; cw_next_item(&list, &item); is_first = false) {
+		bool removes = cw_take_prefix(&item, "!");
+
+		if (cw_item_is_thread(item, id, name))
+			found = !removes;
+		else if (is_first)
+			found = removes;
+	}
+	return found;
 }
 
 /* A file is known as "directory/file.c", and the directory is optional in a pattern. */

@@ -16,7 +16,10 @@ const char *cw_pattern_parse(struct cw_span text, struct cw_pattern *pattern);
 
 /* What evaluating a list leaves to its caller, who alone knows where the functions are. */
 struct cw_pattern_ops {
-	/* Splits the list: at spaces on the console, but a C++ name on the host may hold some. */
+	/*
+	 * Splits the list: at spaces on the console, but a C++ name on the host may hold some.
+	 * Each part is split again at its commas.
+	 */
 	bool (*next)(struct cw_span *rest, struct cw_span *text);
 	/* Adds the matches to the caller's selection, or takes them out. */
 	int (*apply)(struct cw_span text, struct cw_pattern *pattern, void *context);
@@ -33,6 +36,13 @@ int cw_patterns_evaluate(struct cw_span list, const struct cw_pattern_ops *ops, 
 bool cw_pattern_matches(const struct cw_pattern *pattern, const char *name, const char *file,
 			bool exact);
 bool cw_pattern_matches_module(const struct cw_pattern *pattern, const char *module);
+
+/*
+ * A list of threads has ids and globs for names, with commas between. They apply from left to
+ * right, and ! takes away. One that starts by taking away starts from all.
+ */
+bool cw_list_has_thread(struct cw_span list, uint32_t id, const char *name);
+bool cw_item_is_thread(struct cw_span item, uint32_t id, const char *name);
 
 /* Where ":mod:" begins, or the end. */
 const char *cw_find_module_mark(struct cw_span text);

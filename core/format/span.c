@@ -31,20 +31,79 @@ const char *cw_span_find(struct cw_span text, char c)
 	return text.start;
 }
 
-static bool is_blank(char c)
+bool cw_word_is(struct cw_span word, const char *keyword)
 {
-	return c == ' ' || c == '\t' || c == '\r' || c == '\n';
+	for (; word.start < word.end && *keyword; word.start++, keyword++) {
+		bool is_upper = *word.start >= 'A' && *word.start <= 'Z';
+
+		if (*word.start + is_upper * ('a' - 'A') != *keyword)
+			return false;
+	}
+	return word.start == word.end && !*keyword;
+}
+
+bool cw_take_quote(struct cw_span *text)
+{
+	static const char quotes[][4] = { "'", "\"", "\u2018", "\u2019", "\u201c", "\u201d" };
+
+	for (size_t i = 0; i < sizeof(quotes) / sizeof(quotes[0]); i++) {
+		if (cw_take_prefix(text, quotes[i]))
+			return true;
+	}
+	return false;
+}
+
+/* No name holds a quote, so one that was typed out of a shell's habit only parts words. */
+static bool take_blank(struct cw_span *text)
+{
+	unsigned char c = (unsigned char)*text->start;
+
+	if (c == ' ' || c == '\t' || c == '\r' || c == '\n') {
+		text->start++;
+		return true;
+	}
+	if (c > '\'' && c < 0x80)
+		return false;
+	return cw_take_quote(text) || cw_take_prefix(text, "\u00a0");
 }
 
 bool cw_next_word(struct cw_span *rest, struct cw_span *word)
 {
-	while (rest->start < rest->end && is_blank(*rest->start))
-		rest->start++;
-	word->start = rest->start;
-	while (rest->start < rest->end && !is_blank(*rest->start))
-		rest->start++;
-	word->end = rest->start;
+	bool is_option;
+
+	while (rest->start < rest->end && take_blank(rest))
+		continue;
+	*word = (struct cw_span){ rest->start, rest->start };
+	is_option = cw_span_size(*rest) > 2 && word->start[0] == '-' && word->start[1] == '-';
+	for (; word->end < rest->end; word->end++) {
+		struct cw_span ahead = { word->end, rest->end };
+
+		if (take_blank(&ahead) || (is_option && *word->end == '='))
+			break;
+	}
+	rest->start = word->end;
+	if (is_option)
+		cw_take_prefix(rest, "=");
 	return word->start < word->end;
+}
+
+bool cw_next_item(struct cw_span *list, struct cw_span *item)
+{
+	unsigned depth = 0;
+
+	while (cw_take_prefix(list, ",") || cw_take_prefix(list, " "))
+		continue;
+	*item = (struct cw_span){ list->start, list->start };
+	for (; item->end < list->end && (depth || *item->end != ','); item->end++) {
+		char c = *item->end;
+
+		depth += c == '[' || c == '(' || c == '<';
+		depth -= depth && (c == ']' || c == ')' || c == '>');
+	}
+	list->start = item->end;
+	while (item->end > item->start && item->end[-1] == ' ')
+		item->end--;
+	return item->start < item->end;
 }
 
 bool cw_take_prefix(struct cw_span *text, const char *prefix)

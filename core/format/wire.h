@@ -8,6 +8,9 @@
 #define CW_CHUNK_LENGTH_SIZE 2
 #define CW_CHUNK_CRC_SIZE    4
 
+/* The type of a note that is only on the wire: the exits that follow took the path in its value. */
+#define CW_WIRE_PATH 63
+
 #define CW_RECENT_SITES 64
 #define CW_OPEN_EXITS	32
 
@@ -23,6 +26,7 @@ struct cw_recent {
 struct cw_predictor {
 	size_t depth;
 	uint32_t previous_site;
+	uint32_t path;
 	uint32_t open[CW_OPEN_EXITS];
 	/* A sender need not use these, and then need not keep them. */
 	struct cw_recent recent[CW_DENSE_DUMPS ? CW_RECENT_SITES : 1];
@@ -41,6 +45,7 @@ static inline void cw_predictor_reset(struct cw_predictor *predictor)
 	}
 	predictor->depth = 0;
 	predictor->previous_site = 0;
+	predictor->path = CW_PATH_PLAIN;
 }
 
 /* The site of the exit that is waiting `up` levels above the innermost, if one is. */
@@ -85,6 +90,11 @@ static inline void cw_predictor_learn(struct cw_predictor *predictor, const stru
 static inline uint32_t cw_zigzag(uint32_t difference)
 {
 	return difference << 1 ^ (0 - (difference >> 31));
+}
+
+static inline uint64_t cw_zigzag_wide(uint64_t value)
+{
+	return value << 1 ^ (0 - (value >> 63));
 }
 
 static inline uint32_t cw_unzigzag(uint32_t number)

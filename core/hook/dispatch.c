@@ -1,5 +1,6 @@
 /* dispatch.c: from the trampolines to subscribers, in a way that a grace period can wait for. */
 #include "base/atomic.h"
+#include "base/overhead.h"
 #include "base/system.h"
 #include "hook/dispatch.h"
 #include "hook/return.h"
@@ -93,6 +94,7 @@ static void call_user(struct cw_hook *hook, struct cw_regs *regs)
 	uintptr_t saved[CW_SAVED_WORDS] = { 0, 0, 0 };
 	struct cw_thread *thread = cw_this_thread();
 	uintptr_t resume = regs->pc;
+	struct cw_slow_path *slow_path;
 
 	if (thread->in_callback)
 		return;
@@ -103,8 +105,11 @@ static void call_user(struct cw_hook *hook, struct cw_regs *regs)
 
 	thread->in_callback = true;
 	thread->context.saved_words = saved;
+	slow_path = CW_CONSOLE ? cw_slow_path_suspend(thread) : NULL;
 	if (hook->entry)
 		call_entry(hook, regs);
+	if (slow_path)
+		cw_slow_path_resume(slow_path);
 	thread->context.saved_words = NULL;
 	thread->in_callback = false;
 	if (hook->returned)
@@ -199,6 +204,8 @@ static void call_returned(struct cw_hook *hook, struct cw_return *call)
 	struct cw_thread *thread = cw_this_thread();
 	uintptr_t *outer_words = thread->context.saved_words;
 	bool in_callback = thread->in_callback;
+	struct cw_slow_path *slow_path =
+		CW_CONSOLE && !hook->built_in ? cw_slow_path_suspend(thread) : NULL;
 
 	thread->in_callback = true;
 	thread->context.saved_words = call->saved;
@@ -206,8 +213,24 @@ static void call_returned(struct cw_hook *hook, struct cw_return *call)
 		cw_hook_call_saving_fp(hook, call, (void (*)(void))hook->returned);
 	else
 		hook->returned(hook, call);
+	if (slow_path)
+		cw_slow_path_resume(slow_path);
 	thread->context.saved_words = outer_words;
 	thread->in_callback = in_callback;
+}
+
+/* Fills in all but the saved words, and returns who watches the function now. */
+static struct cw_hook *enter_return(const struct cw_thread *owner, const struct cw_frame *frame,
+				    struct cw_exit exit, struct cw_return *call)
+{
+	struct cw_regs regs;
+
+	regs.pc = frame->site;
+	call->function = cw_regs_function(&regs);
+	call->caller = cw_real_return_in(owner, frame->caller, cw_frame_sp(frame) - 1);
+	call->fp = exit.fp;
+	call->result = *exit.result;
+	return enter_hooks(cw_this_thread(), &regs);
 }
 
 /*
@@ -217,27 +240,35 @@ static void call_returned(struct cw_hook *hook, struct cw_return *call)
 size_t cw_callback_returned(struct cw_thread *owner, struct cw_frame *frame, struct cw_exit exit)
 {
 	struct cw_hook *hook = (struct cw_hook *)frame->data;
-	struct cw_thread *thread = cw_this_thread();
 	struct cw_return call;
-	struct cw_regs regs;
 
 	if (!exit.result)
 		return CW_CALLBACK_FRAMES;
-
-	regs.pc = frame->site;
-	call.function = cw_regs_function(&regs);
-	call.caller = cw_real_return_in(owner, frame->caller, cw_frame_sp(frame) - 1);
-	call.fp = exit.fp;
-	call.result = *exit.result;
 	for (size_t i = 0; i < CW_SAVED_WORDS; i++)
 		call.saved[i] = cw_frame_word(frame - 1, i);
 
-	if (cw_hook_set_has(enter_hooks(thread, &regs), hook) &&
+	if (cw_hook_set_has(enter_return(owner, frame, exit, &call), hook) &&
 	    hook->serial == cw_frame_serial(frame - 1))
 		call_returned(hook, &call);
-	leave_hooks(thread);
+	leave_hooks(cw_this_thread());
 	*exit.result = call.result;
 	return CW_CALLBACK_FRAMES;
+}
+
+static bool call_if_duration_test(const struct cw_hook *member, const void *call)
+{
+	if (member->tests_duration)
+		call_returned((struct cw_hook *)member, (struct cw_return *)call);
+	return false;
+}
+
+void cw_hook_test_duration(const struct cw_thread *owner, const struct cw_frame *frame,
+			   struct cw_exit exit, const uintptr_t saved[CW_SAVED_WORDS])
+{
+	struct cw_return call = { .saved = { saved[0], saved[1], saved[2] } };
+
+	cw_hook_set_find(enter_return(owner, frame, exit, &call), call_if_duration_test, &call);
+	leave_hooks(cw_this_thread());
 }
 
 void cw_hook_choose_path(struct cw_hook *hook)

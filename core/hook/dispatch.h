@@ -11,7 +11,7 @@
 extern struct cw_hook cw_hook_nobody;
 
 /*
- * Unless the subscriber has a `quick` callback, the common trampoline calls the first,
+ * Unless the subscriber has a `quick` callback, the common trampoline comes to the first,
  * then jumps to what it returns, if anything.
  */
 const void *cw_hook_dispatch(struct cw_regs *regs);
@@ -25,6 +25,10 @@ void cw_hook_await_return(struct cw_hook *hook, struct cw_regs *regs, uintptr_t 
 			  const uintptr_t saved[CW_SAVED_WORDS]);
 
 cw_return_handler cw_callback_returned;
+
+/* Calls `returned` for those of the function's subscribers that have `tests_duration`. */
+void cw_hook_test_duration(const struct cw_thread *owner, const struct cw_frame *frame,
+			   struct cw_exit exit, const uintptr_t saved[CW_SAVED_WORDS]);
 
 /*
  * Sets the running thread's in_callback in one step, and returns that thread, or NULL

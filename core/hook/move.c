@@ -62,6 +62,10 @@ static CW_HOT unsigned state_for(const struct cw_site *site, const struct cw_hoo
 		return cw_site_idle_state();
 	if (is_direct(set))
 		return cw_site_direct_state(site, (uintptr_t)set->direct);
+	/* A trampoline cannot see a site's marks. */
+	if (CW_CONSOLE && set->trampoline == CW_TRAMPOLINE_FILTERED_GRAPH &&
+	    site->marks & (CW_SITE_KEPT_SECOND | CW_SITE_KEPT_THIRD))
+		return CW_SITE_LIVE + CW_TRAMPOLINE_COMMON;
 	return CW_SITE_LIVE + set->trampoline;
 }
 

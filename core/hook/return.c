@@ -10,8 +10,8 @@
  *   top     resume    caller    sp | kind             the subscriber's
  *   below   word 0    word 1    serial << 3 | WORDS   word 2
  *
- * A top frame gets its kind last and loses it first. So an interrupt never takes a frame that is
- * only reserved for one of those kinds.
+ * An interrupt looks for profiled calls among the frames below its own. So their top frames get
+ * their kind last and lose it first, and one that is only reserved is never taken for such a call.
  */
 #include "base/atomic.h"
 #include "base/error.h"
@@ -37,14 +37,19 @@ void cw_return_keep_words(struct cw_frame *frame, const uintptr_t *words, uint32
 	frame->sp = (uintptr_t)serial * CW_FRAME_KINDS | CW_FRAME_WORDS;
 }
 
-void cw_return_keep_wide(struct cw_frame *frame, const uint64_t *values, uint32_t serial)
+void cw_return_keep_values(struct cw_frame *top, const uint64_t *values, size_t count)
 {
-	for (size_t half = 0; half < CW_WIDE_FRAMES; half++) {
-		const uintptr_t words[] = { (uintptr_t)(values[0] >> 32 * half),
-					    (uintptr_t)(values[1] >> 32 * half),
-					    (uintptr_t)(values[2] >> 32 * half) };
-
-		cw_return_keep_words(frame - half, words, serial);
+	for (size_t below = 1; below < CW_VALUE_FRAMES(count); below++)
+		(top - below)->sp = CW_FRAME_WORDS;
+	for (size_t i = 0; i < count; i++) {
+		if (UINTPTR_MAX == UINT32_MAX) {
+			*cw_call_word(top, 2 * i) = (uintptr_t)values[i];
+			*cw_call_word(top, 2 * i + 1) = (uintptr_t)(values[i] >> 32);
+		} else if (i < CW_MAX_FRAME_VALUES - 1) {
+			*cw_call_word(top, i) = (uintptr_t)values[i];
+		} else {
+			top[-1].sp = (uintptr_t)values[i];
+		}
 	}
 }
 

@@ -39,7 +39,6 @@ static inline struct cw_frame *cw_return_reserve(struct cw_thread *thread, size_
 }
 
 void cw_return_keep_words(struct cw_frame *frame, const uintptr_t *words, uint32_t serial);
-void cw_return_keep_wide(struct cw_frame *frame, const uint64_t *values, uint32_t serial);
 
 static inline void cw_return_hook(struct cw_frame *frame, unsigned kind, struct cw_regs *regs,
 				  uintptr_t resume)
@@ -91,15 +90,33 @@ static inline uintptr_t cw_frame_word(const struct cw_frame *words, size_t index
 	return index == 1 ? words->caller : words->data;
 }
 
-/* 64-bit values, such as times. A 32-bit CPU keeps their high halves one frame further down. */
-#define CW_WIDE_FRAMES ((size_t)(UINTPTR_MAX > UINT32_MAX ? 1 : 2))
+/*
+ * A call can keep up to five values of 64 bits, such as times. The first lies in its top frame's
+ * `data`, and the rest in the frame of words below. The fifth is that frame's `sp`, and so must
+ * have CW_FRAME_WORDS in its low bits. A 32-bit CPU keeps two halves each, in three words a frame.
+ */
+#define CW_MAX_FRAME_VALUES 5
+#define CW_VALUE_FRAMES(values) \
+	((size_t)(UINTPTR_MAX > UINT32_MAX ? 1 + ((values) > 1) : (2 * (values) + 4) / 3))
 
-static inline uint64_t cw_frame_wide(const struct cw_frame *words, size_t index)
+static inline uintptr_t *cw_call_word(const struct cw_frame *top, size_t index)
 {
-	uint64_t high = CW_WIDE_FRAMES > 1 ? cw_frame_word(words - 1, index) : 0;
+	struct cw_frame *frame = (struct cw_frame *)top - (index + 2) / CW_SAVED_WORDS;
 
-	return high << 32 | cw_frame_word(words, index);
+	if (index % CW_SAVED_WORDS == 0)
+		return &frame->data;
+	return index % CW_SAVED_WORDS == 1 ? &frame->site : &frame->caller;
 }
+
+static inline uint64_t cw_call_value(const struct cw_frame *top, size_t index)
+{
+	if (UINTPTR_MAX == UINT32_MAX)
+		return (uint64_t)*cw_call_word(top, 2 * index + 1) << 32 |
+		       *cw_call_word(top, 2 * index);
+	return index < CW_MAX_FRAME_VALUES - 1 ? *cw_call_word(top, index) : top[-1].sp;
+}
+
+void cw_return_keep_values(struct cw_frame *top, const uint64_t *values, size_t count);
 
 uintptr_t cw_real_return_in(const struct cw_thread *thread, uintptr_t address, uintptr_t slot);
 bool cw_return_leads_into(const struct cw_thread *thread, uintptr_t start, size_t size);

@@ -57,6 +57,21 @@ static void walk_list(struct cw_hook *set, struct cw_regs *regs)
 	regs->pc = next;
 }
 
+static bool records_plainly(const struct cw_hook *set)
+{
+	return set->trampoline == CW_TRAMPOLINE_GRAPH ||
+	       set->trampoline == CW_TRAMPOLINE_WATCHED_GRAPH;
+}
+
+/* Only `graph` beside tests of the duration has a fast path for several subscribers. */
+static enum cw_trampoline trampoline_for(const struct cw_hook *first, const struct cw_hook *rest)
+{
+	if ((records_plainly(first) && rest->tests_duration) ||
+	    (first->tests_duration && records_plainly(rest)))
+		return CW_TRAMPOLINE_WATCHED_GRAPH;
+	return CW_TRAMPOLINE_COMMON;
+}
+
 static struct cw_hook *join(struct cw_hook *first, struct cw_hook *rest)
 {
 	struct cw_hook *spare = NULL;
@@ -79,7 +94,8 @@ static struct cw_hook *join(struct cw_hook *first, struct cw_hook *rest)
 	if (CW_HOOKS)
 		spare->direct = first->direct ?: rest->direct;
 	spare->built_in = true;
-	spare->trampoline = CW_TRAMPOLINE_COMMON;
+	spare->trampoline = trampoline_for(first, rest);
+	spare->tests_duration = first->tests_duration && rest->tests_duration;
 	spare->data = first;
 	spare->rest = rest;
 	return spare;

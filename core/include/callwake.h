@@ -19,9 +19,9 @@ int cw_command(const char *line);
  * The typed API under the commands. Call it from a thread, not from an interrupt or a hook.
  * These functions return 0 or a negative error; cw_last_error() then says why.
  *
- * `patterns` are separated by blanks and apply from left to right: glob, !glob, file.c:glob,
- * glob:mod:module, #number. A recorder drops its previous functions; `function` and `graph` also
- * take these from each other.
+ * `patterns` are separated by blanks or commas, and apply from left to right: glob, !glob,
+ * file.c:glob, glob:mod:module, #number. A recorder drops its previous functions; `function` and
+ * `graph` also take these from each other.
  */
 int cw_trace_function(const char *patterns);
 int cw_trace_stacks(const char *patterns); /* the same, with each call's stack */
@@ -33,17 +33,21 @@ int cw_trace_off(void);
 /* Zero or NULL leaves an option out. */
 struct cw_trace_options {
 	const char *cpus;   /* ids, such as "0,2-3" */
-	const char *thread; /* a glob for its name, or its id */
+	const char *thread; /* globs for names, or ids, such as "net*,7,!net_poll" */
 	bool stack;	    /* `function` only; the rest are `graph` only */
 	const char *root;   /* patterns: record only inside these */
 	unsigned depth;
 	uint64_t min_ns;
 	unsigned arguments; /* how many integer argument registers */
 	bool result;
+	const char *no_callees; /* patterns: record nothing inside these */
+	unsigned budget_ppm;	/* leave out the functions that would cost more; needs a profile */
+	bool no_interrupts;	/* like the first two, for any recorder */
 };
 
 int cw_trace_function_with(const char *patterns, const struct cw_trace_options *options);
 int cw_trace_graph_with(const char *patterns, const struct cw_trace_options *options);
+int cw_profile_with(const char *patterns, const struct cw_trace_options *options);
 
 int cw_pause(void);
 int cw_resume(void);
@@ -102,6 +106,7 @@ int cw_list(const char *patterns);	      /* "" lists everything */
 int cw_show(uint64_t newest);		      /* that many records; 0 shows them all */
 int cw_show_around_trigger(uint64_t records); /* of each CPU, on each side of the last one */
 int cw_top(unsigned functions);
+int cw_top_raw(unsigned functions); /* with the tracer's own time left in */
 int cw_dump(void);
 int cw_dump_previous(void); /* what the last boot left in a retained buffer */
 int cw_selftest(void);

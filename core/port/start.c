@@ -16,6 +16,7 @@
 #include "patch/text.h"
 #include "port/window.h"
 #include "record/buffer.h"
+#include "record/filter.h"
 #include "record/hold.h"
 #include "record/ring.h"
 #include "site/options.h"
@@ -50,7 +51,7 @@ static int check_trampolines(const struct cw_port *port)
 	if (has_interrupts && traits & CW_TRAIT_MASKS_NOTHING)
 		return refuse_trampolines(traits, "mask no interrupt in this mode",
 					  "CW_MACHINE_MODE");
-	if (cw_restart_windows[0].start && !port->reports_traps)
+	if (cw_window_count() && !port->reports_traps)
 		return cw_fail(CW_EINVAL,
 			       "the restartable recorders need calls to cw_trap_enter()");
 	return 0;
@@ -62,6 +63,8 @@ static int check_port(const struct cw_port *port)
 
 	if (!port->write || !port->clock_hz)
 		return cw_fail(CW_EINVAL, "port.write and port.clock_hz are required");
+	if (port->clock_bits > 64)
+		return cw_fail(CW_EINVAL, "port.clock_bits is at most 64");
 	if (CW_SMP && port->cpus > 1 && !port->send_ipi)
 		return cw_fail(CW_EINVAL, "several CPUs need port.send_ipi");
 	if (!serves_many && (port->cpus > 1 || port->reports_nmis))
@@ -101,9 +104,20 @@ static int introduce(struct cw_cpu *cpu, unsigned id)
 			      CW_COUNT(cpu->first_frames));
 		cpu->thread = &cpu->first_thread;
 	}
+	cpu->thread->last_cpu = id;
 	if (CW_SHARING && cw_system.port->hides_threads)
 		cpu->thread->hook_depth = CW_HOOK_DEPTH_SHARED;
 	return cw_buffers_join(cpu, id);
+}
+
+/* Commands that came while it was offline did not ask it. */
+static void follow_recorders(struct cw_cpu *cpu)
+{
+	if (CW_CONSOLE) {
+		cw_store(&cpu->tallies, NULL);
+		cw_filter_follow_all(cpu);
+	}
+	cw_buffers_follow(cpu);
 }
 
 static int bring_online(struct cw_cpu *cpu, unsigned id)
@@ -116,7 +130,7 @@ static int bring_online(struct cw_cpu *cpu, unsigned id)
 	if (CW_SMP) {
 		/* [new-cpu-resyncs] Batches that ended before it joined did not wait for it. */
 		cw_isa_resync();
-		cw_buffers_follow(cpu);
+		follow_recorders(cpu);
 	}
 	return 0;
 }
@@ -175,7 +189,7 @@ int cw_cpu_online(unsigned id)
 	if (!cpu->lanes)
 		return cw_fail(CW_EINVAL, "a library built without CW_SMP serves one CPU");
 	cw_cpu_join(cpu);
-	cw_buffers_follow(cpu);
+	follow_recorders(cpu);
 	return 0;
 }
 
@@ -185,7 +199,7 @@ void cw_cpu_offline(void)
 
 	cw_assert_masked();
 	cw_for_each_lane(cpu, ring) {
-		cw_ring_close(ring);
+		cw_ring_close(cpu, ring);
 		cw_ring_set_limit(cpu, ring);
 	}
 	/* [cpu-offline] Pairs with the acquire in cw_cpus_await(). */

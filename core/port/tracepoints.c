@@ -4,8 +4,11 @@
  */
 #include "base/assert.h"
 #include "base/atomic.h"
+#include "base/cpus.h"
+#include "base/overhead.h"
 #include "base/system.h"
 #include "hook/return.h"
+#include "record/filter.h"
 #include "record/handover.h"
 #include "record/profile.h"
 #include "record/recording.h"
@@ -25,47 +28,72 @@ static bool wants_only_stacks(void)
 static bool will_record_returns(const struct cw_thread *thread)
 {
 	for (const struct cw_frame *frame = thread->top; frame > thread->bottom; frame--) {
-		if (cw_frame_kind(frame) == CW_FRAME_GRAPH ||
-		    cw_frame_kind(frame) == CW_FRAME_FILTERED)
+		unsigned kind = cw_frame_kind(frame);
+
+		if (kind == CW_FRAME_GRAPH || kind == CW_FRAME_FILTERED || kind == CW_FRAME_HELD ||
+		    kind == CW_FRAME_WATCHED)
 			return true;
 	}
 	return false;
 }
 
-static void charge(struct cw_thread *thread, struct cw_absence absence)
+static void follow_thread(struct cw_cpu *cpu)
 {
-	thread->absence.interrupted += absence.interrupted;
-	thread->absence.switched_out += absence.switched_out;
-	cw_profile_charge(thread, absence);
+	cw_filter_follow_thread(cpu);
+	cw_profile_follow(cpu);
 }
 
-static void begin_irq(struct cw_thread *thread)
+/* A port that makes no call of cw_trap_enter() relies on this for the handler's own scope. */
+static void begin_irq(struct cw_cpu *cpu)
 {
-	if (thread->irq_depth < CW_TIMED_IRQ_DEPTH) {
-		thread->irqs[thread->irq_depth].began = cw_clock();
-		thread->irqs[thread->irq_depth].accounted = thread->accounted;
-		thread->irqs[thread->irq_depth].interrupted = thread->absence.interrupted;
+	struct cw_thread *thread = cpu->thread;
+	uint64_t now = cw_clock();
+
+	cw_profile_settle(cpu, thread);
+	if (cpu->irq_depth < CW_TIMED_IRQ_DEPTH) {
+		cpu->irqs[cpu->irq_depth] = (struct cw_timed_irq){
+			.began_in_trace = cw_without(thread->overhead, now),
+			.began_in_profile = cw_without(thread->profile_overhead, now),
+			.interrupted = thread->absence.interrupted,
+			.accounted = thread->accounted,
+			.scope = thread->scope,
+		};
+		thread->scope = cpu->options.first_scope;
 	}
-	thread->irq_depth++;
+	cw_store(&cpu->irq_depth, cpu->irq_depth + 1);
+	if (cpu->options.left_out_of_interrupts)
+		follow_thread(cpu);
 }
 
 /*
  * Calls and nested interrupts inside this one have added their time to the thread's counts. The
  * interrupt's own time includes theirs, so it is added to the counts as they were when it began.
  */
-static void end_irq(struct cw_thread *thread)
+static void time_irq(struct cw_cpu *cpu, const struct cw_timed_irq *irq)
 {
-	uint64_t ticks;
+	struct cw_thread *thread = cpu->thread;
+	uint64_t now = cw_clock();
+	int64_t in_trace = cw_ticks_between(irq->began_in_trace, cw_without(thread->overhead, now));
+	int64_t in_profile =
+		cw_ticks_between(irq->began_in_profile, cw_without(thread->profile_overhead, now));
 
+	cw_profile_settle(cpu, thread);
+	thread->scope = irq->scope;
+	thread->absence.interrupted = irq->interrupted + (uint64_t)in_trace;
+	thread->accounted = irq->accounted + (uint64_t)in_profile;
+	cw_profile_charge(thread, (struct cw_absence){ .interrupted = (uint64_t)in_profile });
+}
+
+static void end_irq(struct cw_cpu *cpu)
+{
 	/* Recording may have started in the middle of this interrupt. */
-	if (!thread->irq_depth)
+	if (!cpu->irq_depth)
 		return;
-	if (--thread->irq_depth >= CW_TIMED_IRQ_DEPTH)
-		return;
-	ticks = cw_clock() - thread->irqs[thread->irq_depth].began;
-	thread->accounted = thread->irqs[thread->irq_depth].accounted + ticks;
-	thread->absence.interrupted = thread->irqs[thread->irq_depth].interrupted;
-	charge(thread, (struct cw_absence){ .interrupted = ticks });
+	cw_store(&cpu->irq_depth, cpu->irq_depth - 1);
+	if (cpu->irq_depth < CW_TIMED_IRQ_DEPTH)
+		time_irq(cpu, &cpu->irqs[cpu->irq_depth]);
+	if (cpu->options.left_out_of_interrupts)
+		follow_thread(cpu);
 }
 
 void cw_record_irq(bool entering, unsigned number)
@@ -74,22 +102,42 @@ void cw_record_irq(bool entering, unsigned number)
 	struct cw_cpu *cpu = cw_this_cpu();
 
 	if (CW_CONSOLE && entering)
-		begin_irq(cpu->thread);
+		begin_irq(cpu);
 	if (!wants_only_stacks())
 		cw_ring_note(cpu, entering ? CW_NOTE_IRQ_ENTER : CW_NOTE_IRQ_EXIT, number, 0);
 	if (CW_CONSOLE && !entering)
-		end_irq(cpu->thread);
+		end_irq(cpu);
 	cw_irq_restore(irq);
 }
 
-static void time_switch(struct cw_thread *previous, struct cw_thread *next)
+/* A thread that comes from a CPU with another clock cannot tell how long it has been away. */
+static bool has_other_clock(const struct cw_cpu *cpu, const struct cw_thread *thread)
+{
+	if (!CW_SMP || thread->last_cpu == cpu->id)
+		return false;
+	cw_for_each_cpu(other) {
+		if (other->id == thread->last_cpu)
+			return cw_load(&other->skew) != cw_load(&cpu->skew);
+	}
+	return false;
+}
+
+static void time_switch(struct cw_cpu *cpu, struct cw_thread *next)
 {
 	uint64_t now = cw_clock();
-	uint64_t ticks = next->left_at ? now - next->left_at : 0;
+	int64_t ticks = next->left_at ? cw_ticks_between(next->left_at, now) : 0;
+	bool is_known = !has_other_clock(cpu, next) && cw_profile_check_ticks(ticks);
 
-	previous->left_at = now;
-	next->accounted += ticks;
-	charge(next, (struct cw_absence){ .switched_out = ticks });
+	cw_profile_settle(cpu, cpu->thread);
+	cpu->thread->left_at = now;
+	if (!is_known) {
+		cw_profile_give_up(cpu, next);
+		return;
+	}
+	cw_profile_settle(cpu, next);
+	next->accounted += (uint64_t)ticks;
+	next->absence.switched_out += (uint64_t)ticks;
+	cw_profile_charge(next, (struct cw_absence){ .switched_out = (uint64_t)ticks });
 }
 
 void cw_thread_switch(struct cw_thread *next)
@@ -104,9 +152,17 @@ void cw_thread_switch(struct cw_thread *next)
 	if (cpu->lanes && (!wants_only_stacks() || will_record_returns(next)))
 		cw_ring_note_switch(cpu, next);
 	if (CW_CONSOLE && cpu->lanes && cw_load(&cw_recorder_key.value))
-		time_switch(previous, next);
+		time_switch(cpu, next);
 	cpu->previous_thread = previous;
 	cw_store(&cpu->thread, next);
-	if (cpu->lanes && (next->silent || previous->silent || cw_is_streaming()))
+	if (CW_SMP)
+		next->last_cpu = cpu->id;
+	if (!cpu->lanes)
+		return;
+	if (CW_CONSOLE) {
+		follow_thread(cpu);
+		next->left_at = 0;
+	}
+	if (next->silent || previous->silent || cw_is_streaming())
 		cw_ring_set_limit(cpu, cpu->ring);
 }

@@ -5,12 +5,11 @@
 #include "base/system.h"
 #include "hook/dispatch.h"
 #include "hook/return.h"
-#include "record/filter.h"
+#include "port/unwind.h"
+#include "record/filtered.h"
 #include "record/profile.h"
 #include "record/recorder.h"
-
-/* The return trampoline calls this when it cannot finish alone. Returns where to go. */
-uintptr_t cw_return_slow(uintptr_t sp, uintptr_t *result, uintptr_t fp, struct cw_thread *thread);
+#include "record/trigger.h"
 
 /* Ends the call in the top frame, and returns its caller. */
 static uintptr_t close_top(struct cw_thread *thread, struct cw_exit exit)
@@ -19,7 +18,10 @@ static uintptr_t close_top(struct cw_thread *thread, struct cw_exit exit)
 		[CW_FRAME_GRAPH] = cw_graph_returned,
 		[CW_FRAME_CALLBACK] = cw_callback_returned,
 		[CW_FRAME_PROFILE] = CW_CONSOLE ? cw_profile_returned : NULL,
-		[CW_FRAME_FILTERED] = CW_CONSOLE ? cw_filter_returned : NULL,
+		[CW_FRAME_FILTERED] = CW_CONSOLE ? cw_filtered_returned : NULL,
+		[CW_FRAME_HELD] = CW_CONSOLE ? cw_held_returned : NULL,
+		[CW_FRAME_WATCHED] = CW_CONSOLE ? cw_watched_returned : NULL,
+		[CW_FRAME_CUT] = CW_CONSOLE ? cw_cut_returned : NULL,
 	};
 	struct cw_frame *frame = thread->top;
 	cw_return_handler *handler =
@@ -61,12 +63,12 @@ static struct cw_thread *uncover(struct cw_thread *thread, uintptr_t sp)
 	return thread;
 }
 
-uintptr_t cw_return_slow(uintptr_t sp, uintptr_t *result, uintptr_t fp, struct cw_thread *thread)
+uintptr_t cw_end_call(struct cw_thread *thread, uintptr_t sp, struct cw_exit exit)
 {
 	/* Mostly the top frame has this stack pointer, whatever its kind. */
 	if (__builtin_expect((thread->top->sp ^ sp) >= CW_FRAME_KINDS, 0))
 		thread = uncover(thread, sp);
-	return close_top(thread, (struct cw_exit){ result, fp });
+	return close_top(thread, exit);
 }
 
 void cw_unwind(uintptr_t sp)

@@ -78,6 +78,12 @@ static void copy_build_id(struct cw_identity *is)
 	__builtin_memcpy(is->build_id, note + NOTE_HEADER_WORDS, (size_t)is->build_id_size);
 }
 
+void cw_header_take_rate(struct cw_header *header, const struct cw_port *port)
+{
+	cw_store(&header->is.clock_hz, port->clock_hz);
+	header->crc = cw_crc32((const uint8_t *)&header->is, sizeof(header->is));
+}
+
 static void write_header(struct cw_header *header, const struct cw_port *port, size_t size)
 {
 	size_t rings = (size_t)cw_cpu_limit(port) * CW_LANES_IN_USE;
@@ -90,13 +96,13 @@ static void write_header(struct cw_header *header, const struct cw_port *port, s
 	is->address = (uintptr_t)header;
 	is->size = size;
 	is->boot = cw_previous_header() ? cw_previous_header()->is.boot + 1 : 0;
-	is->clock_hz = port->clock_hz;
 	is->text_start = (uintptr_t)cw_image.text_start;
 	is->system = (uintptr_t)&cw_system;
 	is->ring_count = (uint32_t)rings;
 	is->name_count = (uint32_t)names_to_keep(size);
 	copy_build_id(is);
-	header->crc = cw_crc32((const uint8_t *)is, sizeof(*is));
+	header->clock_bits = port->clock_bits;
+	cw_header_take_rate(header, port);
 	for (size_t i = 0; i < rings; i++)
 		header->rings[i].lane = (uint8_t)(i % CW_LANES);
 }

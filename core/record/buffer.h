@@ -24,6 +24,7 @@ static inline char *cw_own_slots(struct cw_header *header)
 }
 
 int cw_buffers_init(const struct cw_port *port);
+void cw_header_take_rate(struct cw_header *header, const struct cw_port *port);
 int cw_buffers_join(struct cw_cpu *cpu, unsigned id);
 
 /* Shares `memory` out among the rings, which nobody may be writing or reading, and empties them. */

@@ -9,9 +9,9 @@
 #include "record/buffer.h"
 #include "record/handover.h"
 #include "record/hold.h"
-#include "record/profile.h"
 #include "record/recording.h"
 #include "record/stops.h"
+#include "record/tallies.h"
 
 static int pause_rings(void)
 {
@@ -45,6 +45,7 @@ static char *slots_in_use(void)
 /* The rings are held, but a freeze or a crash can come at any time and read them. */
 static int lay_out_anew(char *memory, size_t bytes_per_cpu, enum cw_keep keep)
 {
+	unsigned flags;
 	int error;
 
 	/* [readers-shut-out] */
@@ -55,6 +56,9 @@ static int lay_out_anew(char *memory, size_t bytes_per_cpu, enum cw_keep keep)
 		cw_recording.keep = keep;
 		cw_buffers_lay_out(cw_system.port, memory, bytes_per_cpu);
 		cw_stops_remove(CW_STOP_FROZEN | CW_STOP_SOON);
+		flags = cw_flags_for(cw_load(&cw_stops));
+		cw_store(&cw_system.flags, flags);
+		cw_store(&cw_system.rates, NULL);
 	}
 	cw_gate_open(&cw_lockless_readers);
 	return error;

@@ -5,12 +5,13 @@
 #include "format/chunk.h"
 #include "hook/return.h"
 #include "record/dump.h"
+#include "record/open_call.h"
 #include "record/reader.h"
 #include "record/validate.h"
 
 #define MAX_FILE_NAME	 80
 #define MAX_SYMBOL_NAME	 200
-#define MAX_TALLY_SIZE	 80
+#define MAX_TALLY_SIZE	 120
 #define LINES_PER_HEADER 64
 
 static void send_string(const struct cw_dump *dump, const char *text, size_t limit)
@@ -26,13 +27,40 @@ static void send_header(const struct cw_dump *dump)
 {
 	const struct cw_identity *is = &dump->header->is;
 	bool is_previous = cw_dump_is_of_previous_boot(dump);
+	unsigned flags = is_previous ? CW_DUMP_OF_PREVIOUS_BOOT : cw_load(&dump->system->flags);
 
 	cw_chunk_begin(dump->chunk, CW_CHUNK_HEADER);
 	cw_chunk_bytes(dump->chunk, is->build_id, (size_t)is->build_id_size);
 	CW_CHUNK_NUMBERS(dump->chunk, is->clock_hz, is->text_start, is->site_shift,
 			 CW_TEXT_LOG && !is_previous ? dump->system->text_log.count : 0,
-			 (is_previous ? CW_DUMP_OF_PREVIOUS_BOOT : 0) |
-				 (cw_dump_is_of_stream(dump) ? CW_DUMP_STREAMED : 0));
+			 flags | (cw_dump_is_of_stream(dump) ? CW_DUMP_STREAMED : 0),
+			 dump->header->clock_bits);
+}
+
+static void send_costs(const struct cw_dump *dump)
+{
+	const struct cw_costs *costs = &dump->header->costs;
+	const struct cw_tallies *tallies =
+		cw_dump_is_of_previous_boot(dump) ? NULL : cw_ring_tallies(dump->header->rings);
+
+	cw_chunk_begin(dump->chunk, CW_CHUNK_COSTS);
+	CW_CHUNK_NUMBERS(dump->chunk, costs->call, costs->hidden,
+			 tallies ? tallies->costs.call : 0);
+	for (size_t path = 0; path < CW_PATHS; path++)
+		CW_CHUNK_NUMBERS(dump->chunk, costs->paths[path].inside, costs->paths[path].whole);
+}
+
+static void send_rates(const struct cw_dump *dump)
+{
+	const struct cw_rates *rates =
+		cw_dump_is_of_previous_boot(dump) ? NULL : cw_load(&dump->system->rates);
+
+	if (!rates)
+		return;
+	cw_chunk_begin(dump->chunk, CW_CHUNK_RATES);
+	for (const struct cw_rate *rate = rates->earlier; rate < rates->earlier + rates->count;
+	     rate++)
+		CW_CHUNK_NUMBERS(dump->chunk, rate->hz, rate->until, rate->records);
 }
 
 static bool is_in_use(const struct cw_ring *ring)
@@ -55,7 +83,8 @@ static void send_ring_counts(const struct cw_dump *dump, const struct cw_ring *r
 	cw_chunk_begin(dump->chunk, CW_CHUNK_RING);
 	CW_CHUNK_NUMBERS(dump->chunk, ring->cpu, ring->lane,
 			 cw_dump_is_of_stream(dump) ? 0 : cw_ring_oldest(ring), end, dropped,
-			 cw_ring_events_made(ring), untallied);
+			 cw_ring_events_made(ring), untallied, cw_load(&ring->unhooked),
+			 tallies ? cw_peek(&tallies->unhooked) : 0);
 }
 
 static void send_name(const struct cw_dump *dump, uint32_t id, const char *name)
@@ -134,6 +163,9 @@ void cw_dump_summary(const struct cw_dump *dump)
 	struct search thread;
 
 	send_header(dump);
+	if (CW_CONSOLE)
+		send_costs(dump);
+	send_rates(dump);
 	cw_for_each_ring(dump->header, ring)
 		send_ring_counts(dump, ring);
 
@@ -148,8 +180,7 @@ void cw_dump_summary(const struct cw_dump *dump)
 
 static bool is_damaged(const struct cw_dump *dump, const struct cw_ring *ring, uint64_t number)
 {
-	return cw_dump_is_of_previous_boot(dump) &&
-	       !cw_record_is_valid(ring, number, dump->header->is.clock_hz);
+	return cw_dump_is_of_previous_boot(dump) && !cw_record_is_valid(dump->header, ring, number);
 }
 
 static bool is_to_be_sent(const struct cw_dump *dump, const struct cw_ring *ring, uint64_t number)
@@ -192,7 +223,7 @@ static const struct cw_slot *next_to_send(const struct cw_dump *dump, struct cw_
 void cw_dump_pack_records(const struct cw_dump *dump, struct cw_ring *ring)
 {
 	struct cw_reader *reader = cw_dump_reader(dump, ring);
-	uint64_t time = cw_ring_at(ring, reader->number - 1)->time;
+	uint64_t time = cw_ring_time_at(ring, reader->number - 1);
 	uint64_t oldest = cw_ring_oldest(ring);
 
 	cw_chunk_begin(dump->chunk, CW_CHUNK_RECORDS);
@@ -200,37 +231,49 @@ void cw_dump_pack_records(const struct cw_dump *dump, struct cw_ring *ring)
 	while (reader->number > oldest && cw_chunk_has_room(dump->chunk, CW_CHUNK_RECORD_MAX) &&
 	       is_to_be_sent(dump, ring, reader->number - 1)) {
 		const struct cw_slot *slot = cw_ring_at(ring, reader->number - 1);
+		uint64_t ticks = cw_slot_has_time(slot) ? time - slot->time : 0;
 
-		/* A clock that stepped back gives a huge difference, and so starts a new chunk. */
-		if (time - slot->time > UINT64_MAX >> CW_CODE_BITS)
+		/* A clock that wrapped or stepped back gives a huge difference, and a new chunk. */
+		if (ticks > UINT64_MAX >> CW_CODE_BITS)
 			break;
-		cw_chunk_record(dump->chunk, slot, time - slot->time, dump->header->is.site_shift);
-		time = slot->time;
+		cw_chunk_record(dump->chunk, slot, ticks, dump->header->is.site_shift);
+		time -= ticks;
 		cw_reader_step_back(ring, reader);
 	}
 }
 
 static struct cw_ring *ring_with_newest_record(const struct cw_dump *dump)
 {
-	const struct cw_slot *newest = NULL;
 	struct cw_ring *found = NULL;
+	uint64_t newest = 0;
 
 	cw_for_each_ring(dump->header, ring) {
-		const struct cw_slot *slot = next_to_send(dump, ring);
+		uint64_t time;
 
-		if (slot && (!newest || !cw_is_before(slot->time, newest->time))) {
-			newest = slot;
+		if (!next_to_send(dump, ring))
+			continue;
+		time = CW_SMP ? cw_ring_time_at(ring, cw_dump_reader(dump, ring)->number - 1) : 0;
+		if (!found || cw_ticks_apart(newest, time, dump->header->clock_bits) >= 0) {
+			newest = time;
 			found = ring;
 		}
 	}
 	return found;
 }
 
-/* Whether the current profile will count this call when it returns. */
-static bool is_profiled(const struct cw_dump *dump, const struct cw_frame *frame)
+static void send_frame(const struct cw_dump *dump, const struct cw_thread *thread,
+		       const struct cw_frame *frame)
 {
-	return CW_CONSOLE && cw_frame_kind(frame) == CW_FRAME_PROFILE &&
-	       !cw_is_before(cw_frame_wide(frame - 1, 0), cw_load(&dump->system->profile_began));
+	uint64_t text_start = dump->header->is.text_start;
+	struct cw_tally open;
+	bool is_profiled =
+		CW_CONSOLE && cw_tally_open_call(dump->system, thread, frame, dump->now, &open);
+
+	CW_CHUNK_NUMBERS(dump->chunk, is_profiled, frame->site - text_start,
+			 frame->caller - text_start, cw_frame_sp(frame));
+	if (is_profiled)
+		CW_CHUNK_NUMBERS(dump->chunk, (uint64_t)open.total, (uint64_t)open.self,
+				 open.absence.switched_out, open.overhead);
 }
 
 /* Fills a chunk, innermost call first, and says whether the thread has more. */
@@ -238,7 +281,6 @@ static bool add_frames(struct cw_thread *thread, void *context)
 {
 	struct search *search = context;
 	const struct cw_dump *dump = search->dump;
-	uint64_t text_start = dump->header->is.text_start;
 	const struct cw_frame *top = cw_load(&thread->top);
 	size_t depth = (size_t)(top - thread->bottom);
 
@@ -247,14 +289,11 @@ static bool add_frames(struct cw_thread *thread, void *context)
 		return false;
 	if (search->frame > depth)
 		search->frame = depth;
-	for (; search->frame && cw_chunk_has_room(dump->chunk, CW_CHUNK_ITEM_MAX);
-	     search->frame--) {
+	for (; search->frame && cw_chunk_has_room(dump->chunk, MAX_TALLY_SIZE); search->frame--) {
 		const struct cw_frame *frame = &thread->bottom[search->frame];
 
 		if (cw_frame_sp(frame))
-			CW_CHUNK_NUMBERS(dump->chunk, is_profiled(dump, frame),
-					 frame->site - text_start, frame->caller - text_start,
-					 cw_frame_sp(frame));
+			send_frame(dump, thread, frame);
 	}
 	return search->frame;
 }
@@ -268,7 +307,7 @@ static void send_stacks(const struct cw_dump *dump)
 
 		cw_chunk_continue(dump->chunk, CW_CHUNK_CPUS, CW_CHUNK_ITEM_MAX);
 		CW_CHUNK_NUMBERS(dump->chunk, cpu->id, cw_load(&cpu->online), running->id,
-				 cw_peek(&running->trap_depth));
+				 cw_peek(&running->trap_depth), (uint64_t)cw_load(&cpu->skew));
 	}
 	while (next_thread(dump, &thread)) {
 		thread.frame = SIZE_MAX;
@@ -282,15 +321,19 @@ static void send_stacks(const struct cw_dump *dump)
 static void send_tallies(const struct cw_dump *dump, const struct cw_tallies *tallies)
 {
 	for (size_t i = 0; tallies && i < tallies->size; i++) {
-		const struct cw_tally *tally = &tallies->entries[i];
+		uint32_t site = tallies->entries[i].site;
+		struct cw_tally tally;
 
-		if (!tally->site || tally->site == CW_TALLY_DEAD)
+		if (!site || site == CW_TALLY_DEAD)
 			continue;
+		tally = cw_tally_finished(tallies, &tallies->entries[i]);
 		cw_chunk_continue(dump->chunk, CW_CHUNK_PROFILE, MAX_TALLY_SIZE);
-		CW_CHUNK_NUMBERS(dump->chunk, tally->site, tally->untimed, tally->timed,
-				 tally->total, tally->self, tally->timed ? tally->shortest : 0,
-				 tally->longest, tally->absence.interrupted,
-				 tally->absence.switched_out);
+		CW_CHUNK_NUMBERS(dump->chunk, site, tally.untimed, tally.timed,
+				 (uint64_t)tally.total, (uint64_t)tally.self,
+				 tally.timed ? (uint64_t)tally.shortest : 0,
+				 tally.timed ? (uint64_t)tally.longest : 0,
+				 tally.absence.interrupted, tally.absence.switched_out,
+				 tally.overhead, (uint64_t)tally.nested, (uint64_t)tally.open);
 	}
 }
 

@@ -16,6 +16,7 @@ struct cw_dump {
 	/* NULL for an earlier boot, of which only the rings are left. */
 	const struct cw_system *system;
 	bool (*threads_any)(cw_thread_visitor *visit, void *context);
+	uint64_t now; /* up to when open calls are profiled; 0 if the time is not known */
 
 	/* Set if this is part of a stream, which has sent some of the records already. */
 	bool (*was_streamed)(const struct cw_ring *ring, uint64_t number);

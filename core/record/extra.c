@@ -1,15 +1,7 @@
-/* extra.c: the values, text and stacks that follow a record, and the marks made of them. */
+/* extra.c: the text and stacks that follow a record, and the marks made of them. */
 #include "base/atomic.h"
 #include "base/system.h"
 #include "record/ring.h"
-
-/* The high half comes first, so that a value that is cut in two is not there at all. */
-void cw_ring_add_value(struct cw_cpu *cpu, unsigned which, uint64_t value)
-{
-	if ((int64_t)value == (int32_t)value ||
-	    cw_ring_note(cpu, CW_NOTE_HIGH, 0, (uint32_t)(value >> 32)))
-		cw_ring_note(cpu, CW_NOTE_VALUE, which, (uint32_t)value);
-}
 
 void cw_ring_add_text(struct cw_cpu *cpu, const char *text)
 {

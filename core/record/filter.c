@@ -1,64 +1,43 @@
 /*
- * filter.c: `function` and `graph` with options.
+ * filter.c: the recorders' options, and what they mean for each CPU and thread.
  *
- * All that a thread remembers is in its shadow stack, so a longjmp leaves nothing out of step.
- * Under a call's top frame lie its `times`; and under those its arguments, while --min holds its
- * entry back.
+ * Names are matched and lists searched here, when a filter or a thread changes. A call then only
+ * looks at its CPU's struct cw_options and at its thread's scope.
  */
 #include "base/assert.h"
 #include "base/atomic.h"
+#include "base/cpus.h"
+#include "base/spinlock.h"
 #include "base/system.h"
-#include "format/span.h"
+#include "base/thread.h"
+#include "base/wait.h"
+#include "format/pattern.h"
 #include "hook/return.h"
 #include "record/filter.h"
-#include "record/recorder.h"
-#include "record/ring.h"
-#include "site/site.h"
+#include "record/profile.h"
+#include "record/recording.h"
 
-enum time_word {
-	ENTERED,
-	INTERRUPTED,
-	SWITCHED_OUT,
-};
+#define RECORDERS	 3
+#define UNLIMITED_LEVELS (CW_SCOPE_LEVELS / CW_SCOPE_LEVEL / 2)
+#define GENERATION	 (UINT64_C(1) << CW_SCOPE_GENERATION_SHIFT)
 
-#if UINTPTR_MAX > UINT32_MAX
-typedef uint32_t half_word;
-#else
-typedef uint16_t half_word;
-#endif
+_Static_assert(CW_LEFT_OUT_OF_FUNCTION == CW_RECORDER_FUNCTION &&
+		       CW_LEFT_OUT_OF_GRAPH == CW_RECORDER_GRAPH &&
+		       CW_LEFT_OUT_OF_PROFILE == CW_SOURCE_PROFILE,
+	       "a recorder has one bit everywhere");
 
-/* A top frame's `data`. */
-union call {
-	uintptr_t word;
-	struct {
-		half_word depth;
-		uint8_t level; /* of interrupts */
-		uint8_t frames : 7;
-		bool is_recorded : 1;
-	};
-};
+static struct cw_spinlock lock;
 
-_Static_assert(sizeof(union call) == sizeof(uintptr_t), "a call must fit in its frame");
+/* Written under that lock and the command lock. */
+static struct cw_filter filters[RECORDERS]; /* by the number of the recorder's bit */
+static struct cw_hidden_costs hidden_costs;
+static uint64_t graph_scope;
+static uint64_t watch_ticks;
+static uint32_t generation;
 
-#define CALL_FRAMES (1 + CW_WIDE_FRAMES)
-#define REGISTERS   CW_COUNT(((struct cw_regs *)0)->arg)
-
-/*
- * Calls go on consulting a filter while the rings are held, so each recorder takes turns with two.
- * They do so with interrupts masked, and the IPI round of the next hold outlasts them.
- */
-static struct {
-	struct cw_filter versions[2];
-	uint32_t generation;
-} filters[CW_RECORDER_GRAPH];
-
-static const struct cw_filter *filter_of(enum cw_recorder recorder)
+static struct cw_filter *filter_of(unsigned recorder)
 {
-	/* [filter-found] Pairs with the release in cw_filter_set(). */
-	uint32_t generation = cw_load_acquire(&filters[recorder - 1].generation);
-
-	cw_assert_masked();
-	return &filters[recorder - 1].versions[generation % 2];
+	return &filters[recorder / 2];
 }
 
 bool cw_filter_has_cpu(const struct cw_filter *filter, unsigned id)
@@ -70,204 +49,147 @@ bool cw_filter_has_cpu(const struct cw_filter *filter, unsigned id)
 	return found;
 }
 
-static bool selects(const struct cw_filter *filter, const struct cw_cpu *cpu)
+uint64_t cw_filter_next_scope(const struct cw_filter *filter)
 {
-	return cw_filter_has_cpu(filter, cpu->id) &&
-	       (!filter->thread[0] || filter->thread_id == cpu->thread->id ||
-		cw_glob_matches(cw_span_of(filter->thread), cpu->thread->name));
+	const unsigned registers = CW_COUNT(((struct cw_regs *)0)->arg);
+	uint64_t arguments = filter->arguments < registers ? filter->arguments : registers;
+	uint64_t scope = (graph_scope & -GENERATION) + GENERATION;
+	bool holds = filter->min_ns;
+	size_t frames = CW_VALUE_FRAMES(1);
+
+	if (holds)
+		frames = CW_VALUE_FRAMES(CW_MAX_FRAME_VALUES) +
+			 ((size_t)arguments + CW_SAVED_WORDS - 1) / CW_SAVED_WORDS;
+	scope |= (CW_PATH_FILTERED + scope / GENERATION % 2) << CW_SCOPE_PATH_SHIFT;
+	scope |= (uint64_t)filter->result << CW_SCOPE_RESULT_BIT;
+	scope |= (uint64_t)holds << CW_SCOPE_HOLDS_BIT;
+	scope |= (uint64_t)(holds && !arguments) << CW_SCOPE_BARE_BIT;
+	scope |= arguments << CW_SCOPE_ARGUMENTS_SHIFT;
+	scope |= frames * CW_FRAME_SIZE;
+	return cw_scope_at(scope, CW_LEVEL_DEEPEST + (filter->depth ?: UNLIMITED_LEVELS));
 }
 
-__attribute__((noinline)) static void add_stack(struct cw_cpu *cpu, const struct cw_regs *regs)
+void cw_filter_set(unsigned recorder, const struct cw_filter *filter, struct cw_hidden_costs costs)
 {
-	struct cw_stack stack;
-
-	cw_stack_at_entry(&stack, regs);
-	cw_ring_add_stack(cpu, &stack);
-}
-
-static void filter_call(struct cw_hook *hook, struct cw_regs *regs)
-{
-	uintptr_t irq = cw_irq_save();
-	const struct cw_filter *filter = filter_of(hook->recorder);
-	struct cw_cpu *cpu = cw_this_cpu();
-
-	if (selects(filter, cpu) && cw_record_entry(cpu, CW_KIND_CALL, regs) && filter->stack)
-		add_stack(cpu, regs);
-	cw_irq_restore(irq);
-}
-
-static union call call_in(const struct cw_frame *frame)
-{
-	return (union call){ .word = frame->data };
-}
-
-static bool is_current(const struct cw_filter *filter, const struct cw_frame *frame, unsigned level)
-{
-	return cw_frame_kind(frame) == CW_FRAME_FILTERED &&
-	       cw_frame_serial(frame - 1) == filter->generation && call_in(frame).level == level;
-}
-
-/* The innermost call at or below `frame`. An interrupt's calls are not inside the thread's. */
-static struct cw_frame *find_call(const struct cw_filter *filter, const struct cw_thread *thread,
-				  struct cw_frame *frame, unsigned level)
-{
-	while (frame > thread->bottom && cw_frame_kind(frame) != CW_FRAME_FILTERED)
-		frame--;
-	return is_current(filter, frame, level) ? frame : NULL;
-}
-
-static bool is_root(const struct cw_regs *regs)
-{
-	const struct cw_site *site = cw_site_of(cw_regs_function(regs));
-
-	return site && site->marks & CW_SITE_KEPT;
-}
-
-static void add_arguments(struct cw_cpu *cpu, const uintptr_t *arguments, unsigned wanted)
-{
-	if (wanted)
-		cw_ring_add_value(cpu, CW_VALUE_WANTED, wanted);
-	for (unsigned i = 0; i < wanted && i < REGISTERS; i++)
-		cw_ring_add_value(cpu, CW_VALUE_ARGUMENT + i, arguments[i]);
-}
-
-static void push_call(struct cw_thread *thread, struct cw_regs *regs, union call call,
-		      uint32_t generation)
-{
-	const uint64_t times[] = { cw_clock(), thread->absence.interrupted,
-				   thread->absence.switched_out };
-	struct cw_frame *frame = cw_return_reserve(thread, call.frames);
-	uintptr_t arguments[CW_MAX_ARGUMENTS + CW_SAVED_WORDS] = { 0 };
-
-	for (size_t i = 0; i < REGISTERS; i++)
-		arguments[i] = regs->arg[i];
-	cw_return_keep_wide(frame - 1, times, generation);
-	for (size_t i = 0; i + CALL_FRAMES < call.frames; i++)
-		cw_return_keep_words(frame - CALL_FRAMES - i, &arguments[i * CW_SAVED_WORDS], 0);
-	frame->data = call.word;
-	cw_return_hook(frame, CW_FRAME_FILTERED, regs, regs->pc);
-}
-
-static void enter(struct cw_cpu *cpu, const struct cw_filter *filter, struct cw_regs *regs)
-{
-	struct cw_thread *thread = cpu->thread;
-	union call call = { .depth = 1, .frames = CALL_FRAMES, .is_recorded = !filter->min_ticks };
-	const struct cw_frame *parent;
-
-	call.level = (uint8_t)(thread->trap_depth + thread->irq_depth);
-	parent = find_call(filter, thread, thread->top, call.level);
-	if (parent)
-		call.depth += call_in(parent).depth;
-	if ((!parent && filter->has_roots && !is_root(regs)) ||
-	    (filter->depth && call.depth > filter->depth))
-		return;
-
-	if (filter->min_ticks)
-		call.frames += (filter->arguments + CW_SAVED_WORDS - 1) / CW_SAVED_WORDS;
-	if (!cw_return_has_room(thread, call.frames)) {
-		cw_record_unhooked(cpu, regs);
-		return;
-	}
-	if (call.is_recorded && cw_record_entry(cpu, CW_KIND_ENTRY, regs))
-		add_arguments(cpu, regs->arg, filter->arguments);
-	push_call(thread, regs, call, filter->generation);
-}
-
-static void filter_entry(struct cw_hook *hook, struct cw_regs *regs)
-{
-	uintptr_t irq = cw_irq_save();
-	const struct cw_filter *filter = filter_of(hook->recorder);
-
-	if (selects(filter, cw_this_cpu()))
-		enter(cw_this_cpu(), filter, regs);
-	cw_irq_restore(irq);
-}
-
-static void record_late(struct cw_cpu *cpu, struct cw_frame *frame, unsigned wanted)
-{
-	const struct cw_thread *thread = cpu->thread;
-	uintptr_t arguments[CW_MAX_ARGUMENTS + CW_SAVED_WORDS] = { 0 };
-	union call call = call_in(frame);
-	const struct cw_frame *times = frame - 1;
-
-	call.is_recorded = true;
-	frame->data = call.word;
-	if (!cw_ring_put(cpu, cw_site_word(frame->site, CW_KIND_ENTRY),
-			 (uint32_t)cw_real_return(frame->caller, cw_frame_sp(frame) - 1)))
-		return;
-	/* The reader subtracts this from the entry's own time, to learn when the call began. */
-	cw_ring_add_value(cpu, CW_VALUE_ELAPSED,
-			  cpu->ring->next[-1].time - cw_frame_wide(times, ENTERED));
-	cw_ring_add_value(cpu, CW_VALUE_INTERRUPTED,
-			  thread->absence.interrupted - cw_frame_wide(times, INTERRUPTED));
-	cw_ring_add_value(cpu, CW_VALUE_SWITCHED_OUT,
-			  thread->absence.switched_out - cw_frame_wide(times, SWITCHED_OUT));
-
-	for (size_t i = 0; i < (call.frames - CALL_FRAMES) * (size_t)CW_SAVED_WORDS; i++)
-		arguments[i] =
-			cw_frame_word(frame - CALL_FRAMES - i / CW_SAVED_WORDS, i % CW_SAVED_WORDS);
-	add_arguments(cpu, arguments, wanted);
-}
-
-/* A call that was long enough makes all those around it so. Their entries go first. */
-static void record_held_entries(struct cw_cpu *cpu, const struct cw_filter *filter,
-				struct cw_frame *newest)
-{
-	unsigned level = call_in(newest).level;
-	struct cw_frame *oldest = newest;
-
-	for (struct cw_frame *outer = newest; outer && !call_in(outer).is_recorded;
-	     outer = find_call(filter, cpu->thread, outer - 1, level))
-		oldest = outer;
-	for (struct cw_frame *frame = oldest; frame <= newest; frame++) {
-		if (is_current(filter, frame, level))
-			record_late(cpu, frame, filter->arguments);
-	}
-}
-
-size_t cw_filter_returned(struct cw_thread *thread, struct cw_frame *frame, struct cw_exit exit)
-{
-	uintptr_t irq = cw_irq_save();
-	const struct cw_filter *filter = filter_of(CW_RECORDER_GRAPH);
-	struct cw_cpu *cpu = cw_this_cpu();
-
-	if (!call_in(frame).is_recorded && thread == cpu->thread &&
-	    is_current(filter, frame, call_in(frame).level) &&
-	    cw_filter_hook(CW_RECORDER_GRAPH)->sites &&
-	    cw_clock() - cw_frame_wide(frame - 1, ENTERED) >= filter->min_ticks)
-		record_held_entries(cpu, filter, frame);
-
-	if (call_in(frame).is_recorded && cw_record_exit(cpu, thread, frame, exit.result) &&
-	    exit.result && filter->result)
-		cw_ring_add_value(cpu, CW_VALUE_RESULT, *exit.result);
-	cw_irq_restore(irq);
-	return call_in(frame).frames;
-}
-
-struct cw_hook *cw_filter_hook(enum cw_recorder recorder)
-{
-	static struct cw_hook hooks[] = {
-		{ .entry = filter_call, .built_in = true, .recorder = CW_RECORDER_FUNCTION },
-		{ .entry = filter_entry, .built_in = true, .recorder = CW_RECORDER_GRAPH },
-	};
-
-	return &hooks[recorder == CW_RECORDER_GRAPH];
-}
-
-void cw_filter_set(enum cw_recorder recorder, const struct cw_filter *filter,
-		   const struct cw_selection *roots)
-{
-	uint32_t generation = filters[recorder - 1].generation + 1;
-	/* [filter-takes-turns] */
-	struct cw_filter *next = &filters[recorder - 1].versions[generation % 2];
+	/* [filter-written] */
+	uintptr_t irq = cw_spin_lock(&lock);
 
 	cw_assert_locked();
-	*next = *filter;
-	next->generation = generation;
+	*filter_of(recorder) = *filter;
+	generation++;
 	if (recorder == CW_RECORDER_GRAPH) {
-		cw_for_each_site(site)
-			cw_site_set_mark(site, CW_SITE_KEPT, cw_selection_has(roots, site));
+		graph_scope = cw_filter_next_scope(filter);
+		hidden_costs = costs;
+		/* For good, since a call that begins now may return under any later recorder. */
+		cw_for_each_ring(cw_system.header, ring)
+			cw_store(&ring->has_words, true);
 	}
-	/* [filter-published] Pairs with the acquire in filter_of(). */
-	cw_store_release(&filters[recorder - 1].generation, generation);
+	cw_spin_unlock(&lock, irq);
+}
+
+void cw_filter_watch(uint64_t ticks)
+{
+	uintptr_t irq = cw_spin_lock(&lock);
+
+	cw_assert_locked();
+	watch_ticks = ticks;
+	cw_spin_unlock(&lock, irq);
+}
+
+static void follow_with_profile(struct cw_cpu *cpu)
+{
+	cw_filter_follow_all(cpu);
+	cw_profile_follow(cpu);
+}
+
+int cw_filters_publish(void)
+{
+	return cw_cpus_run(follow_with_profile);
+}
+
+void cw_filter_follow_all(struct cw_cpu *cpu)
+{
+	const struct cw_filter *graph = filter_of(CW_RECORDER_GRAPH);
+	struct cw_options *options = &cpu->options;
+	uintptr_t irq = cw_spin_lock(&lock);
+	unsigned left_out_of_cpu = 0;
+	unsigned left_out_of_interrupts = 0;
+
+	for (unsigned recorder = 1; recorder < 1 << RECORDERS; recorder *= 2) {
+		if (!cw_filter_has_cpu(filter_of(recorder), cpu->id))
+			left_out_of_cpu |= recorder;
+		if (filter_of(recorder)->no_interrupts)
+			left_out_of_interrupts |= recorder;
+	}
+	options->left_out_of_cpu = (uint8_t)left_out_of_cpu;
+	options->left_out_of_interrupts = (uint8_t)left_out_of_interrupts;
+	options->wants_stacks = filter_of(CW_RECORDER_FUNCTION)->stack;
+	options->min_ticks = cw_ns_to_ticks(graph->min_ns);
+	options->watch_ticks = watch_ticks;
+	options->short_cost = hidden_costs.too_short;
+	options->left_out_cost = hidden_costs.left_out;
+	options->root_level = cw_scope_level(graph_scope);
+	options->first_scope =
+		graph->has_roots ? cw_scope_at(graph_scope, CW_LEVEL_OUTSIDE_ROOTS) : graph_scope;
+	options->generation = generation;
+	cw_spin_unlock(&lock, irq);
+	cw_filter_follow_thread(cpu);
+}
+
+/* Another CPU may be renaming the thread. That one then has it judged again. */
+static void judge(struct cw_thread *thread)
+{
+	uintptr_t irq = cw_spin_lock(&lock);
+	unsigned left_out = 0;
+
+	for (unsigned recorder = 1; recorder < 1 << RECORDERS; recorder *= 2) {
+		struct cw_span list = cw_span_of(filter_of(recorder)->threads);
+
+		if (cw_span_size(list) && !cw_list_has_thread(list, thread->id, thread->name))
+			left_out |= recorder;
+	}
+	thread->left_out = (uint8_t)left_out;
+	cw_store(&thread->judged_by, generation);
+	cw_spin_unlock(&lock, irq);
+}
+
+void cw_filter_follow_thread(struct cw_cpu *cpu)
+{
+	struct cw_options *options = &cpu->options;
+	struct cw_thread *thread = cpu->thread;
+	unsigned left_out = options->left_out_of_cpu;
+
+	cw_assert_masked();
+	if (cw_load(&thread->judged_by) != options->generation)
+		judge(thread);
+	left_out |= thread->left_out;
+	if (thread->trap_depth || cpu->irq_depth)
+		left_out |= options->left_out_of_interrupts;
+
+	options->left_out = (uint8_t)left_out;
+	if (left_out & CW_LEFT_OUT_OF_GRAPH) {
+		options->floor = UINT64_MAX;
+		options->stale = 0;
+	} else {
+		options->floor = cw_scope_at(options->first_scope, CW_LEVEL_DEEPEST);
+		options->stale = options->first_scope & -GENERATION;
+	}
+}
+
+/* A thread that is running on another CPU keeps its old verdict until it is next switched in. */
+void cw_thread_rename(struct cw_thread *thread, const char *name)
+{
+	uintptr_t irq;
+
+	cw_thread_set_name(thread, name);
+	if (!CW_CONSOLE || !cw_system.port)
+		return;
+	irq = cw_spin_lock(&lock);
+	cw_store(&thread->judged_by, generation - 1);
+	cw_spin_unlock(&lock, irq);
+
+	irq = cw_irq_save();
+	if (cw_this_cpu()->lanes)
+		follow_with_profile(cw_this_cpu());
+	cw_irq_restore(irq);
 }

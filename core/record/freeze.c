@@ -46,7 +46,7 @@ static void clean_trace(void)
 		clean(ring->start, (size_t)(end - ring->start) * CW_SLOT_SIZE);
 		if (tallies)
 			clean(tallies,
-			      sizeof(*tallies) + tallies->size * sizeof(*tallies->entries));
+			      sizeof(*tallies) + (size_t)tallies->size * sizeof(*tallies->entries));
 	}
 	clean(header, cw_header_size(&header->is));
 	clean(&cw_system, sizeof(cw_system));
@@ -85,7 +85,7 @@ bool cw_freeze_after(uint64_t ticks)
 
 bool cw_freeze_if_due(void)
 {
-	if (cw_is_before(cw_clock(), cw_load(&freeze_at)))
+	if (cw_ticks_between(cw_load(&freeze_at), cw_clock()) < 0)
 		return false;
 	/* The caller may be a trampoline, and port.clean_cache is ordinary C. */
 	cw_hook_call_saving_fp(NULL, NULL, cw_freeze);

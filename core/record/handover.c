@@ -4,13 +4,14 @@
 #include "record/reader.h"
 
 #define SLOTS_PER_HAND_OVER 256
-#define SPARE_SLOTS	    4 /* for the scratch slot and the notes around a gap */
+#define SPARE_SLOTS	    6 /* for the scratch slot, a record's last words, and a gap's notes */
 
 static uint64_t room_in(const struct cw_ring *ring)
 {
 	/* [room-found] Pairs with the release in drain_ring(). */
-	uint64_t used = cw_ring_newest_end(ring) - cw_load_acquire(&ring->drained) + SPARE_SLOTS;
+	uint64_t used = cw_ring_newest_end(ring) - cw_load_acquire(&ring->drained);
 
+	used += SPARE_SLOTS + cw_ring_spoilt_by_words(ring);
 	return used < cw_ring_capacity(ring) ? cw_ring_capacity(ring) - used : 0;
 }
 

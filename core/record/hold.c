@@ -6,6 +6,7 @@
 #include "base/lock.h"
 #include "base/print.h"
 #include "base/system.h"
+#include "record/clock.h"
 #include "record/handover.h"
 #include "record/hold.h"
 #include "record/recording.h"
@@ -19,11 +20,34 @@ void cw_buffers_follow(struct cw_cpu *cpu)
 
 	cw_for_each_lane(cpu, ring) {
 		if (stops & CW_STOP_HELD && (!CW_SMP || ring->is_open))
-			cw_ring_close(ring);
+			cw_ring_close(cpu, ring);
 	}
 	if (!stops && !cw_is_streaming())
 		cw_ring_open(cpu, cpu->lanes);
 	cw_ring_set_limit(cpu, cpu->lanes);
+}
+
+static void follow_and_answer(struct cw_cpu *cpu)
+{
+	cw_buffers_follow(cpu);
+	if (CW_SMP)
+		cw_store(&cpu->answered_at, cw_clock());
+}
+
+/* Each CPU reads its clock between two readings here, which shows any that differs. */
+static int have_all_follow(void)
+{
+	uint64_t asked_at = CW_SMP ? cw_clock() : 0;
+	int error;
+
+	cw_for_each_cpu(cpu) {
+		if (CW_SMP)
+			cw_store(&cpu->answered_at, asked_at);
+	}
+	error = cw_cpus_run(follow_and_answer);
+	if (CW_SMP && !error)
+		cw_clocks_compare(asked_at, cw_clock());
+	return error;
 }
 
 /* An idle ring was closed by the command that left it so, unless that one failed. */
@@ -41,11 +65,12 @@ int cw_buffers_hold(void)
 	unsigned stops = cw_stops_add(CW_STOP_HELD);
 
 	cw_assert_locked();
+	cw_clock_check_rate();
 	/* This saves a round of IPIs. */
 	if (CW_SMP && are_all_closed(stops))
 		return 0;
 	/* [rings-held] */
-	return cw_cpus_run(cw_buffers_follow);
+	return have_all_follow();
 }
 
 int cw_buffers_release(void)
@@ -59,7 +84,7 @@ int cw_buffers_release(void)
 	cw_stops_remove(CW_STOP_HELD | (idle ? 0 : CW_STOP_IDLE));
 	if (CW_SMP && cw_load(&cw_stops))
 		return 0;
-	return cw_cpus_run(cw_buffers_follow);
+	return have_all_follow();
 }
 
 int cw_reading_begin(void)

@@ -1,174 +1,233 @@
 /*
- * profile.c: calls and times per function, in fixed memory.
+ * profile.c: times calls for the profile, where the trampolines of <callwake/profile.inc> cannot.
  *
- * Each ring has a table, which only its CPU writes, with interrupts masked. A call is tallied as it
- * ends; whoever reads the profile adds those that are still open. Its own time is its duration,
- * less what its thread's `accounted` has grown by.
+ * A call is tallied as it ends; whoever reads the profile adds those that are still open. Its own
+ * time is its duration, less what its thread's `accounted` has grown by. All times are on a clock
+ * that stands still while the tracer runs.
  */
 #include "base/assert.h"
 #include "base/atomic.h"
-#include "base/cpus.h"
-#include "base/error.h"
-#include "base/header.h"
-#include "base/inline.h"
-#include "base/memory.h"
+#include "base/overhead.h"
 #include "base/system.h"
-#include "base/thread.h"
-#include "hook/return.h"
 #include "format/isa.h"
-#include "patch/text.h"
+#include "record/calibrate.h"
+#include "record/open_call.h"
 #include "record/profile.h"
-#include "record/recorder.h"
 #include "record/recording.h"
-#include "record/ring.h"
+#include "record/stops.h"
+#include "record/tallies.h"
 
-/* The words under a call's top frame, as cw_profile_trampoline writes them too. */
-enum word {
-	ENTERED,
-	ACCOUNTED,
-	PROFILED,
-};
-
-#define CALL_FRAMES	 (1 + CW_WIDE_FRAMES)
-#define SPARE_TALLIES	 64 /* for functions of modules that come later */
-#define NMI_LANE_DIVISOR 16
-
-/* Under the command lock. */
-static struct cw_profile_tables current;
-
-static unsigned filter_bit(uintptr_t resume)
+/* NULL if there is none, in which case the call counts as lost. */
+static struct cw_tally *count_in(struct cw_cpu *cpu, uintptr_t resume)
 {
-	return (resume >> CW_PROFILED_SHIFT) % 64;
-}
-
-static CW_HOT struct cw_tally *probe(struct cw_tallies *table, uint32_t site)
-{
-	uint32_t index = (uint32_t)((uint64_t)(site * 0x9e3779b1u) * table->size >> 32);
-	struct cw_tally *tally = &table->entries[index];
-
-	while (__builtin_expect(tally->site != site, 0) && tally->site) {
-		if (++tally == &table->entries[table->size])
-			tally = table->entries;
-	}
-	return tally;
-}
-
-/* NULL if the table is full. One tally always stays free, to end a search. */
-static CW_HOT struct cw_tally *tally_of(struct cw_tallies *table, uintptr_t resume)
-{
-	uint32_t site = cw_site_word(resume, CW_KIND_ENTRY);
-	struct cw_tally *tally = probe(table, site);
-
-	if (__builtin_expect(tally->site == site, 1))
-		return tally;
-	if (!table->room)
-		return NULL;
-	table->room--;
-	tally->shortest = UINT64_MAX;
-	tally->site = site;
-	return tally;
-}
-
-static void count_untimed(uintptr_t resume)
-{
-	uintptr_t irq = cw_irq_save();
-	struct cw_tallies *table = cw_ring_tallies(cw_this_cpu()->ring);
-	struct cw_tally *tally = table ? tally_of(table, resume) : NULL;
+	struct cw_tallies *table = cw_ring_tallies(cpu->ring);
+	struct cw_tally *tally = table ? cw_tally_of(table, resume) : NULL;
 
 	if (tally && tally->untimed < UINT32_MAX)
-		tally->untimed++;
-	else if (table)
+		return tally;
+	if (table)
 		cw_add(&table->lost, 1);
-	cw_irq_restore(irq);
+	return NULL;
 }
 
-static void enter(struct cw_hook *hook, struct cw_regs *regs)
+static void count_open_call(struct cw_cpu *cpu, const struct cw_thread *thread,
+			    const struct cw_frame *frame)
 {
-	struct cw_thread *thread = cw_this_thread();
-	uint64_t words[CW_SAVED_WORDS];
-	struct cw_frame *frame;
-	uintptr_t irq;
+	struct cw_tally *tally;
+	struct cw_tally open;
 
-	(void)hook;
-	if (cw_load(&cw_stops) & CW_STOPS_PROFILE)
+	if (!cw_tally_open_call(&cw_system, thread, frame, 0, &open))
 		return;
-	if (!cw_return_has_room(thread, CALL_FRAMES)) {
-		count_untimed(regs->pc);
-		return;
+	tally = count_in(cpu, frame->site);
+	if (tally)
+		cw_tally_add(tally, &open);
+}
+
+/* Outermost first, since a call's own time ends where the next one in it begins. */
+static void cut_open_calls(struct cw_cpu *cpu, struct cw_thread *thread)
+{
+	/* A return that was interrupted goes on to read this, and so comes to C. */
+	const uint64_t never = cw_clock() + (UINT64_C(3) << (CW_NESTED_BIT - 1));
+
+	for (struct cw_frame *frame = thread->bottom + 1; frame <= thread->top; frame++) {
+		if (cw_frame_kind(frame) != CW_FRAME_PROFILE)
+			continue;
+		count_open_call(cpu, thread, frame);
+		cw_return_keep_values(frame, &never, 1);
+		frame->sp = cw_frame_sp(frame) | CW_FRAME_CUT;
 	}
-
-	irq = cw_irq_save();
-	words[ACCOUNTED] = thread->accounted;
-	words[ENTERED] = cw_clock();
-	cw_irq_restore(irq);
-	words[PROFILED] = thread->profiled;
-	frame = cw_return_reserve(thread, CALL_FRAMES);
-	cw_return_keep_wide(frame - 1, words, 0);
-	cw_return_hook(frame, CW_FRAME_PROFILE, regs, regs->pc);
-	thread->profiled |= UINT64_C(1) << filter_bit(frame->site);
 }
 
-static bool is_counted(const struct cw_frame *frame)
+void cw_profile_settle(struct cw_cpu *cpu, struct cw_thread *thread)
 {
-	return cw_frame_kind(frame) == CW_FRAME_PROFILE &&
-	       !cw_is_before(cw_frame_wide(frame - 1, ENTERED), cw_load(&cw_system.profile_began));
+	/* [epoch-found] Pairs with the add in cw_profile_cut(). */
+	uint32_t epoch = cw_load_acquire(&cw_system.profile_epoch);
+
+	cw_assert_masked();
+	/* An NMI may have come in the middle of a return. */
+	if (thread->profile_epoch == epoch || cpu->ring != cpu->lanes)
+		return;
+	cut_open_calls(cpu, thread);
+	thread->profile_epoch = epoch;
 }
 
-static bool is_recursive(const struct cw_thread *thread, const struct cw_frame *frame)
+void cw_profile_give_up(struct cw_cpu *cpu, struct cw_thread *thread)
 {
-	for (const struct cw_frame *outer = frame - CALL_FRAMES; outer > thread->bottom; outer--) {
-		if (outer->site == frame->site && is_counted(outer))
+	cw_profile_settle(cpu, thread);
+	cut_open_calls(cpu, thread);
+}
+
+static bool is_counting(const struct cw_cpu *cpu)
+{
+	return !(cw_load(&cw_stops) & CW_STOPS_BY_USER) &&
+	       !(cpu->options.left_out & CW_LEFT_OUT_OF_PROFILE);
+}
+
+/* NMIs have a table of their own, which only C uses. */
+void cw_profile_follow(struct cw_cpu *cpu)
+{
+	struct cw_tallies *table = NULL;
+
+	cw_profile_settle(cpu, cpu->thread);
+	if (is_counting(cpu) && cpu->ring == cpu->lanes)
+		table = cw_ring_tallies(cpu->ring);
+	if (table == cw_load(&cpu->tallies))
+		return;
+	cw_store(&cpu->tallies, table);
+	/*
+	 * [tallies-before-epoch] Pairs with the fence in cw_profile_cut(): we see its epoch, or it
+	 * takes this table away.
+	 */
+	cw_fence();
+	if (!is_counting(cpu) || cpu->thread->profile_epoch != cw_load(&cw_system.profile_epoch))
+		cw_store(&cpu->tallies, NULL);
+}
+
+bool cw_profile_check_ticks(int64_t ticks)
+{
+	if (ticks >= -CW_ROUNDING_TICKS)
+		return true;
+	cw_set_bits(&cw_system.flags, CW_DUMP_CLOCK_STEPPED);
+	cw_profile_cut(0);
+	return false;
+}
+
+static bool is_in_call_of(const struct cw_thread *thread, uintptr_t resume)
+{
+	for (const struct cw_frame *frame = thread->top; frame > thread->bottom; frame--) {
+		if (frame->site == resume && cw_frame_kind(frame) == CW_FRAME_PROFILE)
 			return true;
 	}
 	return false;
 }
 
-static CW_HOT void add_call(struct cw_thread *thread, const struct cw_frame *frame,
-			    struct cw_tallies *table, uint64_t now)
+void cw_profile_hook_return(struct cw_thread *thread, struct cw_regs *regs)
 {
-	uint64_t ticks = now - cw_frame_wide(frame - 1, ENTERED);
-	uint64_t accounted = cw_frame_wide(frame - 1, ACCOUNTED) + ticks;
-	int64_t self = (int64_t)(accounted - thread->accounted);
-	struct cw_tally *tally = tally_of(table, frame->site);
+	uint64_t bit = UINT64_C(1) << (regs->pc >> CW_PROFILED_SHIFT) % 64;
+	uint64_t is_nested = thread->profiled & bit && is_in_call_of(thread, regs->pc);
+	uint64_t now = cw_overhead_catch_up(thread);
+	const uint64_t values[] = { cw_without(thread->profile_overhead, now) +
+					    (is_nested << CW_NESTED_BIT),
+				    thread->accounted, thread->profiled, is_nested,
+				    thread->profile_overhead };
+	struct cw_frame *frame = cw_return_reserve(thread, CW_PROFILED_FRAMES);
 
-	thread->accounted = accounted;
-	if (!tally) {
-		cw_add(&table->lost, 1);
-		return;
-	}
-	tally->timed++;
-	/* An NMI between the reads of the clock and of `accounted` can leave less than nothing. */
-	if (__builtin_expect(self >= 0, 1))
-		tally->self += (uint64_t)self;
-	if (ticks < tally->shortest)
-		tally->shortest = ticks;
-	if (ticks > tally->longest)
-		tally->longest = ticks;
-	if (!(thread->profiled >> filter_bit(frame->site) & 1) || !is_recursive(thread, frame))
-		tally->total += ticks;
+	cw_return_keep_values(frame, values, CW_PROFILED_VALUES);
+	cw_return_hook(frame, CW_FRAME_PROFILE, regs, regs->pc);
+	thread->profiled |= bit;
+	if (is_nested)
+		cw_slow_path_adjust(thread, cw_load(&cw_slow_costs.nested));
 }
 
-static uintptr_t end_call(struct cw_thread *thread, struct cw_frame *frame,
-			  struct cw_tallies *table, uint64_t now)
+static void count_unhooked(struct cw_cpu *cpu, uintptr_t resume)
 {
-	thread->profiled = cw_frame_wide(frame - 1, PROFILED);
-	if (!cw_is_before(cw_frame_wide(frame - 1, ENTERED), cw_load(&cw_system.profile_began)))
-		add_call(thread, frame, table, now);
-	return cw_return_pop(thread, frame, CALL_FRAMES);
+	struct cw_tally *tally = count_in(cpu, resume);
+
+	if (!tally)
+		return;
+	tally->untimed++;
+	cw_ring_tallies(cpu->ring)->unhooked++;
+}
+
+static void enter(struct cw_hook *hook, struct cw_regs *regs)
+{
+	uintptr_t irq = cw_irq_save();
+	struct cw_cpu *cpu = cw_this_cpu();
+
+	(void)hook;
+	cw_profile_follow(cpu);
+	if (is_counting(cpu)) {
+		if (cw_return_has_room(cpu->thread, CW_PROFILED_FRAMES))
+			cw_profile_hook_return(cpu->thread, regs);
+		else
+			count_unhooked(cpu, regs->pc);
+	}
+	cw_irq_restore(irq);
+}
+
+static void add_call(struct cw_cpu *cpu, const struct cw_frame *frame, struct cw_tally *call)
+{
+	const struct cw_tallies *table = cw_ring_tallies(cpu->ring);
+	struct cw_tally *tally = count_in(cpu, frame->site);
+
+	if (!tally)
+		return;
+	if (cw_call_value(frame, CW_PROFILED_IS_NESTED)) {
+		call->nested = call->timed ? call->total : 0;
+		call->total = 0;
+		call->open = 0;
+		call->overhead = 0;
+	}
+	/* As the trampolines do; see cw_tally_finished(). */
+	call->overhead += call->timed * (table->costs.call - table->costs.inside);
+	cw_tally_add(tally, call);
+}
+
+/* One that is left without returning is not timed, but the time that it took is still its own. */
+static void end_call(struct cw_cpu *cpu, struct cw_thread *thread, const struct cw_frame *frame,
+		     bool returned)
+{
+	uint64_t now = cw_overhead_catch_up(thread);
+	uint64_t overhead = thread->profile_overhead - cw_call_value(frame, CW_PROFILED_OVERHEAD);
+	int64_t ticks = cw_ticks_between(cw_profiled_entered(frame),
+					 cw_without(thread->profile_overhead, now));
+	uint64_t accounted = cw_call_value(frame, CW_PROFILED_ACCOUNTED) + (uint64_t)ticks;
+	struct cw_tally call = { .untimed = 1 };
+
+	if (cw_profile_check_ticks(ticks + (int64_t)(overhead >> CW_COST_SHIFT))) {
+		call = (struct cw_tally){ .untimed = !returned,
+					  .timed = returned,
+					  .self = (int64_t)(accounted - thread->accounted),
+					  .shortest = ticks,
+					  .longest = ticks,
+					  .total = ticks,
+					  .overhead = overhead,
+					  .open = returned ? 0 : ticks };
+		thread->accounted = accounted;
+	}
+	add_call(cpu, frame, &call);
 }
 
 size_t cw_profile_returned(struct cw_thread *thread, struct cw_frame *frame, struct cw_exit exit)
 {
 	uintptr_t irq = cw_irq_save();
-	struct cw_tallies *table = cw_ring_tallies(cw_this_cpu()->ring);
+	struct cw_cpu *cpu = cw_this_cpu();
 
-	thread->profiled = cw_frame_wide(frame - 1, PROFILED);
-	if (is_counted(frame) && exit.result && table)
-		add_call(thread, frame, table, cw_clock());
-	else if (is_counted(frame))
-		count_untimed(frame->site);
+	cw_profile_follow(cpu);
+	cw_profile_settle(cpu, thread);
+	if (cw_frame_kind(frame) == CW_FRAME_PROFILE)
+		end_call(cpu, thread, frame, exit.result);
+	/* It has ended, so no interrupt may be charged to it before it is popped. */
+	frame->sp = cw_frame_sp(frame) | CW_FRAME_CUT;
 	cw_irq_restore(irq);
-	return CALL_FRAMES;
+	return cw_cut_returned(thread, frame, exit);
+}
+
+size_t cw_cut_returned(struct cw_thread *thread, struct cw_frame *frame, struct cw_exit exit)
+{
+	(void)exit;
+	thread->profiled = cw_call_value(frame, CW_PROFILED_FILTER);
+	return CW_PROFILED_FRAMES;
 }
 
 void cw_profile_charge(struct cw_thread *thread, struct cw_absence absence)
@@ -181,91 +240,11 @@ void cw_profile_charge(struct cw_thread *thread, struct cw_absence absence)
 		return;
 	while (frame > thread->bottom && cw_frame_kind(frame) != CW_FRAME_PROFILE)
 		frame--;
-	tally = is_counted(frame) ? tally_of(table, frame->site) : NULL;
+	tally = frame > thread->bottom ? cw_tally_of(table, frame->site) : NULL;
 	if (tally) {
 		tally->absence.interrupted += absence.interrupted;
 		tally->absence.switched_out += absence.switched_out;
 	}
-}
-
-static size_t room_for(const struct cw_ring *ring, size_t functions)
-{
-	if (!CW_SMP || ring->lane == CW_LANE_MAIN)
-		return functions + SPARE_TALLIES;
-	if (ring->lane == CW_LANE_NMI && cw_system.port->reports_nmis)
-		return functions / NMI_LANE_DIVISOR + SPARE_TALLIES;
-	return 0;
-}
-
-/* At most two thirds full. */
-static size_t entries_for(size_t room)
-{
-	return room + room / 2 + 1;
-}
-
-static size_t table_size(size_t room)
-{
-	return sizeof(struct cw_tallies) + entries_for(room) * sizeof(struct cw_tally);
-}
-
-static size_t size_of_tables(size_t functions)
-{
-	size_t size = 0;
-
-	cw_for_each_ring(cw_system.header, ring)
-		size += table_size(room_for(ring, functions));
-	return size;
-}
-
-static void empty_tables(char *tables, size_t functions)
-{
-	size_t words = size_of_tables(functions) / sizeof(uint64_t);
-
-	/* Volatile, or this would become a call of our memset(), which goes byte by byte. */
-	for (size_t i = 0; i < words; i++)
-		((volatile uint64_t *)tables)[i] = 0;
-	cw_for_each_ring(cw_system.header, ring) {
-		struct cw_tallies *table = (struct cw_tallies *)tables;
-
-		table->end_call = end_call;
-		table->room = (uint32_t)room_for(ring, functions);
-		table->size = (uint32_t)entries_for(table->room);
-		tables += table_size(table->room);
-	}
-}
-
-static void publish_tables(void)
-{
-	char *next = current.memory;
-
-	cw_for_each_ring(cw_system.header, ring) {
-		/*
-		 * [tallies-published] Pairs with the acquire in cw_ring_tallies(), and with the
-		 * trampolines' loads through this address.
-		 */
-		cw_store_release(&ring->tallies, (struct cw_tallies *)next);
-		next += table_size(room_for(ring, current.functions));
-	}
-}
-
-/* The tables are taken from the rings meanwhile, so that they can be emptied with interrupts on. */
-int cw_profile_clear(void)
-{
-	/* Calls go uncounted while the tables are away, so first see that every CPU answers. */
-	int error = current.memory ? cw_cpus_fence() : 0;
-
-	if (error || !current.memory)
-		return error;
-	cw_for_each_ring(cw_system.header, ring)
-		cw_store(&ring->tallies, NULL);
-	/* [tallies-left] */
-	error = cw_cpus_fence() ?: cw_await_lockless_readers();
-	if (!error) {
-		empty_tables(current.memory, current.functions);
-		cw_store(&cw_system.profile_began, cw_clock());
-	}
-	publish_tables();
-	return error;
 }
 
 struct cw_hook cw_profile_hook = {
@@ -274,125 +253,3 @@ struct cw_hook cw_profile_hook = {
 	.trampoline = CW_TRAMPOLINE_PROFILE,
 	.recorder = CW_SOURCE_PROFILE,
 };
-
-int cw_profile_allocate(struct cw_profile_tables *tables, size_t functions)
-{
-	size_t size = size_of_tables(functions);
-
-	cw_assert_locked();
-	*tables = (struct cw_profile_tables){ .memory = cw_alloc(size), .functions = functions };
-	if (!tables->memory)
-		return cw_fail(CW_ENOMEM,
-			       "a profile of %zu functions needs %zu bytes from port.alloc",
-			       functions, size);
-	empty_tables(tables->memory, functions);
-	return 0;
-}
-
-void cw_profile_swap(void *context)
-{
-	struct cw_profile_tables *tables = context;
-	struct cw_profile_tables previous = current;
-
-	current = *tables;
-	current.was_in_use = true;
-	*tables = previous;
-	cw_store(&cw_system.profile_began, cw_clock());
-	publish_tables();
-}
-
-/* Tables are used with interrupts masked, so an IPI round outlasts the last use of an old one. */
-void cw_profile_free(const struct cw_profile_tables *tables)
-{
-	/* [old-tallies-left] */
-	if (tables->was_in_use && cw_system.port->free && cw_cpus_fence())
-		return;
-	cw_free(tables->memory);
-}
-
-/* A search stops at a free tally, so each that follows a freed one may have to move up. */
-static void free_dead_tallies(struct cw_tallies *table)
-{
-	size_t index = (size_t)(probe(table, 0) - table->entries);
-
-	for (size_t left = table->size; left; left--, index = (index + 1) % table->size) {
-		struct cw_tally *tally = &table->entries[index];
-		uint32_t site = tally->site;
-		struct cw_tally *place;
-
-		if (!site)
-			continue;
-		tally->site = 0;
-		place = site == CW_TALLY_DEAD ? NULL : probe(table, site);
-		if (place != tally) {
-			if (place)
-				*place = *tally;
-			*tally = (struct cw_tally){ .site = 0 };
-		}
-		if (place)
-			place->site = site;
-		else
-			table->room++;
-	}
-}
-
-static void free_own_dead_tallies(struct cw_cpu *cpu)
-{
-	struct cw_ring *nmi_ring = &cpu->lanes[CW_LANE_NMI];
-	struct cw_tallies *nmi_table;
-	struct cw_tallies *full_table;
-
-	free_dead_tallies(cw_ring_tallies(cpu->lanes));
-	if (!CW_SMP)
-		return;
-
-	/* NMIs cannot be masked. Meanwhile they get a table with no room, which counts them. */
-	full_table = cw_ring_tallies(&cpu->lanes[CW_LANE_NESTED]);
-	nmi_table = cw_exchange(&nmi_ring->tallies, full_table);
-	free_dead_tallies(nmi_table);
-	(void)cw_exchange(&nmi_ring->tallies, nmi_table);
-}
-
-/*
- * Or the next module at that address would inherit the counts. Only a table's own CPU may move its
- * tallies; one that is offline or late keeps the dead ones, which no reader sees, until next time.
- */
-void cw_profile_forget(const struct cw_range *range)
-{
-	uint32_t first = cw_site_word(range->start, 0);
-
-	cw_assert_locked();
-	if (!current.memory || cw_cpus_fence())
-		return;
-	cw_for_each_ring(cw_system.header, ring) {
-		for (size_t i = 0; i < ring->tallies->size; i++) {
-			struct cw_tally *tally = &ring->tallies->entries[i];
-			uint32_t site = cw_peek(&tally->site);
-
-			if (site && (site - first) >> CW_SITE_SHIFT < range->size)
-				cw_store(&tally->site, CW_TALLY_DEAD);
-		}
-	}
-	cw_cpus_run(free_own_dead_tallies);
-}
-
-static bool add_open_calls(struct cw_thread *thread, void *context)
-{
-	struct cw_tally *sum = context;
-
-	for (const struct cw_frame *frame = cw_load(&thread->top); frame > thread->bottom; frame--)
-		sum->untimed +=
-			is_counted(frame) && cw_site_word(frame->site, CW_KIND_ENTRY) == sum->site;
-	return false;
-}
-
-void cw_profile_sum(uintptr_t resume, struct cw_tally *sum, bool with_open_calls)
-{
-	*sum = (struct cw_tally){ .site = cw_site_word(resume, CW_KIND_ENTRY) };
-	cw_for_each_ring(cw_system.header, ring) {
-		if (ring->tallies)
-			cw_tally_add(sum, probe(ring->tallies, sum->site));
-	}
-	if (with_open_calls)
-		cw_threads_any(add_open_calls, sum);
-}

@@ -14,8 +14,8 @@ uint64_t cw_ring_newest_end(const struct cw_ring *ring)
 /* The slot after the newest record is scratch: a restarted trampoline may have written to it. */
 uint64_t cw_ring_oldest(const struct cw_ring *ring)
 {
-	uint64_t oldest =
-		cw_load(&ring->laps) ? cw_ring_newest_end(ring) - cw_ring_capacity(ring) + 1 : 0;
+	uint64_t kept = cw_ring_capacity(ring) - 1 - cw_ring_spoilt_by_words(ring);
+	uint64_t oldest = cw_load(&ring->laps) ? cw_ring_newest_end(ring) - kept : 0;
 
 	/* Only the host trims a ring, and it compiles this file in full. */
 	return CW_RETENTION && ring->trimmed > oldest ? ring->trimmed : oldest;
@@ -37,14 +37,19 @@ const struct cw_slot *cw_reader_newer(const struct cw_ring *ring)
 
 static bool find_nearest(struct cw_header *header, struct cw_place *place, bool older)
 {
+	uint64_t nearest = 0;
+
 	place->slot = NULL;
 	cw_for_each_ring(header, ring) {
 		const struct cw_slot *slot = older ? cw_reader_older(ring) : cw_reader_newer(ring);
+		uint64_t time = slot ? cw_ring_time_at(ring, ring->reader.number - older) : 0;
 
-		if (!slot || (place->slot && cw_is_before(slot->time, place->slot->time) == older))
+		if (!slot || (place->slot &&
+			      (cw_ticks_apart(nearest, time, header->clock_bits) < 0) == older))
 			continue;
 		place->ring = ring;
 		place->slot = slot;
+		nearest = time;
 	}
 	return place->slot != NULL;
 }
@@ -62,6 +67,18 @@ bool cw_readers_find_newer(struct cw_header *header, struct cw_place *place)
 const struct cw_slot *cw_ring_at(const struct cw_ring *ring, uint64_t number)
 {
 	return &ring->start[number % cw_ring_capacity(ring)];
+}
+
+uint64_t cw_ring_time_at(const struct cw_ring *ring, uint64_t number)
+{
+	uint64_t oldest = cw_ring_oldest(ring);
+	uint64_t end = cw_ring_newest_end(ring);
+
+	while (number > oldest && !cw_slot_has_time(cw_ring_at(ring, number)))
+		number--;
+	while (number + 1 < end && !cw_slot_has_time(cw_ring_at(ring, number)))
+		number++;
+	return cw_ring_at(ring, number)->time;
 }
 
 void cw_reader_step_back(const struct cw_ring *ring, struct cw_reader *reader)

@@ -10,6 +10,14 @@ static inline uint64_t cw_ring_capacity(const struct cw_ring *ring)
 	return (uint64_t)(ring->end - ring->start);
 }
 
+/* A trampoline that was restarted may have left words on top of the oldest records. */
+static inline unsigned cw_ring_spoilt_by_words(const struct cw_ring *ring)
+{
+	return CW_CONSOLE && cw_load(&ring->has_words) && cw_ring_capacity(ring) > CW_MAX_WORDS
+		       ? CW_MAX_WORDS
+		       : 0;
+}
+
 /* Whether a record says which thread runs after it. */
 static inline bool cw_slot_names_thread(const struct cw_slot *slot)
 {
@@ -20,6 +28,9 @@ uint64_t cw_ring_oldest(const struct cw_ring *ring);
 uint64_t cw_ring_newest_end(const struct cw_ring *ring);
 
 const struct cw_slot *cw_ring_at(const struct cw_ring *ring, uint64_t number);
+
+/* A word has the time of the record that it adds to, or if that is gone, of the next. */
+uint64_t cw_ring_time_at(const struct cw_ring *ring, uint64_t number);
 
 static inline uint64_t cw_ring_events_made(const struct cw_ring *ring)
 {

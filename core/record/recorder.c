@@ -6,14 +6,15 @@
  */
 #include "base/assert.h"
 #include "base/atomic.h"
+#include "base/cpus.h"
 #include "base/system.h"
-#include "base/thread.h"
 #include "hook/return.h"
 #include "hook/set.h"
 #include "hook/subscribe.h"
 #include "format/isa.h"
 #include "patch/key.h"
 #include "patch/log.h"
+#include "record/calibrate.h"
 #include "record/hold.h"
 #include "record/recorder.h"
 #include "record/recording.h"
@@ -92,20 +93,14 @@ enum cw_recorder cw_recorder_at(const struct cw_site *site)
 	return CW_RECORDER_OFF;
 }
 
-/* Forgets the interrupts and switches that were under way when the trace points went off. */
-static bool reset_timing(struct cw_thread *thread, void *unused)
-{
-	(void)unused;
-	thread->irq_depth = 0;
-	thread->left_at = 0;
-	return false;
-}
-
 /* The trace points are on while anything is. */
 static int switch_trace_points(void)
 {
-	if (CW_CONSOLE && cw_recording.sources && !cw_recorder_key.value)
-		cw_threads_any(reset_timing, NULL);
+	/* An interrupt may have begun before they went off, and ended after. */
+	if (CW_CONSOLE && cw_recording.sources && !cw_recorder_key.value) {
+		cw_for_each_cpu(cpu)
+			cw_store(&cpu->irq_depth, 0);
+	}
 	return cw_key_change(&cw_recorder_key, cw_recording.sources != 0);
 }
 
@@ -139,6 +134,20 @@ static int move_sites(struct cw_change *change)
 	return error;
 }
 
+static int hold_and_move(struct cw_recorder_change *request, struct cw_change *change)
+{
+	int error = cw_buffers_hold();
+
+	if (error)
+		return error;
+	if (CW_CONSOLE && request->swap_marks)
+		request->swap_marks(request->context);
+	error = move_sites(change);
+	if (CW_CONSOLE && request->swap_marks && !change->took_effect)
+		request->swap_marks(request->context);
+	return error;
+}
+
 /* The rings stand still meanwhile, so that all functions start and stop at one instant. */
 int cw_recorder_select(struct cw_recorder_change *request)
 {
@@ -151,13 +160,15 @@ int cw_recorder_select(struct cw_recorder_change *request)
 	cw_assert_locked();
 	if (error)
 		return error;
-	error = cw_buffers_hold() ?: move_sites(&change);
+	error = hold_and_move(request, &change);
 	if (!change.took_effect)
 		return finish(error);
 
 	request->took_effect = true;
 	if (CW_CONSOLE && request->commit)
-		request->commit(request->context);
+		error = request->commit(request->context) ?: error;
+	else if (CW_CONSOLE)
+		cw_calibrate(recorder, NULL);
 	hooks[recorder] = hook;
 	cw_recording.sources |= recorder;
 	if (rival && !rival->sites)
@@ -175,11 +186,31 @@ static int unhook(unsigned recorder)
 	return error;
 }
 
+/* The second cut is for the calls that began while their sites were being switched off. */
+static int unhook_profile(void)
+{
+	int error;
+
+	if (!CW_CONSOLE || !(cw_recording.sources & CW_SOURCE_PROFILE))
+		return 0;
+	cw_profile_cut(cw_clock());
+	error = unhook(CW_SOURCE_PROFILE);
+	cw_profile_cut(cw_clock());
+	return error;
+}
+
+int cw_profile_off(void)
+{
+	return finish(cw_buffers_hold() ?: unhook_profile());
+}
+
 int cw_recorders_off(void)
 {
 	int error = cw_buffers_hold();
 
-	for (unsigned recorder = 1; recorder <= CW_LAST_RECORDER && !error; recorder *= 2)
+	if (CW_CONSOLE && !error)
+		error = unhook_profile();
+	for (unsigned recorder = 1; recorder <= CW_RECORDER_GRAPH && !error; recorder *= 2)
 		error = unhook(recorder);
 	if (!error)
 		cw_recording.sources &= ~CW_SOURCE_MARKS;

@@ -45,7 +45,10 @@ cw_return_handler cw_graph_returned;
 struct cw_recorder_change {
 	struct cw_hook *hook;
 	struct cw_selection selection;
-	void (*commit)(void *context); /* if set, runs when the change takes effect */
+
+	/* For a recorder with options. Both run while the rings are held. */
+	void (*swap_marks)(void *context); /* before the change, and again if that fails */
+	int (*commit)(void *context);	   /* once it has taken effect */
 	void *context;
 	bool took_effect; /* which it can have done despite an error */
 };
@@ -53,6 +56,7 @@ struct cw_recorder_change {
 /* Under the command lock. */
 int cw_recorder_select(struct cw_recorder_change *request);
 int cw_recorders_off(void);
+int cw_profile_off(void);
 int cw_sources_set(unsigned sources);
 enum cw_recorder cw_recorder_at(const struct cw_site *site);
 struct cw_hook *cw_recorder_hook(unsigned recorder); /* the last one, or NULL */

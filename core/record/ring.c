@@ -20,6 +20,14 @@ static bool is_recording(void)
 	return !stops;
 }
 
+/* So that a trampoline needs only one check for a record and all its words. */
+static struct cw_slot *leave_room_for_words(const struct cw_ring *ring, struct cw_slot *limit)
+{
+	if (!CW_CONSOLE || !cw_load(&ring->has_words))
+		return limit;
+	return limit - ring->start > CW_MAX_WORDS ? limit - CW_MAX_WORDS : ring->start;
+}
+
 void cw_ring_set_limit(const struct cw_cpu *cpu, struct cw_ring *ring)
 {
 	struct cw_slot *limit = NULL;
@@ -27,7 +35,8 @@ void cw_ring_set_limit(const struct cw_cpu *cpu, struct cw_ring *ring)
 	cw_assert_masked();
 	/* Nothing else of a closed ring may be read: it may be held, and a command changing it. */
 	if (ring->is_open)
-		limit = cw_is_streaming() ? cw_stream_hand_over(ring) : ring->end;
+		limit = leave_room_for_words(ring, cw_is_streaming() ? cw_stream_hand_over(ring)
+								     : ring->end);
 	if (cpu->thread->silent || cw_load(&cw_stops))
 		limit = NULL;
 	if (CW_SMP && limit == cw_load(&ring->limit))
@@ -52,9 +61,8 @@ static bool may_wrap(const struct cw_ring *ring)
 }
 
 /* The adds are atomic because nested NMIs share a ring, one that has no slots. */
-static bool append(struct cw_ring *ring, uint32_t what, uint32_t detail, bool has_room)
+static bool append(struct cw_ring *ring, struct cw_slot record, bool has_room)
 {
-	struct cw_slot record = { cw_clock(), what, detail };
 	bool is_event = cw_slot_is_event(&record);
 	struct cw_slot *slot = ring->next;
 
@@ -62,7 +70,7 @@ static bool append(struct cw_ring *ring, uint32_t what, uint32_t detail, bool ha
 	cw_add_masked(&ring->changes, 1);
 	if (!is_event)
 		cw_add_masked(&ring->notes, 1);
-	if ((uint8_t)what == cw_note_word(CW_NOTE_UNHOOKED, 0))
+	if (cw_slot_is_note(&record, CW_NOTE_UNHOOKED))
 		cw_add_masked(&ring->unhooked, 1);
 
 	has_room = has_room && (slot != ring->end || may_wrap(ring));
@@ -72,8 +80,8 @@ static bool append(struct cw_ring *ring, uint32_t what, uint32_t detail, bool ha
 	}
 	if (has_room) {
 		slot->time = record.time;
-		slot->what = what;
-		slot->detail = detail;
+		slot->what = record.what;
+		slot->detail = record.detail;
 		/* [record-committed] Pairs with the acquire in cw_ring_newest_end(). */
 		cw_store_release(&ring->next, slot + 1);
 	} else {
@@ -86,22 +94,46 @@ static bool append(struct cw_ring *ring, uint32_t what, uint32_t detail, bool ha
 	return has_room;
 }
 
-static void note_thread(struct cw_ring *ring, enum cw_note type, const struct cw_thread *next)
+static bool append_note(struct cw_ring *ring, enum cw_note type, uint32_t value, uint32_t detail)
 {
-	uint32_t detail = next->runs << CW_THREAD_ID_BITS | next->id;
+	return append(ring, (struct cw_slot){ cw_clock(), cw_note_word(type, value), detail },
+		      true);
+}
 
-	if (append(ring, cw_note_word(type, ring->thread), detail, true))
-		cw_store(&ring->thread, next->id);
+static void append_word(struct cw_ring *ring, enum cw_value which, uint64_t value)
+{
+	append(ring, (struct cw_slot){ value, cw_note_word(CW_NOTE_WORD, which), 0 }, true);
+}
+
+/* Adds to the newest record what the thread's hidden calls have cost since its last one. */
+static void report_hidden(struct cw_ring *ring, struct cw_thread *thread)
+{
+	if (!CW_CONSOLE || thread->reported == thread->overhead)
+		return;
+	if (cw_peek(&cw_recording.sources) & CW_RECORDER_GRAPH)
+		append_word(ring, CW_VALUE_HIDDEN, thread->overhead - thread->reported);
+	thread->reported = thread->overhead;
+}
+
+static bool note_thread(struct cw_ring *ring, enum cw_note type, const struct cw_thread *next)
+{
+	if (!append_note(ring, type, ring->thread, next->runs << CW_THREAD_ID_BITS | next->id))
+		return false;
+	cw_store(&ring->thread, next->id);
+	return true;
 }
 
 void cw_ring_open(const struct cw_cpu *cpu, struct cw_ring *ring)
 {
 	cw_assert_masked();
-	if (!cw_exchange_masked(&ring->is_open, true))
-		note_thread(ring, CW_NOTE_START, cpu->thread);
+	if (cw_exchange_masked(&ring->is_open, true))
+		return;
+	note_thread(ring, CW_NOTE_START, cpu->thread);
+	if (CW_CONSOLE)
+		cpu->thread->reported = cpu->thread->overhead;
 }
 
-void cw_ring_close(struct cw_ring *ring)
+void cw_ring_close(const struct cw_cpu *cpu, struct cw_ring *ring)
 {
 	/*
 	 * [ring-closed] Before the note, which an NMI must not run into. The records come first;
@@ -113,9 +145,10 @@ void cw_ring_close(struct cw_ring *ring)
 
 	cw_assert_masked();
 	/* A frozen ring stays exactly as it is. */
-	if (was_open && !(stops & CW_STOP_FROZEN))
-		append(ring, cw_note_word(CW_NOTE_STOP, ring->thread), is_streaming && !stops,
-		       true);
+	if (was_open && !(stops & CW_STOP_FROZEN) &&
+	    append_note(ring, CW_NOTE_STOP, ring->thread, is_streaming && !stops) &&
+	    ring == cpu->ring && !is_streaming)
+		report_hidden(ring, cpu->thread);
 	if (was_open && is_streaming)
 		cw_stream_hand_over(ring);
 }
@@ -131,13 +164,13 @@ static bool follow_stops(const struct cw_cpu *cpu, struct cw_ring *ring)
 	if (open)
 		cw_ring_open(cpu, ring);
 	else
-		cw_ring_close(ring);
+		cw_ring_close(cpu, ring);
 	cw_ring_set_limit(cpu, ring);
 	return recording;
 }
 
 /* A record that finds its ring closed while recording is on is dropped, and counted. */
-static bool put_at_limit(struct cw_cpu *cpu, uint32_t what, uint32_t detail)
+static bool put_at_limit(struct cw_cpu *cpu, struct cw_slot record, bool is_timed)
 {
 	bool may_be_silenced = cpu->thread->silent && !cpu->thread->trap_depth;
 	struct cw_ring *ring = cpu->ring;
@@ -145,20 +178,54 @@ static bool put_at_limit(struct cw_cpu *cpu, uint32_t what, uint32_t detail)
 
 	if (!follow_stops(cpu, ring) || cw_is_silenced(cpu->thread))
 		return false;
-	kept = append(ring, what, detail, ring->is_open && !may_be_silenced);
+	/* Only now, or it would be older than the note that opened the ring. */
+	if (is_timed)
+		record.time = cw_clock();
+	kept = append(ring, record, ring->is_open && !may_be_silenced);
 	cw_ring_set_limit(cpu, ring);
 	return kept;
 }
 
-bool cw_ring_put(struct cw_cpu *cpu, uint32_t what, uint32_t detail)
+/* The trampolines' shortcut, for shared functions, which make every record in C. */
+static bool is_below_limit(const struct cw_ring *ring)
 {
-	struct cw_ring *ring = cpu->ring;
+	return CW_CONSOLE && cw_load(&ring->next) < cw_load(&ring->limit);
+}
+
+bool cw_ring_add_value(struct cw_cpu *cpu, enum cw_value which, uint64_t value)
+{
+	const struct cw_slot word = { value, cw_note_word(CW_NOTE_WORD, which), 0 };
 
 	cw_assert_masked();
-	/* The trampolines' shortcut, for recorders with options, which make every record in C. */
-	if (CW_CONSOLE && cw_load(&ring->next) < cw_load(&ring->limit))
-		return append(ring, what, detail, true);
-	return put_at_limit(cpu, what, detail);
+	if (is_below_limit(cpu->ring))
+		return append(cpu->ring, word, true);
+	return put_at_limit(cpu, word, false);
+}
+
+bool cw_ring_put(struct cw_cpu *cpu, uint32_t what, uint32_t detail)
+{
+	struct cw_thread *thread = cpu->thread;
+	bool kept;
+
+	cw_assert_masked();
+	if (is_below_limit(cpu->ring))
+		kept = append(cpu->ring, (struct cw_slot){ cw_clock(), what, detail }, true);
+	else
+		kept = put_at_limit(cpu, (struct cw_slot){ 0, what, detail }, true);
+	if (kept)
+		report_hidden(cpu->ring, thread);
+	return kept;
+}
+
+bool cw_ring_is_recording(struct cw_cpu *cpu)
+{
+	cw_assert_masked();
+	if (cw_load(&cpu->ring->limit))
+		return true;
+	if (!follow_stops(cpu, cpu->ring))
+		return false;
+	cw_ring_set_limit(cpu, cpu->ring);
+	return true;
 }
 
 void cw_ring_note_switch(struct cw_cpu *cpu, const struct cw_thread *next)
@@ -166,8 +233,13 @@ void cw_ring_note_switch(struct cw_cpu *cpu, const struct cw_thread *next)
 	struct cw_ring *ring = cpu->ring;
 
 	cw_assert_masked();
-	if (follow_stops(cpu, ring) && ring->is_open && ring->thread != next->id)
-		note_thread(ring, CW_NOTE_SWITCH, next);
+	if (!follow_stops(cpu, ring) || !ring->is_open || ring->thread == next->id ||
+	    !note_thread(ring, CW_NOTE_SWITCH, next))
+		return;
+	report_hidden(ring, cpu->thread);
+	/* The count of runs wraps, so by itself it cannot prove that none is missing. */
+	if (CW_SMP && next->last_cpu != cpu->id)
+		append_word(ring, CW_VALUE_LAST_CPU, next->last_cpu);
 }
 
 void cw_ring_catch_up(struct cw_cpu *cpu)

@@ -9,6 +9,7 @@
 
 /* Writing to this CPU's ring, with interrupts masked. False unless the record was kept. */
 bool cw_ring_put(struct cw_cpu *cpu, uint32_t what, uint32_t detail);
+bool cw_ring_is_recording(struct cw_cpu *cpu); /* if so, the fast paths get their limit back */
 void cw_ring_note_switch(struct cw_cpu *cpu, const struct cw_thread *next);
 void cw_ring_catch_up(struct cw_cpu *cpu); /* before a note that no recorder makes */
 
@@ -25,7 +26,7 @@ static inline bool cw_ring_note(struct cw_cpu *cpu, enum cw_note type, uint32_t 
 
 /* A closed ring is in a gap, and takes no records. Either call does nothing the second time. */
 void cw_ring_open(const struct cw_cpu *cpu, struct cw_ring *ring);
-void cw_ring_close(struct cw_ring *ring);
+void cw_ring_close(const struct cw_cpu *cpu, struct cw_ring *ring);
 void cw_ring_set_limit(const struct cw_cpu *cpu, struct cw_ring *ring);
 
 /* Whether the running code is known to be a silent thread's own. Some ports cannot tell. */
@@ -36,7 +37,7 @@ static inline bool cw_is_silenced(const struct cw_thread *thread)
 }
 
 /* These add to the record before, in the same stretch of masked interrupts. */
-void cw_ring_add_value(struct cw_cpu *cpu, unsigned which, uint64_t value);
+bool cw_ring_add_value(struct cw_cpu *cpu, enum cw_value which, uint64_t value);
 void cw_ring_add_text(struct cw_cpu *cpu, const char *text);
 void cw_ring_add_stack(struct cw_cpu *cpu, const struct cw_stack *stack);
 

@@ -162,5 +162,6 @@ struct cw_dump cw_dump_of_this_boot(struct cw_chunk *chunk, cw_writer *write)
 		.header = cw_system.header,
 		.system = &cw_system,
 		.threads_any = cw_threads_any,
+		.now = CW_CONSOLE ? cw_clock() : 0,
 	};
 }

@@ -9,6 +9,7 @@
 #include "hook/dispatch.h"
 #include "hook/return.h"
 #include "hook/subscribe.h"
+#include "record/filter.h"
 #include "record/freeze.h"
 #include "record/recorder.h"
 #include "record/recording.h"
@@ -179,10 +180,12 @@ static void test_entry(struct cw_hook *hook, struct cw_regs *regs)
 	test(trigger, &hit);
 }
 
+#define SAVED_AT_ENTRY(resume, time) { resume, (uint32_t)(time), (uint32_t)((time) >> 32) }
+
 static void await_return(struct cw_hook *hook, struct cw_regs *regs)
 {
 	uint64_t now = cw_clock();
-	const uintptr_t saved[CW_SAVED_WORDS] = { regs->pc, (uint32_t)now, (uint32_t)(now >> 32) };
+	const uintptr_t saved[CW_SAVED_WORDS] = SAVED_AT_ENTRY(regs->pc, now);
 
 	if (cw_return_has_room(cw_this_thread(), CW_CALLBACK_FRAMES))
 		cw_hook_await_return(hook, regs, regs->pc, saved);
@@ -196,10 +199,27 @@ static void test_return(struct cw_hook *hook, struct cw_return *call)
 	struct hit hit = { call->saved[0], CW_VALUE_RESULT, call->result, NULL, call };
 
 	if (trigger->is.subject == CW_ON_DURATION) {
+		int64_t ticks = cw_ticks_between((uint64_t)call->saved[2] << 32 | call->saved[1],
+						 cw_clock());
+
+		/* The clock has stepped back. */
+		if (ticks < 0)
+			return;
 		hit.which = CW_VALUE_ELAPSED;
-		hit.value = cw_clock() - ((uint64_t)call->saved[2] << 32 | call->saved[1]);
+		hit.value = (uint64_t)ticks;
 	}
 	test(trigger, &hit);
+}
+
+size_t cw_watched_returned(struct cw_thread *thread, struct cw_frame *frame, struct cw_exit exit)
+{
+	const uintptr_t saved[CW_SAVED_WORDS] =
+		SAVED_AT_ENTRY(frame->site, cw_call_value(frame, 0));
+
+	if (exit.result)
+		cw_hook_test_duration(thread, frame, exit, saved);
+	cw_graph_returned(thread, frame, exit);
+	return CW_VALUE_FRAMES(1);
 }
 
 __attribute__((noinline)) static struct trigger *find_trigger(int number)
@@ -229,6 +249,25 @@ static int check_trigger(const struct cw_trigger *is)
 	if (!find_trigger(0))
 		return cw_fail(CW_ENOMEM, "at most %u triggers can be set", CW_MAX_TRIGGERS);
 	return 0;
+}
+
+/* Gives each trigger its times in ticks, and the trampolines the least of its durations. */
+void cw_triggers_follow_rate(void)
+{
+	uint64_t shortest = UINT64_MAX;
+
+	for (struct trigger *trigger = triggers; trigger < triggers + CW_MAX_TRIGGERS; trigger++) {
+		uint64_t ticks = cw_ns_to_ticks((uint64_t)trigger->is.operand);
+
+		if (!trigger->number)
+			continue;
+		trigger->after_ticks = cw_ns_to_ticks(trigger->is.after_ns);
+		trigger->operand = trigger->is.subject == CW_ON_DURATION ? (int64_t)ticks
+									 : trigger->is.operand;
+		if (trigger->hook.tests_duration && ticks < shortest)
+			shortest = ticks;
+	}
+	cw_filter_watch(shortest);
 }
 
 static int update_sources(void)
@@ -264,16 +303,16 @@ int cw_trigger_attach(const struct cw_trigger *is, const struct cw_selection *se
 			  .returned = at_return ? test_return : NULL,
 			  .data = types_of,
 			  .flags = CW_HOOK_NO_FP,
-			  .built_in = true },
+			  .built_in = true,
+			  .tests_duration = is->subject == CW_ON_DURATION &&
+					    is->comparison >= CW_GREATER_OR_EQUAL },
 		.number = last_number + 1,
 	};
 	trigger->is = *is;
-	trigger->after_ticks = cw_ns_to_ticks(is->after_ns);
-	trigger->operand = is->operand;
-	if (is->subject == CW_ON_DURATION)
-		trigger->operand = (int64_t)cw_ns_to_ticks((uint64_t)is->operand);
+	cw_triggers_follow_rate();
 
-	error = update_sources() ?: cw_hook_attach_selection(&trigger->hook, selection);
+	error = trigger->hook.tests_duration ? cw_filters_publish() : 0;
+	error = error ?: update_sources() ?: cw_hook_attach_selection(&trigger->hook, selection);
 	/* After a time-out it may be on its way in, and stays to be listed and removed. */
 	if (error && !trigger->hook.sites) {
 		trigger->number = 0;
@@ -291,7 +330,8 @@ int cw_trigger_detach(int number)
 	if (error)
 		return error;
 	trigger->number = 0;
-	return update_sources();
+	cw_triggers_follow_rate();
+	return update_sources() ?: (trigger->hook.tests_duration ? cw_filters_publish() : 0);
 }
 
 bool cw_trigger_next(struct cw_trigger_state *state)

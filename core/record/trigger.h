@@ -5,6 +5,7 @@
 #include <callwake/hook.h>
 #include <callwake/trigger.h>
 
+#include "hook/return.h"
 #include "site/selection.h"
 
 struct cw_trigger_state {
@@ -22,5 +23,9 @@ int cw_trigger_attach(const struct cw_trigger *trigger, const struct cw_selectio
 		      cw_types_of *types_of);
 int cw_trigger_detach(int number);
 bool cw_trigger_next(struct cw_trigger_state *state); /* the next above state->number */
+void cw_triggers_follow_rate(void); /* of the clock; cw_filters_publish() must follow */
+
+/* In any context, for a call that `graph` recorded beside a trigger on its duration. */
+cw_return_handler cw_watched_returned;
 
 #endif

@@ -24,7 +24,8 @@ bool cw_ring_is_valid(const struct cw_ring *ring)
 
 	return start <= next && next <= end && (start | next | end) % CW_SLOT_SIZE == 0 &&
 	       ring->lane < CW_LANES && (start < end || !ring->laps) && ring->laps <= UINT32_MAX &&
-	       ring->notes <= cw_ring_newest_end(ring) + ring->dropped + ring->changes % 2;
+	       ring->notes <= cw_ring_newest_end(ring) + ring->dropped + ring->changes % 2 +
+				      cw_ring_spoilt_by_words(ring);
 }
 
 bool cw_ring_is_inside(const struct cw_ring *ring, const struct cw_header *header)
@@ -37,16 +38,17 @@ bool cw_ring_is_inside(const struct cw_ring *ring, const struct cw_header *heade
 struct neighbourhood {
 	const struct cw_ring *ring;
 	uint64_t slack;
+	unsigned clock_bits;
 	uint64_t number;
 	uint64_t first;
 	uint64_t end;
 };
 
-static struct neighbourhood around(const struct cw_ring *ring, uint64_t number, uint64_t slack)
+static struct neighbourhood around(struct neighbourhood near, uint64_t number)
 {
-	struct neighbourhood near = { ring, slack, number, cw_ring_oldest(ring),
-				      cw_ring_newest_end(ring) };
-
+	near.number = number;
+	near.first = cw_ring_oldest(near.ring);
+	near.end = cw_ring_newest_end(near.ring);
 	if (number - near.first > NEIGHBOURS)
 		near.first = number - NEIGHBOURS;
 	if (near.end - number > NEIGHBOURS)
@@ -56,11 +58,13 @@ static struct neighbourhood around(const struct cw_ring *ring, uint64_t number, 
 
 static bool is_out_of_order(const struct neighbourhood *near, uint64_t other)
 {
-	uint64_t older = other < near->number ? other : near->number;
-	uint64_t newer = other < near->number ? near->number : other;
+	const struct cw_slot *older =
+		cw_ring_at(near->ring, other < near->number ? other : near->number);
+	const struct cw_slot *newer =
+		cw_ring_at(near->ring, other < near->number ? near->number : other);
 
-	return cw_is_before(cw_ring_at(near->ring, newer)->time + near->slack,
-			    cw_ring_at(near->ring, older)->time);
+	return cw_slot_has_time(older) && cw_slot_has_time(newer) &&
+	       cw_ticks_apart(older->time, newer->time + near->slack, near->clock_bits) < 0;
 }
 
 static unsigned count_conflicts(struct neighbourhood near)
@@ -76,15 +80,18 @@ static unsigned count_conflicts(struct neighbourhood near)
  * Slots have no checksum, so a stale or decayed one shows only by its time. Of two records that
  * are out of order, the one that conflicts with more of its neighbours is to blame.
  */
-bool cw_record_is_valid(const struct cw_ring *ring, uint64_t number, uint64_t clock_hz)
+bool cw_record_is_valid(const struct cw_header *header, const struct cw_ring *ring, uint64_t number)
 {
+	const struct neighbourhood all = { .ring = ring,
+					   .slack = header->is.clock_hz / 100000 + 1,
+					   .clock_bits = header->clock_bits };
 	const struct cw_slot *slot = cw_ring_at(ring, number);
-	struct neighbourhood near = around(ring, number, clock_hz / 100000 + 1);
+	struct neighbourhood near = around(all, number);
 	unsigned conflicts = count_conflicts(near);
 
 	for (uint64_t other = near.first; conflicts && other < near.end; other++) {
 		if (is_out_of_order(&near, other) &&
-		    count_conflicts(around(ring, other, near.slack)) <= conflicts)
+		    count_conflicts(around(all, other)) <= conflicts)
 			return false;
 	}
 	return cw_slot_kind(slot) != CW_KIND_NOTE || cw_note_type(slot) < CW_NOTE_TYPES;

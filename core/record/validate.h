@@ -8,6 +8,7 @@ bool cw_header_is_valid(const struct cw_header *header);
 bool cw_ring_is_valid(const struct cw_ring *ring);
 bool cw_ring_is_inside(const struct cw_ring *ring, const struct cw_header *header);
 bool cw_names_are_valid(const struct cw_names *names, size_t size);
-bool cw_record_is_valid(const struct cw_ring *ring, uint64_t number, uint64_t clock_hz);
+bool cw_record_is_valid(const struct cw_header *header, const struct cw_ring *ring,
+			uint64_t number);
 
 #endif

@@ -120,7 +120,7 @@ static int write_words(uintptr_t at, const uint32_t *words, size_t count)
 
 static int write_veneers(uintptr_t at)
 {
-	for (unsigned which = 0; which < CW_TRAMPOLINES; which++) {
+	for (unsigned which = 0; which < CW_FIRST_TRAMPOLINES; which++) {
 		uint32_t words[CW_VENEER_WORDS];
 		int error;
 

@@ -12,10 +12,12 @@
 /* The bits of a site's `marks`. Two selections that are in use at once need different ones. */
 enum cw_site_mark {
 	CW_SITE_SELECTED = 1 << 0,
-	CW_SITE_SELECTED_TOO = 1 << 1, /* for a command that takes two lists of functions */
-	CW_SITE_KEPT = 1 << 2,	       /* for a selection that outlasts its command */
-	CW_SITE_WAS_HELD = 1 << 3,     /* these two let a change of subscribers be undone */
-	CW_SITE_WAS_DISPLACED = 1 << 4,
+	CW_SITE_SELECTED_SECOND = 1 << 1, /* for a command that takes several lists of functions */
+	CW_SITE_SELECTED_THIRD = 1 << 2,
+	CW_SITE_KEPT_SECOND = 1 << 3, /* for such lists, once they outlast their command */
+	CW_SITE_KEPT_THIRD = 1 << 4,
+	CW_SITE_WAS_HELD = 1 << 5, /* these two let a change of subscribers be undone */
+	CW_SITE_WAS_DISPLACED = 1 << 6,
 };
 
 struct cw_selection {

@@ -103,6 +103,11 @@ static CW_FOLDS uintptr_t cw_site_call(const struct cw_site *site)
 	return cw_site_saver(site) + cw_isa.saver_size;
 }
 
+static CW_FOLDS uintptr_t cw_site_resume(const struct cw_site *site)
+{
+	return cw_site_call(site) + cw_isa.insn_size;
+}
+
 /* range.c. Sites are numbered by ascending address. These work in any context. */
 size_t cw_site_count(void);
 size_t cw_sites_below(uint32_t offset);

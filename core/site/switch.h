@@ -17,7 +17,9 @@ static CW_FOLDS uintptr_t cw_range_trampoline(const struct cw_range *range,
 					      enum cw_trampoline which)
 {
 	if (CW_MODULES && cw_isa.veneer != NULL && range->veneers)
-		return range->veneers + sizeof(uint32_t[CW_VENEER_WORDS]) * which;
+		return range->veneers +
+		       sizeof(uint32_t[CW_VENEER_WORDS]) *
+			       (which < CW_FIRST_TRAMPOLINES ? which : CW_TRAMPOLINE_COMMON);
 	return cw_trampolines[which];
 }
 

@@ -22,14 +22,14 @@
 #include "patch/patcher.h"
 #include "patch/text.h"
 #include "record/mapping.h"
-#include "record/profile.h"
+#include "record/tallies.h"
 #include "record/validate.h"
 #include "site/site.h"
 #include "symbol/deferred.h"
 
 #define RECORDABLE_SPAN (UINT64_C(1) << 30)
 
-_Static_assert(CW_VENEERS_SIZE >= CW_TRAMPOLINES * CW_VENEER_WORDS * sizeof(uint32_t),
+_Static_assert(CW_VENEERS_SIZE >= CW_FIRST_TRAMPOLINES * CW_VENEER_WORDS * sizeof(uint32_t),
 	       "the veneers must fit");
 
 static struct cw_mapping *find_loaded(const char *name)

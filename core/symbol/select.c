@@ -3,7 +3,6 @@
 #include "base/lock.h"
 #include "format/span.h"
 #include "hook/subscribe.h"
-#include "record/profile.h"
 #include "record/recorder.h"
 #include "record/recording.h"
 #include "site/site.h"
@@ -28,7 +27,7 @@ int cw_select_chosen(struct cw_recorder_change *change, struct cw_span patterns)
 	return error;
 }
 
-int cw_select_matching(struct cw_hook *hook, struct cw_span patterns)
+static int select_matching(struct cw_hook *hook, struct cw_span patterns)
 {
 	struct cw_recorder_change change = { hook,
 					     .selection = CW_EMPTY_SELECTION(CW_SITE_SELECTED) };
@@ -42,7 +41,7 @@ static int trace(struct cw_hook *hook, const char *patterns)
 					     .selection = CW_EMPTY_SELECTION(CW_SITE_SELECTED) };
 
 	if (CW_NAMES)
-		return cw_select_matching(hook, cw_span_of(patterns));
+		return select_matching(hook, cw_span_of(patterns));
 	return cw_choose_by_number(patterns, &change.selection) ?: cw_recorder_select(&change);
 }
 
@@ -59,33 +58,6 @@ int cw_trace_function(const char *patterns)
 int cw_trace_graph(const char *patterns)
 {
 	return lock_and_trace(patterns, &cw_graph_hook);
-}
-
-int cw_select_profile(struct cw_span patterns)
-{
-	struct cw_profile_tables tables;
-	struct cw_recorder_change change = {
-		.hook = &cw_profile_hook,
-		.selection = CW_EMPTY_SELECTION(CW_SITE_SELECTED),
-		.commit = cw_profile_swap,
-		.context = &tables,
-	};
-	int error = cw_choose(patterns, &change.selection);
-
-	if (!error)
-		error = cw_profile_allocate(&tables, cw_selection_count(&change.selection));
-	if (error)
-		return error;
-	error = cw_select_chosen(&change, patterns);
-	cw_profile_free(&tables);
-	return error;
-}
-
-int cw_profile(const char *patterns)
-{
-	if (!CW_CONSOLE)
-		return cw_left_out(CW_CONSOLE);
-	return cw_lock() ?: cw_unlock(cw_select_profile(cw_span_of(patterns)));
 }
 
 int cw_trace_marks(void)

@@ -48,6 +48,8 @@ static bool just_switched; /* this CPU must do something before another gets a t
 static uint64_t now;
 
 const struct cw_window cw_restart_windows[1];
+extern const struct cw_window cw_restart_windows_end[1]
+	__attribute__((alias("cw_restart_windows")));
 const char cw_return_trampoline[1];
 
 void __wrap_cw_assert_failed(const char *function, const char *complaint);

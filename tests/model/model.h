@@ -36,7 +36,7 @@ enum kept {
 	KEPT_COUNT
 };
 
-#define HEAP_SIZE (80 * 1024ul)
+#define HEAP_SIZE (128 * 1024ul)
 
 void *kept_across_runs(enum kept which, size_t size);
 int model_order(int order, const char *file, int line);

@@ -4,7 +4,8 @@
 OUT ?= build/tests/model/$(ARCH)
 
 LAYERS := $(filter-out symbol console,$(strip $(file <core/layers)))
-LIBRARY := $(filter-out $(addprefix core/base/,image.c only_cpu.c) core/format/bytes.c, \
+LIBRARY := $(filter-out $(addprefix core/base/,image.c only_cpu.c) core/format/bytes.c \
+	$(addprefix core/record/,calibrate.c rig.c), \
 	$(wildcard $(LAYERS:%=core/%/*.c) arch/$(ARCH)/patch/*.c)) \
 	tests/model/inlined.c
 MODEL := $(filter-out $(LIBRARY),$(wildcard tests/model/*.c)) tests/model/$(ARCH)/rules.c

@@ -70,8 +70,8 @@ RELAXED = {
     "handed-over": ("stream", DATA_RACE),
     "hand-over-found": ("stream", DATA_RACE),
     "room-made": ("stream", DATA_RACE),
-    "filter-published": ("filters", DATA_RACE),
-    "filter-found": ("filters", DATA_RACE),
+    "epoch-before-tallies": ("profile-cut", "goes on counting"),
+    "tallies-before-epoch": ("profile-cut", "goes on counting"),
     "tallies-published": ("profile", DATA_RACE),
     "tallies-found": ("profile", DATA_RACE),
 }
@@ -153,9 +153,7 @@ REWRITTEN = {
     "readers-shut-out": ("aarch64", "rings", "", DATA_RACE),
     "readers-awaited": ("aarch64", "rings", "error = 0;", DATA_RACE),
     "freeze-enters": ("aarch64", "rings", "clean_trace(); if (0)", DATA_RACE),
-    "filter-takes-turns": ("aarch64", "filters",
-                           "struct cw_filter *next = "
-                           "&filters[recorder - 1].versions[~generation % 2];", DATA_RACE),
+    "filter-written": ("aarch64", "filters", "*filter_of(recorder) = *filter; @", DATA_RACE),
     "tallies-left": ("aarch64", "profile", "error = 0;", DATA_RACE),
     "old-tallies-left": ("aarch64", "profile", "if (0)", DATA_RACE),
     "writers-awaited": ("aarch64", "freeze-dump", "while (0)", DATA_RACE),

@@ -10,15 +10,15 @@
 #define KEY_LABEL     ((uintptr_t)text + 112)
 #define JUMP_TABLE    ((uintptr_t)text + 128) /* twice, as RISC-V has it */
 #define ENTRY_SIZE    4
+#define ENTRY(n)      (JUMP_TABLE + (uintptr_t)(n) * ENTRY_SIZE)
 
 struct cw_key model_key;
 
 static struct cw_site sites[FUNCTIONS];
 static uintptr_t jumps[] = { KEY_SITE, KEY_LABEL, (uintptr_t)&model_key };
 
-const uintptr_t cw_trampolines[CW_TRAMPOLINES] = { JUMP_TABLE, JUMP_TABLE + ENTRY_SIZE,
-						   JUMP_TABLE + 2 * ENTRY_SIZE,
-						   JUMP_TABLE + 3 * ENTRY_SIZE };
+const uintptr_t cw_trampolines[CW_TRAMPOLINES] = { ENTRY(0), ENTRY(1), ENTRY(2), ENTRY(3),
+						   ENTRY(4), ENTRY(5), ENTRY(6) };
 
 struct cw_site_counts cw_site_counts = { .is_prepared = true, .usable = FUNCTIONS };
 

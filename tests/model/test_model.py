@@ -14,8 +14,8 @@ SEEDED = ["enable-all", "rendezvous-nmis", "trap-foreign", "grace", "shared", "h
           "mixed", "mixed-late"]
 # These patch little, and so are the same on every architecture.
 PORTABLE = ["rings", "rings-offline", "filters", "profile", "freeze", "freeze-later", "freeze-dump",
-            "deferred", "stream", "crash-stream", "crash-commands", "counts", "module", "threads",
-            "threads-crash"]
+            "profile-cut", "deferred", "stream", "crash-stream", "crash-commands", "counts",
+            "module", "threads", "threads-crash"]
 PATIENCE = 3000
 
 ANCHORS = find_anchors()

@@ -1,15 +1,21 @@
 /* tracing.c: the rings, the freeze, streams, crashes and the profile, under commands. */
 #include "firmware.h"
+#include "base/atomic.h"
+#include "base/cpus.h"
 #include "base/header.h"
 #include "base/lock.h"
 #include "base/system.h"
 #include "record/buffer.h"
+#include "record/calibrate.h"
 #include "record/filter.h"
+#include "record/filtered.h"
 #include "record/freeze.h"
 #include "record/hold.h"
 #include "record/profile.h"
 #include "record/recorder.h"
 #include "record/send.h"
+#include "record/stops.h"
+#include "record/tallies.h"
 
 #define COMMANDS     5
 #define SMALL_BUFFER 1024
@@ -18,7 +24,7 @@
 
 static bool commands_have_ended;
 
-static void select_first(struct cw_hook *hook, void (*commit)(void *context), void *context)
+static void select_first(struct cw_hook *hook, int (*commit)(void *context), void *context)
 {
 	struct cw_recorder_change change = { hook, select_functions(1), .commit = commit,
 					     .context = context };
@@ -56,6 +62,15 @@ static void call_meanwhile(void)
 	}
 }
 
+static void rename_and_call_meanwhile(void)
+{
+	while (!commands_have_ended) {
+		cw_thread_rename(cw_this_thread(), "caller");
+		numbered_call();
+		spin();
+	}
+}
+
 static void come_and_call_and_go(void)
 {
 	while (!commands_have_ended) {
@@ -76,18 +91,26 @@ static void freeze_meanwhile(void)
 	}
 }
 
-static void commit_filter(void *unused)
+static int commit_filter(void *unused)
 {
 	(void)unused;
 	cw_filter_set(CW_RECORDER_FUNCTION,
-		      &(struct cw_filter){ .cpus = { { 0, choose(2) } }, .cpu_ranges = 1 }, NULL);
+		      &(struct cw_filter){ .cpus = { { 0, choose(2) } }, .cpu_ranges = 1 },
+		      (struct cw_hidden_costs){ 0, 0 });
+	return cw_filters_publish();
 }
 
 static void filter_calls(void)
 {
 	must(cw_lock());
-	select_first(cw_filter_hook(CW_RECORDER_FUNCTION), commit_filter, NULL);
+	select_first(cw_filtered_hook(CW_RECORDER_FUNCTION), commit_filter, NULL);
 	cw_unlock(0);
+}
+
+static int commit_profile(void *tables)
+{
+	cw_profile_swap(tables);
+	return cw_filters_publish();
 }
 
 static void profile_calls(void)
@@ -95,8 +118,8 @@ static void profile_calls(void)
 	struct cw_profile_tables tables;
 
 	must(cw_lock());
-	must(cw_profile_allocate(&tables, 1));
-	select_first(&cw_profile_hook, cw_profile_swap, &tables);
+	must(cw_profile_allocate(&tables, 1, cw_calibrate_profile()));
+	select_first(&cw_profile_hook, commit_profile, &tables);
 	cw_profile_free(&tables);
 	cw_unlock(0);
 }
@@ -188,6 +211,28 @@ static void check_rings_are_stopped(void)
 	cw_for_each_ring(cw_system.header, ring) {
 		if (ring->limit)
 			violation("a ring goes on recording after a freeze");
+	}
+}
+
+static void cut_profile(void)
+{
+	cw_profile_cut(0);
+}
+
+/* As the next call does after a command has taken the table away. */
+static void renew_tallies(void)
+{
+	cpu_mask(true);
+	cw_store(&cw_this_cpu()->tallies, NULL);
+	cw_profile_follow(cw_this_cpu());
+	cpu_mask(false);
+}
+
+static void check_profile_is_cut(void)
+{
+	cw_for_each_cpu(cpu) {
+		if (cpu->tallies && cpu->thread->profile_epoch != cw_system.profile_epoch)
+			violation("a profile goes on counting calls from before a cut");
 	}
 }
 
@@ -340,11 +385,14 @@ const struct scenario tracing_scenarios[] = {
 	  .set_up = start_recording },
 	{ "rings-offline", TWO(change_rings, come_and_call_and_go), TICKING, .late_cpus = 1,
 	  .set_up = start_recording },
-	{ "filters", TWO(change_filters, call_meanwhile), TICKING, NMIS, .set_up = firmware_start },
+	{ "filters", TWO(change_filters, rename_and_call_meanwhile), TICKING, NMIS,
+	  .set_up = firmware_start },
 	{ "profile", THREE(change_profiles, call_meanwhile, freeze_meanwhile), TICKING, NMIS,
 	  .set_up = start_profile },
 	{ "freeze", TWO(freeze_once, renew_limit), .set_up = start_recording,
 	  .check_end = check_rings_are_stopped },
+	{ "profile-cut", TWO(cut_profile, renew_tallies), .set_up = start_profile,
+	  .check_end = check_profile_is_cut },
 	{ "freeze-later", TWO(freeze_much_later, check_not_frozen), .set_up = start_recording },
 	{ "freeze-dump", THREE(freeze_and_dump, call_busily, call_a_little), TICKING,
 	  .set_up = fill_small_ring },

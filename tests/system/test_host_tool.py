@@ -150,7 +150,7 @@ def test_the_reference_is_enough_to_decode(board):
         for caller in row["callers"]}
     ticks = sum(time * {ENTRY: -1, EXIT: 1}.get(what & 3, 0) for _, _, time, what, _ in records
                 if what & 3 != NOTE and name(what & ~3) == "outer")
-    assert 16 * ticks == run.functions["outer"]["total_ns"]
+    assert 16 * ticks == run.raw["outer"]["total_ns"]
 
 
 def build_id(image):
@@ -197,7 +197,7 @@ def test_unusable_input_names_the_cause(board, tmp_path):
 
 def test_times_add_up(board):
     rows = board.run("console", cpus=1, icount=True, commands="graph step_*",
-                     input="work\n" * 3 + "\x04").functions
+                     input="work\n" * 3 + "\x04").raw
     assert [rows[name]["calls"] for name in ("step_10", "step_b", "step_a")] == [3, 3, 3]
     assert rows["step_10"]["total_ns"] == sum(row["self_ns"] for row in rows.values())
     assert rows["step_10"]["min_ns"] > rows["step_a"]["max_ns"] >= rows["step_a"]["min_ns"] > 0

@@ -15,7 +15,7 @@ def test_slow_boot(board, tmp_path):
                                            "  }", "  init_network() {", "    thrd_sleep();", "  }",
                                            "}"]
     rows = {words[7]: list(map(float, words[:7]))
-            for words in map(str.split, profile.splitlines()[2:])}
+            for words in map(str.split, profile.splitlines()[3:])}
     calls, total, own, irq, switched = rows["wait_for_card"][:5]
     assert next(iter(rows)) == "wait_for_card" and calls == 2 and own > 29000 and irq > 0
     assert abs(total - own - irq - switched) < 0.01

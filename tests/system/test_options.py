@@ -133,7 +133,9 @@ def test_open_calls_are_in_a_profile_from_boot(board):
     assert run.calls == {"main": 1, "fs_mount": 1, "fs_read_table": 2}
     run = lab(board, "top", "dump", commands="profile main")
     assert re.search(r"^ +1 .* main$", run.text, re.M)
-    assert (run.functions["main"]["calls"], run.functions["main"]["total_ns"]) == (1, None)
+    row = run.functions["main"]
+    assert (row["calls"], row["timed"], row["max_ns"]) == (1, 0, None)
+    assert row["total_ns"] == row["open_ns"] > 0
 
 
 def check_unhooking(board, **options):

@@ -267,9 +267,9 @@ def test_claims_beyond_the_limits_are_refused(board):
         many.call(cpu, 1, 0, 1, "leaf")
     for time in range(65537):
         deep.add(0, 1, time, ENTRY, "leaf")
-    newer.version, fast.hz = 2, 10**12
+    newer.version, fast.hz = 3, 10**12
     for dump, message in [(many, "more than 1024 CPUs"), (deep, "more than 65536 deep"),
-                          (newer, "format 2, and this callwake reads format 1; update it"),
+                          (newer, "format 3, and this callwake reads"),
                           (fast, "makes no sense")]:
         done = tool("report", dump.image.path, "-", input=dump.text(), check=False)
         assert (done.returncode, done.stdout) == (2, "") and message in done.stderr

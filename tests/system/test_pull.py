@@ -10,10 +10,10 @@ from test_triggers import save_ram
 
 pytestmark = pytest.mark.arch("aarch64")
 
-# Offsets in layout 1.
+# Offsets in layout 2.
 SYSTEM_CPUS, SYSTEM_THREADS, SYSTEM_MAPPINGS, SYSTEM_TEXT_COUNT = 8, 16, 24, 40
-FIRST_RING, RING_TALLIES, TALLIES_SIZE = 192, 16, 8
-CPU_THREAD, CPU_NEXT, THREAD_TOP, THREAD_NEXT = 8, 24, 0, 48
+FIRST_RING, RING_NEXT, RING_TALLIES, TALLIES_SIZE = 192, 8, 32, 8
+CPU_THREAD, CPU_NEXT, THREAD_TOP, THREAD_NEXT = 8, 96, 24, 96
 WILD = 0xdead0000dead0000
 
 
@@ -58,7 +58,7 @@ def test_pull_leaves_out_what_makes_no_sense(board, tmp_path):
         ring = word(system) + FIRST_RING
         cpu, thread = word(system + SYSTEM_CPUS), word(system + SYSTEM_THREADS)
         for address, value, part in [
-            (ring, WILD, "a CPU's buffer"),
+            (ring + RING_NEXT, WILD, "a CPU's buffer"),
             (ring + RING_TALLIES, WILD, "the profile"),
             (word(ring + RING_TALLIES) + TALLIES_SIZE, 2**32 - 1, "the profile"),
             (cpu + CPU_NEXT, cpu, "the rest of the list of CPUs"),

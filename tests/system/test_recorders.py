@@ -73,8 +73,8 @@ def test_return_hooks(board):
     recursion = run.functions["t_recurse"]
     assert (recursion["calls"], recursion["timed"], run.number("unhooked")) == (700, 512, 188)
     assert recursion["total_ns"] == recursion["max_ns"] >= recursion["self_ns"]
-    assert run.functions["t_thrower"]["total_ns"] is None
-    assert run.functions["t_command"]["total_ns"] is None
+    for name in ("t_thrower", "t_command"):
+        assert (run.functions[name]["timed"], run.functions[name]["max_ns"]) == (0, None)
 
 
 def test_optimisers_change_neither_results_nor_counts(board):

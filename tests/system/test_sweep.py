@@ -7,9 +7,10 @@ import pytest
 END_OF_FILE = "\x04"
 NMI, EVERY_DISTURBANCE = 2, 7
 TRAMPOLINES = ["cw_function_trampoline", "cw_graph_trampoline", "cw_common_trampoline",
-               "cw_return_trampoline", "cw_profile_trampoline"]
+               "cw_return_trampoline", "cw_profile_trampoline", "cw_filtered_function_trampoline",
+               "cw_filtered_graph_trampoline", "cw_watched_graph_trampoline", "cw_filtered_return"]
 SLOW_PATHS = ["cw_this_thread", "cw_hook_dispatch", "cw_hook_call", "walk_list", "record_entry",
-              "cw_return_slow", "cw_ring_put"]
+              "cw_enter_slow", "cw_return_slow", "cw_ring_put"]
 
 
 def addresses(image, functions):
@@ -21,23 +22,17 @@ def sweep(image, points, mutation="none", status=0):
     return image.run(input=f"{mutation}\n{listing}{END_OF_FILE}", status=status, timeout=300)
 
 
-def counts_of(run):
-    return [tuple(map(int, pair)) for pair in re.findall(r": (\d+) calls, (\d+) in", run.text)]
-
-
 def traced(run):
     report = json.loads(run.decode("report", "--json", "--trace").stdout)
     return {row["name"]: row for row in report["functions"]}
 
 
 def traced_calls(run):
-    return {name: row["calls"] for name, row in traced(run).items()}
+    return {name: row["calls"] for name, row in traced(run).items() if name != "outer"}
 
 
 def calls_while_recording(run):
-    counts = counts_of(run)
-    return {name: counts[0][i] + counts[2][i] - counts[1][i]
-            for i, name in enumerate(["subject", "in_handler"])}
+    return {"subject": run.number("recorded"), "in_handler": run.number("recorded in handlers")}
 
 
 def check_sweep(image, required, also=()):
@@ -47,17 +42,21 @@ def check_sweep(image, required, also=()):
             in re.findall(r"^hits (\w+) (\d)$", run.text, re.M)}
     assert [hex(point) for point in points if hits[point] & required != required] == []
 
-    recorded = calls_while_recording(run)
     assert run.report["lost"] == 0
-    assert traced_calls(run) == recorded
-    assert traced(run)["subject"]["timed"] == recorded["subject"] // 2
-    before, after = counts_of(run)[-2:]
-    assert run.calls == {"subject": after[0] - before[0], "in_handler": after[1] - before[1]}
+    assert traced_calls(run) == calls_while_recording(run)
+    assert traced(run)["subject"]["timed"] == run.number("timed")
+    assert run.calls["subject"] == run.number("profiled")
+    assert run.calls["in_handler"] == run.number("profiled in handlers")
     assert hits[image.symbols["cw_profiled_return"].address] & required == required
 
     texts = {line.text for line in run.graph() if not line.text.startswith("/*")}
-    assert texts - {"in_handler() {"} == {"subject <-outer", "in_handler <-handle", "subject();",
-                                          "subject() {", "in_handler();", "}"}
+    shapes = {re.sub(r"\(.+\)", "()", re.sub(r" = \d+", "", text)) for text in texts}
+    assert shapes - {"in_handler() {"} == {"subject <-outer", "in_handler <-handle", "subject();",
+                                           "subject() {", "in_handler();", "outer() {", "outer();",
+                                           "}"}
+    values = re.findall(r"subject\((\d+), (\d+), (\d+).* = (\d+)", "\n".join(texts))
+    assert values and all((b, c, result) == ("2", "3", f"{int(a) * 100 + 23}")
+                          for a, b, c, result in values)
 
 
 def test_sweep(board):

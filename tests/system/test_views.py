@@ -2,7 +2,6 @@
 import collections
 import csv
 import functools
-import html
 import io
 import json
 import os
@@ -13,9 +12,9 @@ import subprocess
 import pytest
 
 from harness import TOOL, Board, execute, lab, need_packages, outline, parse_graph, tool
+from viewers import export, read_flame_graph, read_perfetto, read_trace_dat, trace_cmd_report
 
 pytestmark = pytest.mark.arch("aarch64")
-FLAMEGRAPH = "/usr/share/perl5/Devel/NYTProf/flamegraph.pl"
 NASTY = '=1;"a\\,\x1b[1m\u00e9\u009b'
 
 
@@ -106,27 +105,11 @@ def test_colour_is_for_terminals(board, tmp_path):
     os.close(slave)
 
 
-def export(run, name, tmp_path):
-    run.decode("export", "--format", name, "-o", tmp_path / name)
-    return tmp_path / name
-
-
-def summed(run, key):
+def summed(run, key, *options):
     sums = collections.Counter()
-    for row in run.report["functions"]:
+    for row in json.loads(run.decode("report", "--json", *options).stdout)["functions"]:
         sums[row["name"]] += row[key] or 0
     return sums
-
-
-def trace_cmd_report(path, *options):
-    need_packages("trace-cmd")
-    return execute("trace-cmd", "report", *options, "-i", path)
-
-
-def read_trace_dat(path):
-    done = trace_cmd_report(path, "-t", "-R")
-    assert not done.stderr and "FAILED" not in done.stdout
-    return done.stdout
 
 
 def test_trace_cmd_reads_the_same_calls(board, tmp_path):
@@ -141,7 +124,7 @@ def test_trace_cmd_reads_the_same_calls(board, tmp_path):
         name = symbols[int(function, 16)] if function.startswith("0x") else function.split(":")[-1]
         calls[name] += 1
         times[name] += int(ended, 0) - int(began, 0)
-    assert calls == summed(run, "timed") and times == summed(run, "total_ns")
+    assert calls == summed(run, "timed") and times == summed(run, "total_ns", "--raw")
     stamps = re.findall(r"(\d+\.\d{9}): funcgraph_exit:.*rettime=(\w+)", raw)
     assert all(int(stamp.replace(".", "")) == int(ended, 0) for stamp, ended in stamps)
 
@@ -150,60 +133,21 @@ def test_trace_cmd_reads_the_same_calls(board, tmp_path):
     assert "sched_switch" in text and "irq_handler_entry" in text and "counter: =1;" in text
 
 
-def read_flame_graph(path):
-    need_packages("libdevel-nytprof-perl")
-    done = execute("perl", FLAMEGRAPH, "--minwidth=0", path)
-    assert not done.stderr
-    widths = collections.Counter()
-    for name, count in re.findall(r"<title>(.*) \(([\d,]+) samples", done.stdout):
-        widths[html.unescape(name)] += int(count.replace(",", ""))
-    return widths
-
-
 def test_flame_graph_has_the_same_times(board, tmp_path):
     run = traced(board.name)
-    widths = read_flame_graph(export(run, "folded", tmp_path))
-    own = summed(run, "self_ns")
+    widths = read_flame_graph(export(run, "folded", tmp_path, "--raw"))
+    own = summed(run, "self_ns", "--raw")
     assert widths["all"] == sum(own.values()) and widths["leaf"] == own["leaf"]
     assert widths["other.c:twin"] + widths["subjects.c:twin"] == own["twin"]
 
 
-def fields(data):
-    """A protocol buffer message, as lists of values by field."""
-    found, at = collections.defaultdict(list), 0
-
-    def varint():
-        nonlocal at
-        value = shift = 0
-        while True:
-            value |= (data[at] & 0x7f) << shift
-            at, shift = at + 1, shift + 7
-            if data[at - 1] < 0x80:
-                return value
-
-    while at < len(data):
-        tag, value = varint(), varint()
-        if tag & 7 == 2:
-            value, at = data[at:at + value], at + value
-        found[tag >> 3].append(value)
-    return found
-
-
 def test_perfetto_slices_balance_and_add_up(board, tmp_path):
     run = traced(board.name)
-    names, stacks, times = {}, collections.defaultdict(list), collections.Counter()
-    for packet in map(fields, fields(export(run, "perfetto", tmp_path).read_bytes())[1]):
-        for name in (fields(fields(data)[2][0]) for data in packet[12]):
-            names[name[1][0]] = name[2][0].decode()
-        for event in map(fields, packet[11]):
-            stack = stacks[event[11][0]]
-            if event[9] == [1]:
-                stack.append((names[event[10][0]] if event[10] else None, packet[8][0]))
-            elif event[9] == [2]:
-                name, began = stack.pop()
-                times[name] += packet[8][0] - began
-    del times[None]
-    assert times == summed(run, "total_ns") and not any(stacks.values())
+    slices = read_perfetto(export(run, "perfetto", tmp_path))
+    times = collections.Counter()
+    for each in filter(lambda each: each.stack[-1], slices):
+        times[each.stack[-1]] += each.ended - each.began
+    assert times == summed(run, "total_ns", "--raw")
 
 
 def test_losses_show_in_every_export(board, tmp_path):

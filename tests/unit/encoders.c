@@ -3,7 +3,14 @@
 
 #pragma GCC diagnostic ignored "-Wmissing-prototypes"
 
-#define TABLE(first) ((const uintptr_t[]){ first, (first) + 4, (first) + 8, (first) + 12 })
+static const uintptr_t *table_at(uintptr_t first)
+{
+	static uintptr_t table[CW_TRAMPOLINES];
+
+	for (size_t i = 0; i < CW_TRAMPOLINES; i++)
+		table[i] = first + 4 * i;
+	return table;
+}
 
 int64_t encode_nop(void)
 {
@@ -19,14 +26,14 @@ int64_t encode_saver(uintptr_t at, uintptr_t table)
 {
 	cw_insn insn;
 
-	return cw_isa.saver(at, TABLE(table), &insn) ? (int64_t)insn : -1;
+	return cw_isa.saver(at, table_at(table), &insn) ? (int64_t)insn : -1;
 }
 
 int64_t encode_call(uintptr_t at, uintptr_t table, enum cw_trampoline which)
 {
 	cw_insn insn;
 
-	return cw_isa.call(at, TABLE(table), which, &insn) ? (int64_t)insn : -1;
+	return cw_isa.call(at, table_at(table), which, &insn) ? (int64_t)insn : -1;
 }
 
 int64_t encode_jump(uintptr_t at, uintptr_t target)

@@ -27,6 +27,8 @@ static const struct extent real[FIELDS] = {
 	MEMBER(HEADER_BUILD_ID_SIZE, struct cw_header, is.build_id_size),
 	MEMBER(HEADER_BUILD_ID, struct cw_header, is.build_id),
 	MEMBER(HEADER_CRC, struct cw_header, crc),
+	MEMBER(HEADER_CLOCK_BITS, struct cw_header, clock_bits),
+	MEMBER(HEADER_COSTS, struct cw_header, costs),
 
 	WHOLE(RING, struct cw_ring),
 	MEMBER(RING_NEXT, struct cw_ring, next),
@@ -41,6 +43,8 @@ static const struct extent real[FIELDS] = {
 	MEMBER(RING_CPU, struct cw_ring, cpu),
 	MEMBER(RING_LANE, struct cw_ring, lane),
 	MEMBER(RING_IN_USE, struct cw_ring, in_use),
+	MEMBER(RING_UNHOOKED, struct cw_ring, unhooked),
+	MEMBER(RING_HAS_WORDS, struct cw_ring, has_words),
 
 	WHOLE(SLOT, struct cw_slot),
 	MEMBER(SLOT_TIME, struct cw_slot, time),
@@ -51,20 +55,29 @@ static const struct extent real[FIELDS] = {
 	MEMBER(KEPT_NAME_ID, struct cw_thread_name, id),
 	MEMBER(KEPT_NAME_TEXT, struct cw_thread_name, name),
 
-	THROUGH(SYSTEM, struct cw_system, profile_began),
+	THROUGH(SYSTEM, struct cw_system, profile_cut_at),
 	MEMBER(SYSTEM_HEADER, struct cw_system, header),
 	MEMBER(SYSTEM_CPUS, struct cw_system, cpus),
 	MEMBER(SYSTEM_THREADS, struct cw_system, threads),
 	MEMBER(SYSTEM_MAPPINGS, struct cw_system, mappings),
 	MEMBER(SYSTEM_TEXT_RECORDS, struct cw_system, text_log.records),
 	MEMBER(SYSTEM_TEXT_COUNT, struct cw_system, text_log.count),
-	MEMBER(SYSTEM_PROFILE_BEGAN, struct cw_system, profile_began),
+	MEMBER(SYSTEM_RATES, struct cw_system, rates),
+	MEMBER(SYSTEM_FLAGS, struct cw_system, flags),
+	MEMBER(SYSTEM_PROFILE_EPOCH, struct cw_system, profile_epoch),
+	MEMBER(SYSTEM_PROFILE_FIRST_EPOCH, struct cw_system, profile_first_epoch),
+	MEMBER(SYSTEM_PROFILE_CUT_AT, struct cw_system, profile_cut_at),
 
-	THROUGH(CPU, struct cw_cpu, online),
+	WHOLE(RATES, struct cw_rates),
+	MEMBER(RATES_COUNT, struct cw_rates, count),
+	MEMBER(RATES_EARLIER, struct cw_rates, earlier),
+
+	THROUGH(CPU, struct cw_cpu, skew),
 	MEMBER(CPU_THREAD, struct cw_cpu, thread),
 	MEMBER(CPU_NEXT, struct cw_cpu, next),
 	MEMBER(CPU_ID, struct cw_cpu, id),
 	MEMBER(CPU_ONLINE, struct cw_cpu, online),
+	MEMBER(CPU_SKEW, struct cw_cpu, skew),
 
 	THROUGH(THREAD, struct cw_thread, name),
 	MEMBER(THREAD_TOP, struct cw_thread, top),
@@ -74,6 +87,10 @@ static const struct extent real[FIELDS] = {
 	MEMBER(THREAD_TRAP_DEPTH, struct cw_thread, trap_depth),
 	MEMBER(THREAD_REMEMBERED, struct cw_thread, remembered),
 	MEMBER(THREAD_NAME, struct cw_thread, name),
+	MEMBER(THREAD_ACCOUNTED, struct cw_thread, accounted),
+	MEMBER(THREAD_PROFILE_OVERHEAD, struct cw_thread, profile_overhead),
+	MEMBER(THREAD_PROFILE_EPOCH, struct cw_thread, profile_epoch),
+	MEMBER(THREAD_LEFT_AT, struct cw_thread, left_at),
 
 	WHOLE(FRAME, struct cw_frame),
 	MEMBER(FRAME_SITE, struct cw_frame, site),
@@ -84,6 +101,9 @@ static const struct extent real[FIELDS] = {
 	WHOLE(TALLIES, struct cw_tallies),
 	MEMBER(TALLIES_SIZE, struct cw_tallies, size),
 	MEMBER(TALLIES_LOST, struct cw_tallies, lost),
+	MEMBER(TALLIES_UNHOOKED, struct cw_tallies, unhooked),
+	MEMBER(TALLIES_INSIDE_COST, struct cw_tallies, costs.inside),
+	MEMBER(TALLIES_CALL_COST, struct cw_tallies, costs.call),
 
 	WHOLE(TALLY, struct cw_tally),
 	MEMBER(TALLY_SITE, struct cw_tally, site),
@@ -95,6 +115,9 @@ static const struct extent real[FIELDS] = {
 	MEMBER(TALLY_LONGEST, struct cw_tally, longest),
 	MEMBER(TALLY_INTERRUPTED, struct cw_tally, absence.interrupted),
 	MEMBER(TALLY_SWITCHED_OUT, struct cw_tally, absence.switched_out),
+	MEMBER(TALLY_OVERHEAD, struct cw_tally, overhead),
+	MEMBER(TALLY_NESTED, struct cw_tally, nested),
+	MEMBER(TALLY_OPEN, struct cw_tally, open),
 
 	WHOLE(MAPPING, struct cw_mapping),
 	MEMBER(MAPPING_NAMES, struct cw_mapping, names),
@@ -120,8 +143,8 @@ int main(void)
 	for (enum field field = 0; field < FIELDS; field++) {
 		struct extent known = layout->fields[field];
 
-		if (known.width && known.offset == real[field].offset &&
-		    known.width == real[field].width)
+		if ((known.width || field == SYSTEM_PROFILE_BEGAN) &&
+		    known.offset == real[field].offset && known.width == real[field].width)
 			continue;
 		printf("field %u has %u bytes at %u, and the table says %u at %u\n", field,
 		       real[field].width, real[field].offset, known.width, known.offset);

@@ -15,6 +15,7 @@
 #include "base/files.h"
 #include "capture/dump.h"
 #include "format/chunk.h"
+#include "format/isa.h"
 
 #define RECORDS 20000
 
@@ -100,7 +101,11 @@ static struct cw_slot random_slot(uint64_t time)
 				(uint32_t)random_bits(bits) };
 
 	if (cw_slot_kind(&slot) == CW_KIND_EXIT)
-		slot.detail = 0;
+		slot.detail %= CW_PATHS;
+	if (cw_slot_is_note(&slot, CW_WIRE_PATH) || !random_bits(3))
+		slot.what = (uint32_t)random_bits(4) << 8 | CW_NOTE_WORD << 2 | CW_KIND_NOTE;
+	if (!cw_slot_has_time(&slot))
+		slot = (struct cw_slot){ random_bits(1 + (unsigned)random_bits(6)), slot.what, 0 };
 	return slot;
 }
 
@@ -112,11 +117,13 @@ static void send_random_records(struct cw_slot *sent, unsigned site_shift)
 	cw_chunks_start(&chunk, 1, 0);
 	for (size_t i = 0; i < RECORDS;) {
 		cw_chunk_begin(&chunk, CW_CHUNK_RECORDS);
-		cw_chunk_number(&chunk, time);
+		CW_CHUNK_NUMBERS(&chunk, 0, 0, 0, 0, time);
 		for (; i < RECORDS && cw_chunk_has_room(&chunk, CW_CHUNK_RECORD_MAX); i++) {
 			uint64_t ticks = random_bits(random_bits(6) ? 8 : 61);
 
-			sent[i] = random_slot(time -= ticks);
+			sent[i] = random_slot(time - ticks);
+			ticks = cw_slot_has_time(&sent[i]) ? ticks : 0;
+			time -= ticks;
 			cw_chunk_record(&chunk, &sent[i], ticks, site_shift);
 		}
 		cw_chunk_send(&chunk);
@@ -130,6 +137,9 @@ static void records_survive_the_wire(void **unused)
 
 	(void)unused;
 	for (unsigned site_shift = 0; site_shift <= 2; site_shift += 2) {
+		const struct cw_isa_ops isa = { .site_shift = site_shift };
+		struct image image = { .isa = &isa };
+		const struct dump dump = { .image = &image };
 		struct capture capture;
 		char path[32];
 		size_t count = 0;
@@ -142,10 +152,10 @@ static void records_survive_the_wire(void **unused)
 		fclose(console);
 
 		array_for_each(struct chunk, chunk, capture.chunks) {
-			struct block block = { .records = chunk->body };
+			struct block block = { .chunk = chunk };
+			uint32_t thread;
 
-			block.time = read_number(&block.records);
-			count += decode_records(&block, site_shift, received + count);
+			count += decode_records(&dump, &block, received + count, &thread);
 		}
 		assert_int_equal(count, RECORDS);
 		assert_memory_equal(sent, received, sizeof(sent));

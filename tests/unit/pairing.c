@@ -132,8 +132,27 @@ static void calls_outlive_only_a_switch_that_misses_no_run(void **unused)
 					.detail = steps[i].run << CW_THREAD_ID_BITS | 1 };
 
 		cw_pair_enter(&pairing, &stack, 4, i);
-		cw_pair_switch_in(&pairing, &stack, &note);
+		cw_pair_switch_in(&pairing, &stack, &note, 0, 0);
 		assert_int_equal(stack.depth > 0, steps[i].keeps);
+	}
+}
+
+static void a_thread_from_an_unseen_cpu_loses_its_calls_though_its_runs_agree(void **unused)
+{
+	struct cw_open_call pool[POOL_SIZE];
+	struct cw_pairing pairing = { .pool = pool,
+				      .pool_size = POOL_SIZE,
+				      .max_depth = MAX_DEPTH };
+	struct cw_call_stack stack = { 0 };
+
+	(void)unused;
+	for (uint32_t run = 0; run < 3; run++) {
+		struct cw_slot note = { .what = CW_NOTE_SWITCH << 2 | CW_KIND_NOTE,
+					.detail = run << CW_THREAD_ID_BITS | 1 };
+
+		cw_pair_enter(&pairing, &stack, 4, run);
+		cw_pair_switch_in(&pairing, &stack, &note, run == 2, 0);
+		assert_int_equal(stack.depth, run == 1);
 	}
 }
 
@@ -143,6 +162,7 @@ int main(void)
 		cmocka_unit_test(a_full_pool_loses_times_and_never_depths),
 		cmocka_unit_test(a_return_from_another_site_pairs_with_nothing),
 		cmocka_unit_test(calls_outlive_only_a_switch_that_misses_no_run),
+		cmocka_unit_test(a_thread_from_an_unseen_cpu_loses_its_calls_though_its_runs_agree),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -86,6 +86,10 @@ def signed(field, bits):
     return (field ^ 1 << bits - 1) - (1 << bits - 1)
 
 
+TRAMPOLINES = 7
+TABLE_SIZE = 4 * TRAMPOLINES
+
+
 def riscv_pair(table, which):
     return encode("riscv64", "saver", AT, table), encode("riscv64", "call", AT + 4, table, which)
 
@@ -95,18 +99,18 @@ def test_riscv_site_reaches_the_table_from_every_offset(tmp_path):
     tables = [AT + far + offset for far in (0, 8 - 2 * GIB, 2 * GIB - 8 * KIB)
               for offset in range(-2048, 2048, 4)]
     for table in tables:
-        for which in range(4):
+        for which in range(TRAMPOLINES):
             auipc, jalr = riscv_pair(table, which)
             high, low = auipc >> 12, signed(jalr >> 20, 12)
-            assert AT + (signed(high, 20) << 12) + low - 4 * which in (table, table + 16)
+            assert AT + (signed(high, 20) << 12) + low - 4 * which in (table, table + TABLE_SIZE)
             ours += [auipc, jalr]
             spelled += [f"auipc t0, {high}", f"jalr t0, {low}(t0)"]
     assert ours == assemble("riscv64", spelled, tmp_path)
 
 
 def test_riscv_site_has_limits():
-    lowest, highest = AT - 2 * GIB - 2048, AT + 2 * GIB - 2048 - 16
-    assert None not in riscv_pair(lowest, 0) + riscv_pair(highest, 3)
+    lowest, highest = AT - 2 * GIB - 2048, AT + 2 * GIB - 2048 - TABLE_SIZE
+    assert None not in riscv_pair(lowest, 0) + riscv_pair(highest, TRAMPOLINES - 1)
     # Just below, the second copy of the table still serves.
-    assert None not in riscv_pair(lowest - 12, 0)
-    assert riscv_pair(lowest - 16, 0) == riscv_pair(highest + 4, 3) == (None, None)
+    assert None not in riscv_pair(lowest - TABLE_SIZE + 4, 0)
+    assert riscv_pair(lowest - TABLE_SIZE, 0) == riscv_pair(highest + 4, 3) == (None, None)

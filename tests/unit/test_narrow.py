@@ -14,7 +14,7 @@ SOURCES = [path.relative_to(ROOT) for layer in (ROOT / "core/layers").read_text(
 WARNINGS = ["-Wall", "-Wextra", "-Werror", "-Wshadow", "-Wundef"]
 
 # These need a linker script, or the trampolines' assembly.
-NOT_ON_THE_HOST = {"image.c", "only_cpu.c", "selftest.c"}
+NOT_ON_THE_HOST = {"calibrate.c", "image.c", "only_cpu.c", "rig.c", "selftest.c"}
 RECORDS_CHUNK = 3
 CALL_TICKS = [0, 1000, 5000001000, 5000001000, 5000004000, 5000004000]
 COMPILERS = {32: "i686-linux-gnu-gcc", 64: "gcc"}
@@ -53,7 +53,7 @@ def program(bits):
     folder = SCRATCH / f"narrow-{bits}"
     sources = [*(path for path in SOURCES if path.name not in NOT_ON_THE_HOST),
                "arch/aarch64/patch/cache.c", "arch/aarch64/patch/irq.c",
-               "tests/unit/narrow/narrow.c"]
+               "tests/unit/narrow/narrow.c", "tests/model/uncalibrated.c"]
     objects = compile_all(folder, sources, COMPILERS[bits], "-O1", "-fno-pie", *WARNINGS,
                           "-DCW_CHECKED=1", "-DCW_SELFTEST=0", "-Itests/unit/narrow", "-Icore",
                           "-Icore/include", "-Iarch/aarch64/include", "-Iarch/aarch64/patch")
@@ -93,7 +93,7 @@ def test_minimum_duration_arguments_and_results():
 
 
 def test_profile():
-    rows = [line.split() for line in run("profile *", ".call", ".call", "top").splitlines()[1:]]
+    rows = [line.split() for line in run("profile *", ".call", ".call", "top").splitlines()[-2:]]
     assert [row[:3] for row in rows] == [["4", "10000006.000", "10000006.000"],
                                          ["2", "10000008.000", "2.000"]]
 

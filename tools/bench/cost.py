@@ -22,6 +22,14 @@ INSTRUCTIONS = {
     "instrumented": "-finstrument-functions, storing a timestamp",
     "profile": "profile, entry and return",
     "values": "graph --args 2 --ret",
+    "short": "too short for --min",
+    "kept": "within --depth",
+    "too-deep": "left out by --depth",
+    "not-root": "left out by --root",
+    "not-thread": "left out by --thread",
+    "not-cpu": "left out by --cpu",
+    "paused": "made while paused",
+    "watched": "graph beside a duration trigger",
     "callback": "empty entry callback, no FP",
     **{f"callback-{count}": f"the same beside {count} unrelated" for count in (1, 10, 200)},
     "callback-fp": "empty entry callback that may use FP",
@@ -41,10 +49,11 @@ BYTES = {
 
 
 def call_costs(recorders: str) -> Figures:
-    console = run(build("firmware/bench/calls", f"RECORDERS={recorders}"))
+    image = build("firmware/bench/calls", f"RECORDERS={recorders}")
+    console = run(image)
     require(re.search(rf"^ *{CALLS} .* traced_subject$", console, re.M),
             "the profile did not count every call")
-    return figures_in(console)
+    return figures_in(console + run(image, cpus=2))
 
 
 def patching_costs() -> Figures:

@@ -13,6 +13,8 @@ def main() -> None:
                        "sites": figures["sites"]}
     for recorder in ("function", "graph", "profile"):
         rows[f"{recorder} *"] = {**rows["armed"], "instructions": figures[recorder]}
+    rows["graph * --budget 5%"] = {**rows["armed"], "instructions": figures["budget"],
+                                   "sites": figures["traced"]}
 
     def with_increase(row: dict[str, float], key: str) -> list[float]:
         return [row[key], 100 * row[key] / rows["without the flag"][key] - 100]

@@ -21,6 +21,13 @@ struct verb {
 };
 
 #define WHICH_DUMP "  --dump N          read the Nth dump in the log, not the last\n"
+#define SELECTION                                                                            \
+	"  --from TIME, --to TIME  only this stretch; +TIME counts from the trace's start\n" \
+	"  --cpu LIST        only these CPUs, such as 0,2-3\n"                               \
+	"  --thread LIST     only these threads, by glob or id; !glob takes away\n"          \
+	"  --root PATTERN    only these functions, and what they call; may be repeated\n"    \
+	"  --function PATTERN  only these functions; may be repeated\n"
+#define RAW "  --raw             leave the tracer's own time in the sums\n"
 #define MEMORY_OPTIONS                                                                    \
 	"  --gdb SERVER      a GDB server, as HOST:PORT, :PORT or a socket's path\n"      \
 	"  --ram FILE        a raw image of RAM, from any address\n"                      \
@@ -38,43 +45,39 @@ static const struct verb verbs[] = {
 	  "  -c COMMANDS       run these at boot, and dump the trace at exit\n",
 	  "  callwake run app.elf -c 'graph *' >app.log\n" },
 	{ "show", verb_show, "IMAGE.elf LOG [options]", "Prints the trace as ftrace lays it out.",
-	  "  --cpu LIST        only these CPUs, such as 0,2-3\n"
-	  "  --thread NAME     only threads that match this glob, or have this id\n"
-	  "  --function PATTERN  only these functions; may be repeated\n"
-	  "  --root PATTERN    only these, and what they call; may be repeated\n"
-	  "  --from TIME, --to TIME  only this stretch; +TIME counts from the trace's start\n"
-	  "  --min TIME, --max TIME  only calls of such a length\n"
-	  "  --around trigger|crash  what each CPU was doing at the last one\n"
-	  "  --context N       with that, N lines of each CPU on each side (default 20)\n"
-	  "  --fold            one line, with a count, for a call that repeats\n"
-	  "  --returns         one line for each return, with caller and duration\n"
-	  "  --time            a column of timestamps\n" WHICH_DUMP,
+	  SELECTION "  --min TIME, --max TIME  only calls of such a length\n"
+		    "  --around trigger|crash  what each CPU was doing at the last one\n"
+		    "  --context N       with that, N lines of each CPU on each side (default 20)\n"
+		    "  --fold            one line, with a count, for a call that repeats\n"
+		    "  --returns         one line for each return, with caller and duration\n"
+		    "  --time            a column of timestamps\n" WHICH_DUMP,
 	  "  callwake show app.elf app.log --thread main --min 1ms --fold\n" },
 	{ "report", verb_report, "IMAGE.elf LOG [options]",
 	  "Prints each function's calls and times, from a trace or a profile.",
 	  "  --json, --csv     for programs and spreadsheets\n"
 	  "  --sort COLUMN     self (default), total, calls, irq, switched, min, max, mean,\n"
-	  "                    p50, p90, p99 or name\n"
+	  "                    p50, p90, p99, open or name\n"
 	  "  --top N           only the first N rows\n"
-	  "  --function PATTERN  only these; may be repeated\n"
+	  "  --tree            the call tree, summed; with --root, where those spend their time\n"
+	  "  --budget N%       only print the patterns that keep `graph` within that cost\n"
 	  "  --percentiles     also the mean, and the 50th, 90th and 99th percentile\n"
 	  "  --callers         also each function's callers and callees\n"
 	  "  --by thread|mark  rows for those, not for functions\n"
-	  "  --trace           leave the profile aside\n" WHICH_DUMP,
+	  "  --trace           leave the profile aside\n" SELECTION RAW WHICH_DUMP,
 	  "  callwake report app.elf app.log --function 'uart.c:*' --callers\n" },
 	{ "diff", verb_diff, "OLD.elf OLD.log [NEW.elf] NEW.log [options]",
 	  "Compares two runs, function by function.",
 	  "  --measure WHAT    total (default), self, mean, max or calls\n"
 	  "  --fail-over N%    exit with 1 if any function, or all together, grew by more\n"
 	  "  --ignore-under TIME  but not for a growth of less than this\n"
-	  "  --json            for programs\n" WHICH_DUMP,
+	  "  --json            for programs\n" SELECTION RAW WHICH_DUMP,
 	  "  callwake diff old.elf old.log new.elf new.log --fail-over 5%\n" },
 	{ "export", verb_export, "IMAGE.elf LOG --format FORMAT -o FILE",
 	  "Writes the trace for another viewer.",
 	  "  --format perfetto   for ui.perfetto.dev\n"
 	  "  --format trace-dat  for trace-cmd and KernelShark\n"
 	  "  --format folded     for flamegraph.pl and speedscope\n"
-	  "  -o FILE           where to write; - is standard output\n" WHICH_DUMP,
+	  "  -o FILE           where to write; - is standard output\n" SELECTION RAW WHICH_DUMP,
 	  "  callwake export app.elf app.log --format perfetto -o app.pftrace\n" },
 	{ "stacks", verb_stacks, "IMAGE.elf LOG | --gdb SERVER | --ram FILE",
 	  "Prints the hooked calls that each CPU and thread has open.", MEMORY_OPTIONS WHICH_DUMP,
@@ -205,7 +208,7 @@ int main(int argc, char **argv)
 	}
 
 	for (size_t i = 0; argc > 1 + is_help && verbs[i].name; i++) {
-		if (!strcmp(argv[1 + is_help], verbs[i].name))
+		if (!strcasecmp(argv[1 + is_help], verbs[i].name))
 			verb = &verbs[i];
 	}
 

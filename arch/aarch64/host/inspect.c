@@ -1,4 +1,6 @@
 /* inspect.c: AArch64, as the host tool sees it. */
+#include <string.h>
+
 #include "image/inspect.h"
 
 #define ERET	      0xd69f03e0
@@ -12,6 +14,8 @@
 #define STORE_PAIR    0x28000000 /* in any addressing mode, like the next */
 #define STORE_ONE     0x38000000
 #define STORE_MASK    0x3a400000
+#define BR_X30	      0xd61f03c0
+#define RET	      0xd65f03c0
 #define IS_SIMD	      (1u << 26)
 #define FP	      29
 #define SP	      31
@@ -58,9 +62,20 @@ static unsigned traits(const uint8_t *code, size_t size)
 	return found;
 }
 
+static void return_without_jumps(uint8_t *code, size_t size)
+{
+	const uint32_t ret = RET;
+
+	for (size_t at = 0; at + 4 <= size; at += 4) {
+		if (cw_insn_read(code + at, 4) == BR_X30)
+			memcpy(code + at, &ret, sizeof(ret));
+	}
+}
+
 const struct inspector INSPECTOR = {
 	.site_nops = "4,2",
 	.argument_registers = 8,
 	.keeps_vectors = true,
 	.traits = traits,
+	.return_without_jumps = return_without_jumps,
 };

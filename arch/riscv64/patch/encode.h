@@ -19,7 +19,6 @@
 
 #define ISA_INSN_SIZE	    4
 #define ISA_COMPRESSED_SIZE 2
-#define ISA_TABLE_SIZE	    (CW_TRAMPOLINES * ISA_INSN_SIZE)
 
 #define ISA_C_NOP      0x0001u
 #define ISA_C_EBREAK   0x9002u
@@ -93,11 +92,11 @@ static inline int64_t isa_hi_of(uintptr_t offset)
 static inline uintptr_t isa_offset_to(uintptr_t at, const uintptr_t *trampolines,
 				      enum cw_trampoline which)
 {
+	uintptr_t last = trampolines[CW_TRAMPOLINES - 1] - trampolines[0];
 	/* The last entry would need more than `lo` can hold. */
-	bool split = isa_lo_of(trampolines[0] - at) + ISA_TABLE_SIZE - ISA_INSN_SIZE >=
-		     1 << (ISA_LO_BITS - 1);
+	bool split = isa_lo_of(trampolines[0] - at) + (int64_t)last >= 1 << (ISA_LO_BITS - 1);
 
-	return trampolines[which] + (split ? ISA_TABLE_SIZE : 0) - at;
+	return trampolines[which] + (split ? last + ISA_INSN_SIZE : 0) - at;
 }
 
 static inline bool isa_saver(uintptr_t at, const uintptr_t *trampolines, cw_insn *insn)

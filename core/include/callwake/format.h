@@ -22,9 +22,10 @@ enum cw_note {
 	CW_NOTE_CRASH,	   /* detail: the address */
 
 	/* These add to the record before them. */
-	CW_NOTE_HIGH,  /* detail: the next value's high half, unless that only extends its sign */
-	CW_NOTE_VALUE, /* value: an enum cw_value. detail: its low half */
+	CW_NOTE_HIGH,  /* version 1. detail: the next value's high half, unless only its sign */
+	CW_NOTE_VALUE, /* version 1. value: an enum cw_value. detail: its low half */
 	CW_NOTE_TEXT,  /* value and detail: the next 3 and 4 bytes, padded with zeros */
+	CW_NOTE_WORD,  /* value: an enum cw_value. The slot holds that in place of a time */
 	CW_NOTE_TYPES,
 };
 
@@ -36,13 +37,20 @@ enum cw_note {
 #define CW_MAX_TEXT	 63
 
 enum cw_value {
-	CW_VALUE_ARGUMENT, /* the first of CW_MAX_ARGUMENTS */
+	CW_VALUE_ARGUMENT, /* the first of CW_MAX_ARGUMENTS; repeated, it stands for the next */
 	CW_VALUE_RESULT = CW_MAX_ARGUMENTS,
 	CW_VALUE_ELAPSED,      /* ticks since the call began */
 	CW_VALUE_INTERRUPTED,  /* the part of those spent in interrupts */
 	CW_VALUE_SWITCHED_OUT, /* and switched out */
 	CW_VALUE_USER,	       /* of a mark or a counter */
-	CW_VALUE_WANTED,       /* how many arguments follow */
+	CW_VALUE_WANTED,       /* version 1: how many arguments follow */
+
+	/* The tracer's own time, in ticks << CW_COST_SHIFT. */
+	CW_VALUE_HIDDEN,   /* since the thread's last record, in calls that left none */
+	CW_VALUE_MEASURED, /* around this record, in place of its usual cost */
+	CW_VALUE_OVERHEAD, /* within CW_VALUE_ELAPSED */
+
+	CW_VALUE_LAST_CPU, /* where a thread ran before, if not on this CPU */
 	CW_VALUES,
 };
 
@@ -92,7 +100,23 @@ static inline bool cw_slot_is_event(const struct cw_slot *slot)
 static inline bool cw_slot_is_extra(const struct cw_slot *slot)
 {
 	return cw_slot_kind(slot) == CW_KIND_NOTE && cw_note_type(slot) >= CW_NOTE_HIGH &&
-	       cw_note_type(slot) <= CW_NOTE_TEXT;
+	       cw_note_type(slot) <= CW_NOTE_WORD;
+}
+
+static inline bool cw_slot_has_time(const struct cw_slot *slot)
+{
+	return !cw_slot_is_note(slot, CW_NOTE_WORD);
+}
+
+/* Clocks are read without a barrier, so two readings may be out of order by this much. */
+#define CW_CLOCK_SLACK_NS 2000
+
+/* From one reading to another of a counter with that many bits. 0 stands for 64. */
+static inline int64_t cw_ticks_apart(uint64_t earlier, uint64_t later, unsigned bits)
+{
+	unsigned unused = -bits % 64;
+
+	return (int64_t)((later - earlier) << unused) >> unused;
 }
 
 /* The clock may wrap, so times are ordered by their difference. */
@@ -181,7 +205,7 @@ static inline const char *cw_names_string(const struct cw_names *names, uint32_t
 }
 
 /* A dump is a series of chunks, each on a line: CW_CHUNK_OPEN, base64, CW_CHUNK_CLOSE. */
-#define CW_DUMP_VERSION 1
+#define CW_DUMP_VERSION 2
 #define CW_CHUNK_OPEN	"@cw:"
 #define CW_CHUNK_CLOSE	'$'
 #define CW_CHUNK_MAX	720 /* bytes, before base64 */
@@ -199,36 +223,76 @@ enum cw_chunk_type {
 	CW_CHUNK_CPUS,
 	CW_CHUNK_STACK,
 	CW_CHUNK_PROFILE,
+	CW_CHUNK_COSTS,
+	CW_CHUNK_RATES,
 };
 
 /* The flags of a header chunk. */
 #define CW_DUMP_OF_PREVIOUS_BOOT 1
 #define CW_DUMP_STREAMED	 2
+#define CW_DUMP_WAS_PAUSED	 4
+#define CW_DUMP_WAS_FROZEN	 8
+#define CW_DUMP_CLOCK_STEPPED	 16 /* back, under a profile or --min */
+#define CW_DUMP_RATE_UNKNOWN	 32 /* port.clock_hz changed, and nothing tells when */
+#define CW_DUMP_PULLED		 64 /* out of memory, at a time that is not known */
 
-/* One function's profile on one ring. Times are ticks, over the calls that were timed. */
+/* What the fast paths cost, in ticks << CW_COST_SHIFT. One that was not measured is 0. */
+struct cw_costs {
+	uint32_t call;	 /* under `function` */
+	uint32_t hidden; /* of adding a CW_VALUE_HIDDEN */
+	struct cw_path_cost {
+		uint32_t inside; /* between the times of the entry and the exit */
+		uint32_t whole;
+	} paths[CW_PATHS];
+};
+
+/* A rate that the clock had before its present one. */
+struct cw_rate {
+	uint64_t hz; /* 0 if it is not known */
+	uint64_t until;
+	uint64_t records; /* that the first ring had by then */
+};
+
+/*
+ * One function's profile on one ring. Times are ticks, without the tracer's own. They are signed,
+ * since rounding may take more from a tiny call than it seemed to last.
+ */
 struct cw_tally {
 	uint32_t site; /* as a call's `what`; 0 in a free tally */
 	uint32_t untimed;
 	uint64_t timed;
-	uint64_t total;
-	uint64_t self;
-	uint64_t shortest;
-	uint64_t longest;
+	int64_t self;
+	int64_t shortest;
+	int64_t longest;
+	int64_t total;
+	uint64_t overhead; /* what was taken out of `total`, and for each timed call, around it */
+	int64_t nested;	   /* in timed calls inside another of this function, so not in `total` */
+	int64_t open;	   /* the part of `total` that is from untimed calls */
 	struct cw_absence absence;
 };
+
+/* Its own time, unless a call of it stayed open, as a thread's outer loop or its idling does. */
+static inline int64_t cw_tally_busy_ticks(struct cw_tally tally)
+{
+	return tally.timed ? tally.self : 0;
+}
 
 static inline void cw_tally_add(struct cw_tally *sum, const struct cw_tally *part)
 {
 	if (part->timed && (!sum->timed || part->shortest < sum->shortest))
 		sum->shortest = part->shortest;
-	if (part->longest > sum->longest)
+	if (part->timed && (!sum->timed || part->longest > sum->longest))
 		sum->longest = part->longest;
 	sum->untimed += part->untimed;
 	sum->timed += part->timed;
-	sum->total += part->total;
-	sum->self += part->self;
+	sum->overhead += part->overhead;
 	sum->absence.interrupted += part->absence.interrupted;
 	sum->absence.switched_out += part->absence.switched_out;
+	/* These wrap as the others do, whatever a damaged dump holds. */
+	(void)__builtin_add_overflow(sum->self, part->self, &sum->self);
+	(void)__builtin_add_overflow(sum->total, part->total, &sum->total);
+	(void)__builtin_add_overflow(sum->nested, part->nested, &sum->nested);
+	(void)__builtin_add_overflow(sum->open, part->open, &sum->open);
 }
 
 /* A record starts with the number (ticks before the previous record << CW_CODE_BITS) | code. */

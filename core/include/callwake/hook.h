@@ -58,6 +58,7 @@ struct cw_hook {
 	unsigned char built_in;
 	unsigned char trampoline;
 	unsigned char recorder;
+	unsigned char tests_duration; /* and does nothing for a call that is short */
 };
 
 /*

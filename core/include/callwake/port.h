@@ -89,6 +89,12 @@ struct cw_port {
 	enum cw_fp fp;
 	bool basic_nop; /* this CPU faults on the preferred nop */
 	struct cw_patch_options patch;
+
+	/*
+	 * For a counter of fewer than 64 bits; 0 means 64. Each CPU must make a record at least
+	 * once in a period of it, and a profile, --min or a trigger can time only half a period.
+	 */
+	unsigned clock_bits;
 };
 
 /*
@@ -97,6 +103,12 @@ struct cw_port {
  * clear, the calls for threads, traps and IPIs below may come before this one.
  */
 int cw_start(const struct cw_port *port);
+
+/*
+ * Call right after changing the clock's rate and port.clock_hz, or the CPU's speed, from where
+ * commands may run. The trace keeps its times, and the profile only its counts.
+ */
+int cw_clock_changed(void);
 
 /* What `callwake prepare -c` wrote into the image, for cw_command(); "" if nothing. */
 const char *cw_startup_commands(void);
@@ -153,6 +165,8 @@ struct cw_trap {
 	bool inside_site;
 	bool in_callback;
 	struct cw_context context;
+	uint64_t scope;
+	uint64_t unreported;
 };
 
 uintptr_t cw_trap_enter(struct cw_trap *trap, uintptr_t pc);
@@ -162,6 +176,9 @@ void cw_trap_exit(const struct cw_trap *trap);
 struct cw_nmi {
 	struct cw_ring *ring;
 	struct cw_trap trap;
+	uint64_t overhead;
+	uint64_t profile_overhead;
+	uint64_t accounted;
 };
 
 void cw_nmi_enter(struct cw_nmi *nmi);

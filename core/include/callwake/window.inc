@@ -30,21 +30,40 @@
 #endif
 .endm
 
-/* Appends to the list that cw_trap_enter() reads: an interrupt in [start, end) resumes at start. */
-.macro cw_window_word value
+.macro cw_window_words values:vararg
+#if CW_RESTARTABLE
 	cw_push_table cw_restart_windows
-	.dc.a	\value
+	.dc.a	\values
 	.popsection
+#endif
 .endm
 
-.macro cw_window_start
+/*
+ * From begin_masked to end_masked, the masked recorders cannot be interrupted. The restartable
+ * ones can, and so have windows: cw_trap_enter() makes one that is interrupted start again, at
+ * `restart` if that is given. So a window keeps its inputs, and commits with its last instruction.
+ */
+.macro window_open restart, has_counted_words=0
 .Lwindow_start\@:
-	cw_window_word .Lwindow_start\@
+	.ifb	\restart
+	cw_window_words .Lwindow_start\@, .Lwindow_start\@, 0
+	.else
+	cw_window_words .Lwindow_start\@, \restart, \has_counted_words
+	.endif
 .endm
 
-.macro cw_window_end
+.macro window_close
 .Lwindow_end\@:
-	cw_window_word .Lwindow_end\@
+	cw_window_words .Lwindow_end\@
+.endm
+
+/*
+ * For a commit that follows a store to the ring's `notes`. An interrupt between the two takes the
+ * ring's `uncommitted` off them again.
+ */
+.macro window_words_counted restart
+	window_close
+	window_open \restart, 1
 .endm
 
 	cw_push_table cw_restart_windows
@@ -53,15 +72,34 @@
 cw_restart_windows:
 	.popsection
 
-/* Ends that list, and names what sites may call, in the order of enum cw_trampoline. */
-.macro cw_tables common, function, graph, profile
-	cw_window_word 0
-	cw_window_word 0
+.macro cw_send_to_c trampoline
+	.globl	\trampoline
+	.hidden	\trampoline
+	.set	\trampoline, cw_common_trampoline
+.endm
+
+/* A library without options has no use for these. */
+.macro cw_without_options
+	cw_send_to_c cw_profile_trampoline
+	cw_send_to_c cw_filtered_function_trampoline
+	cw_send_to_c cw_filtered_graph_trampoline
+	cw_send_to_c cw_watched_graph_trampoline
+.endm
+
+/* Ends the list of windows, and names what sites may call. */
+.macro cw_tables trampolines:vararg
+	cw_push_table cw_restart_windows
+	.globl	cw_restart_windows_end
+	.hidden	cw_restart_windows_end
+cw_restart_windows_end:
+	.popsection
 
 	cw_push_table cw_trampolines
 	.balign	8
 	.globl	cw_trampolines
+	.type	cw_trampolines, %object
 cw_trampolines:
-	.dc.a	\common, \function, \graph, \profile
+	.dc.a	\trampolines
+	cw_end	cw_trampolines
 	.popsection
 .endm

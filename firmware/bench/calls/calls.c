@@ -89,6 +89,35 @@ static void print_recorder(const char *key, const char *commands, uint64_t event
 		"the events were not recorded");
 }
 
+static void print_options(void)
+{
+	print_recorder("values", "clear; graph traced_subject --args 2 --ret", 2);
+	print_recorder("short", "clear; graph traced_subject --min 1ms", 0);
+	print_recorder("kept", "clear; graph traced_subject --depth 8", 2);
+	print_recorder("not-root", "clear; graph traced_subject --root stamps_stored", 0);
+	print_recorder("not-thread", "clear; graph traced_subject --thread nobody", 0);
+	print_recorder("paused", "clear; graph traced_subject; pause", 0);
+	command("resume");
+	print_recorder("watched", "clear; graph traced_subject; trigger traced_subject > 1s stack",
+		       2);
+	command("trigger --remove all");
+}
+
+/* One traced call around the loop takes up the only level that is recorded. */
+__attribute__((noinline)) static void print_too_deep(void)
+{
+	print_cost("too-deep", traced_subject);
+	__asm__ volatile("");
+}
+
+static void print_depth(void)
+{
+	command("clear; graph traced_subject print_too_deep --depth 1");
+	print_too_deep();
+	command("off");
+	require(status_now().events.made == 2, "the depth was not kept to");
+}
+
 /* From how many calls a full buffer holds. The kernel keeps a sixteenth for NMIs. */
 static void print_buffer_bytes(void)
 {
@@ -149,12 +178,19 @@ int main(void)
 {
 	command("patch qemu-rewrite off");
 	k_thread_pin(thrd_current(), 1);
+	/* A second CPU's instructions would be counted too, so there is one only where it must be.
+	 */
+	if (k_cpu_count() > 1) {
+		print_recorder("not-cpu", "graph traced_subject --cpu 1", 0);
+		return EXIT_SUCCESS;
+	}
 	print_recorder("off", "clear", 0);
 	print_recorder("function", "clear; function traced_subject", 1);
 	print_recorder("graph", "clear; graph traced_subject", 2);
 	print_recorder("profile", "clear; profile traced_subject", 0);
 	command("top 1");
-	print_recorder("values", "clear; graph traced_subject --args 2 --ret", 2);
+	print_options();
+	print_depth();
 	print_buffer_bytes();
 	print_stacks();
 	print_cost("instrumented", instrumented_subject);

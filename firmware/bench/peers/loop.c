@@ -16,7 +16,7 @@
 
 #define BUFFER_SIZE (1 << 20) /* wraps several times */
 
-void subject(void);
+double outer(double (*measure)(void (*function)(void)));
 
 static pthread_barrier_t both_ready;
 static double second_cost;
@@ -27,7 +27,7 @@ static void *run_second(void *unused)
 	process_join(1);
 #endif
 	pthread_barrier_wait(&both_ready);
-	second_cost = median_cost(subject);
+	second_cost = outer(median_cost);
 #ifdef WITH_CALLWAKE
 	process_leave();
 #endif
@@ -43,7 +43,7 @@ static double cost_on_two(void)
 	if (pthread_create(&second, NULL, run_second, NULL))
 		errx(EXIT_FAILURE, "cannot start a thread");
 	pthread_barrier_wait(&both_ready);
-	cost = median_cost(subject);
+	cost = outer(median_cost);
 	pthread_join(second, NULL);
 	return (cost + second_cost) / 2;
 }
@@ -56,7 +56,7 @@ int main(int count, char **arguments)
 	process_start(BUFFER_SIZE);
 	process_command(count > 2 ? arguments[2] : "off");
 #endif
-	printf("figure cost %.2f\n", on_two ? cost_on_two() : median_cost(subject));
+	printf("figure cost %.2f\n", on_two ? cost_on_two() : outer(median_cost));
 	printf("figure calls %ld\n", on_two ? 2 * CALLS : CALLS);
 #ifdef WITH_CALLWAKE
 	printf("figure events %lu\n", process_events());

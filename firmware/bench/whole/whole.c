@@ -35,6 +35,16 @@ static void print_recorder(const char *key, const char *commands)
 	command("clear");
 }
 
+static void print_budget(void)
+{
+	command("profile *");
+	cost_of_scripts();
+	command("graph * --budget 5%");
+	print_figure("traced", (double)status_now().traced);
+	print_figure("budget", cost_of_scripts());
+	command("off");
+}
+
 int main(void)
 {
 	struct duk_hthread *engine = js_create();
@@ -51,6 +61,7 @@ int main(void)
 		print_recorder("function", "function *");
 		print_recorder("graph", "graph *");
 		print_recorder("profile", "profile *");
+		print_budget();
 	}
 	return EXIT_SUCCESS;
 }

@@ -407,6 +407,17 @@ static void use_typed_calls(void)
 	CHECK_EQUAL(cw_trace_stacks("soak_fib"), 0);
 	CHECK_EQUAL(cw_trace_graph_with(random_patterns(), &options), 0);
 	CHECK_EQUAL(cw_profile(random_patterns()), 0);
+	CHECK_EQUAL(cw_clock_changed(), 0);
+}
+
+static void keep_to_a_budget(void)
+{
+	command("resume");
+	command("clear");
+	command("profile soak_*");
+	await_round();
+	/* Other threads may clear the profile, or pause it, at any time. */
+	command_unless(alone ? NULL : "needs a profile", "graph soak_* --budget 50%%");
 }
 
 /* `top` needs an earlier `profile`. Steps that restart the trace outnumber those that stop it. */
@@ -420,9 +431,13 @@ const struct step steps[] = {
 	{ .line = "graph %s --root soak_round --depth 3" },
 	{ .line = "graph %s --min 20us" },
 	{ .line = "graph %s --cpu 0 --thread *er" },
+	{ .line = "graph %s --min 5us --args 7 --ret --thread *er,!main" },
+	{ .line = "graph %s --no-irqs --no-callees soak_fib" },
 	{ .line = "profile %s" },
 	{ .line = "profile %s" },
+	{ .line = "profile %s --cpu 0 --thread worker --no-irqs" },
 	{ .line = "top 3" },
+	{ .line = "top 3 --raw" },
 	{ .line = "marks" },
 	{ .line = "list soak_f* :mod:guest" },
 	{ .line = "status" },
@@ -466,6 +481,7 @@ const struct step steps[] = {
 	{ .run = complete_a_line },
 	{ .run = run_a_thread },
 	{ .run = use_typed_calls },
+	{ .run = keep_to_a_budget },
 };
 
 const size_t step_count = COUNT(steps);

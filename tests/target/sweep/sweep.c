@@ -7,13 +7,20 @@
 #include "breakpoint.h"
 #include "direct/direct.h"
 
-#define MAX_ADDRESSES 2048
+#define MAX_ADDRESSES 4096
 
 enum disturbance {
 	INTERRUPT,
 	NMI,
 	MIGRATION,
 	DISTURBANCES
+};
+
+struct mode {
+	const char *commands;
+	long events; /* for each call of subject() and of in_handler() */
+	long outer_events;
+	void (*before_call)(void);
 };
 
 static struct {
@@ -28,6 +35,9 @@ static atomic_long handler_calls;
 static atomic_long hook_calls;
 static atomic_long hook_returns;
 static long subject_calls;
+static long recorded_calls;
+static long recorded_in_handlers;
+static long timed_calls;
 static struct cw_hook hook = COUNTING_HOOK(&hook_calls);
 
 uintptr_t __real_cw_trap_enter(struct cw_trap *trap, uintptr_t pc);
@@ -57,9 +67,10 @@ SUBJECT static long subject(long a, long b, long c)
 	return a * 100 + b * 10 + c;
 }
 
-SUBJECT static long outer(long n)
+/* It calls itself once. Only the modes that need calls within calls trace it. */
+SUBJECT static long outer(long n, bool is_nested)
 {
-	return OPAQUE(subject(n, 2, 3));
+	return OPAQUE(is_nested ? subject(n, 2, 3) : outer(n, true));
 }
 
 SUBJECT static long in_handler(long n)
@@ -100,40 +111,91 @@ static void handle_ipi(uintptr_t pc)
 		handle(pc);
 }
 
-static void call_at_point(long events_per_call, bool hooked)
+static void call_at_point(const struct mode *mode, bool hooked)
 {
+	const struct cw_frame *top = cw_this_thread()->top;
 	uint64_t events_before = events().made;
 	long hooks_before = hook_calls;
 	long calls = 1 - handler_calls;
 
+	if (mode->before_call)
+		mode->before_call();
 	set_breakpoint(point->address);
-	CHECK_EQUAL(outer(subject_calls), subject_calls * 100 + 23);
+	CHECK_EQUAL(outer(subject_calls, false), subject_calls * 100 + 23);
 	clear_breakpoint();
 	SPIN_UNTIL(!requested);
 	subject_calls++;
 
 	calls += handler_calls;
-	CHECK_EQUAL(events().made - events_before, calls * events_per_call);
+	CHECK(cw_this_thread()->top == top);
+	CHECK_EQUAL(events().made - events_before, calls * mode->events + mode->outer_events);
 	CHECK_EQUAL(hook_calls - hooks_before, hooked ? calls : 0);
 	CHECK(hook_returns == direct_calls && (!hook.returned || hook_returns == hook_calls));
+	recorded_calls += mode->events > 0;
+	timed_calls += mode->events > 1;
+	recorded_in_handlers += mode->events ? calls - 1 : 0;
 }
 
-static void sweep(const char *commands, long events_per_call, bool hooked)
+static void sweep(const struct mode *mode, bool hooked)
 {
-	COMMAND(commands);
+	COMMAND(mode->commands);
 	for (disturbance = 0; disturbance < DISTURBANCES; disturbance++) {
 		for (point = points; point < points + point_count; point++)
-			call_at_point(events_per_call, hooked);
+			call_at_point(mode, hooked);
 	}
 }
 
+#define SWEEP(hooked, ...) sweep(&(const struct mode){ .commands = __VA_ARGS__ }, hooked)
+
 static void sweep_recorders(bool hooked)
 {
-	sweep("resume; function subject in_handler", 1, hooked);
-	sweep("graph subject in_handler", 2, hooked);
-	printf("recorded so far: %ld calls, %ld in handlers\n", subject_calls, (long)handler_calls);
-	sweep("pause", 0, hooked);
-	printf("paused until: %ld calls, %ld in handlers\n", subject_calls, (long)handler_calls);
+	SWEEP(hooked, "resume; function subject in_handler", .events = 1);
+	SWEEP(hooked, "graph subject in_handler", .events = 2);
+	SWEEP(hooked, "pause");
+}
+
+static void hide_a_call(void)
+{
+	uintptr_t irq = k_irq_save();
+
+	cw_this_thread()->overhead += CW_FRAME_KINDS;
+	k_irq_restore(irq);
+}
+
+static void sweep_options(void)
+{
+	SWEEP(false, "resume; function subject in_handler --thread !nobody", .events = 1);
+	SWEEP(false, "function subject in_handler --thread nobody");
+	SWEEP(false, "off; graph subject in_handler --args 8 --ret", .events = 2,
+	      .before_call = hide_a_call);
+	SWEEP(false, "graph subject in_handler --args 8 --ret", .events = 2);
+	SWEEP(false, "graph subject in_handler --min 1000s");
+	SWEEP(false, "graph subject in_handler --min 1000s --args 8");
+	SWEEP(false, "graph subject in_handler --thread nobody");
+	SWEEP(false, "off; graph outer subject --depth 2", .outer_events = 4);
+	SWEEP(false, "off; graph subject in_handler; trigger subject > 1000s stack", .events = 2);
+	COMMAND("trigger --remove all; off");
+}
+
+/* As a command on another CPU does. */
+static void take_tallies_away(void)
+{
+	uintptr_t irq = k_irq_save();
+
+	cw_this_cpu()->tallies = NULL;
+	k_irq_restore(irq);
+}
+
+static void sweep_profile(void)
+{
+	long subjects_before = subject_calls;
+	long handlers_before = handler_calls;
+
+	SWEEP(false, "profile subject in_handler outer");
+	SWEEP(false, "resume", .before_call = take_tallies_away);
+	printf("profiled: %ld\nprofiled in handlers: %ld\n", subject_calls - subjects_before,
+	       handler_calls - handlers_before);
+	SWEEP(false, "pause");
 }
 
 CW_NOTRACE static void check_return(struct cw_hook *unused, struct cw_return *call)
@@ -156,7 +218,7 @@ int main(void)
 	k_on_breakpoint(disturb);
 	k_on_ipi(handle_ipi);
 	k_on_nmi(handle);
-	COMMAND("patch qemu-rewrite off; buffer 4M");
+	COMMAND("patch qemu-rewrite off; buffer 16M");
 
 	sweep_recorders(false);
 	hook.returned = check_return;
@@ -168,12 +230,13 @@ int main(void)
 	CHECK_EQUAL(cw_hook_detach(&hook), 0);
 	hook = (struct cw_hook)COUNTING_HOOK(&hook_calls);
 	CHECK_EQUAL(cw_hook_attach(&hook, "subject in_handler"), 0);
-	sweep("off; resume", 0, true);
+	SWEEP(true, "off; resume");
 	CHECK_EQUAL(cw_hook_detach(&hook), 0);
-	printf("profiled from: %ld calls, %ld in handlers\n", subject_calls, (long)handler_calls);
-	sweep("profile subject in_handler", 0, false);
-	printf("profiled until: %ld calls, %ld in handlers\n", subject_calls, (long)handler_calls);
+	sweep_options();
+	sweep_profile();
 
+	printf("recorded: %ld\ntimed: %ld\nrecorded in handlers: %ld\n", recorded_calls,
+	       timed_calls, recorded_in_handlers);
 	for (point = points; point < points + point_count; point++)
 		printf("hits %lx %u\n", point->address, point->hits);
 	COMMAND("dump");

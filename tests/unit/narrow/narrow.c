@@ -13,7 +13,6 @@
 
 #include "base/image.h"
 #include "base/system.h"
-#include "hook/dispatch.h"
 #include "hook/return.h"
 #include "port/window.h"
 #include "site/site.h"
@@ -55,10 +54,14 @@ const struct cw_image cw_image = {
 };
 struct cw_site_counts cw_site_counts = { .is_prepared = true, .usable = FUNCTIONS };
 
-const uintptr_t cw_trampolines[CW_TRAMPOLINES] = { TEXT + 256, TEXT + 260, TEXT + 264, TEXT + 268 };
+const uintptr_t cw_trampolines[CW_TRAMPOLINES] = { TEXT + 256, TEXT + 260, TEXT + 264, TEXT + 268,
+						   TEXT + 272, TEXT + 276, TEXT + 280 };
 const struct cw_window cw_restart_windows[1];
+extern const struct cw_window cw_restart_windows_end[1]
+	__attribute__((alias("cw_restart_windows")));
 const char cw_return_trampoline[1];
 
+const void *cw_enter_slow(struct cw_regs *regs);
 uintptr_t cw_return_slow(uintptr_t sp, uintptr_t *result, uintptr_t fp, struct cw_thread *thread);
 
 static struct cw_cpu cpu;
@@ -120,7 +123,7 @@ static struct cw_regs enter(unsigned function, uintptr_t argument, uintptr_t sp)
 				.pc = (uintptr_t)&text[function].code[2] };
 
 	if (text[function].code[1] != ISA_NOP)
-		cw_hook_dispatch(&regs);
+		cw_enter_slow(&regs);
 	return regs;
 }
 

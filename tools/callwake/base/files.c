@@ -57,7 +57,9 @@ struct bytes read_file(const char *path)
 
 struct bytes map_file(const char *path)
 {
-	GMappedFile *file = g_mapped_file_new(path, FALSE, NULL);
+	GMappedFile *file = g_file_test(path, G_FILE_TEST_IS_REGULAR) && strcmp(path, "-") != 0
+				    ? g_mapped_file_new(path, FALSE, NULL)
+				    : NULL;
 
 	/* A pipe cannot be mapped. For any other failure, read_file() names the cause. */
 	if (!file || !g_mapped_file_get_length(file))

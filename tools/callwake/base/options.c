@@ -1,6 +1,7 @@
 /* options.c: reads a verb's command line. */
 #include <errno.h>
 #include <glib.h>
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,6 +13,7 @@
 /* Like getopt()'s own state, these are set once for the process. */
 static const char *verb_name;
 static const char *verb_usage;
+static char **arguments;
 
 void set_usage(const char *verb, const char *usage)
 {
@@ -28,6 +30,7 @@ int next_option(int argc, char **argv, const char *letters, const struct option 
 {
 	int option = getopt_long(argc, argv, letters, options, NULL);
 
+	arguments = argv;
 	if (option == '?')
 		die_of_usage();
 	return option;
@@ -70,25 +73,47 @@ uint64_t parse_address(const char *option, const char *text)
 	return address;
 }
 
+/* Also takes the next argument, if that is the unit: `--min 200 us`. */
 uint64_t parse_time(const char *option, const char *text)
 {
-	static const char *const units[] = { "ns", "us", "ms", "s" };
-	char *unit = (char *)text + strspn(text, "0123456789.");
-	long double scale = 1;
+	static const struct {
+		const char *name;
+		long double ns;
+	} units[] = { { "ns", 1 },	  { "us", 1e3 }, { "\u00b5s", 1e3 },
+		      { "\u03bcs", 1e3 }, { "ms", 1e6 }, { "s", 1e9 } };
+	const char *unit = text + strspn(text, "0123456789.");
 	char *end;
 	long double number = strtold(text, &end);
+	bool is_number = unit > text && end == unit;
+	bool is_apart = !*unit && arguments && arguments[optind];
 
-	for (size_t i = 0; unit > text && end == unit && i < COUNT(units); i++, scale *= 1000) {
-		if (!strcmp(unit, units[i]) && number * scale < (long double)INT64_MAX)
-			return (uint64_t)(number * scale + 0.5L);
+	unit = is_apart ? arguments[optind] : unit + strspn(unit, " ");
+	for (size_t i = 0; is_number && i < COUNT(units); i++) {
+		if (!g_ascii_strcasecmp(unit, units[i].name) &&
+		    number * units[i].ns < (long double)INT64_MAX) {
+			optind += is_apart;
+			return (uint64_t)(number * units[i].ns + 0.5L);
+		}
 	}
 	die("%s takes a time, such as 200us, 1.5ms or 2s, not '%s'", option, text);
+}
+
+double parse_percentage(const char *option, const char *text)
+{
+	char *end;
+	double percent = strtod(text, &end);
+
+	end += strspn(end, " ");
+	if (*text < '0' || *text > '9' || (*end && strcmp(end, "%") != 0) || !isfinite(percent))
+		die("%s takes a percentage, such as 5%%, not '%s'", option, text);
+	optind += !*end && arguments && !g_strcmp0(arguments[optind], "%");
+	return percent;
 }
 
 int parse_choice(const char *option, const char *text, const char *const *choices)
 {
 	for (int i = 0; choices[i]; i++) {
-		if (!strcmp(text, choices[i]))
+		if (!g_ascii_strcasecmp(text, choices[i]))
 			return i;
 	}
 	die("%s takes one of: %s; not '%s'", option, g_strjoinv(" ", (char **)choices), text);

@@ -18,6 +18,7 @@ _Noreturn void die_of_usage(void);
 uint64_t parse_number(const char *option, const char *text, uint64_t lowest, uint64_t highest);
 uint64_t parse_address(const char *option, const char *text);
 uint64_t parse_time(const char *option, const char *text); /* in nanoseconds */
+double parse_percentage(const char *option, const char *text);
 int parse_choice(const char *option, const char *text, const char *const *choices);
 
 /* For the verbs that read a log. */

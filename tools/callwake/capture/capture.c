@@ -8,6 +8,8 @@
 #include "base/message.h"
 #include "capture/capture.h"
 
+#define BODIES_BLOCK 65536
+
 struct choice {
 	struct capture *capture;
 	unsigned wanted;
@@ -28,6 +30,20 @@ struct bytes read_bytes(struct reader *reader)
 	return bytes;
 }
 
+static void keep_chunk(struct capture *capture, struct chunk chunk)
+{
+	size_t size = (size_t)(chunk.body.end - chunk.body.next);
+
+	if (chunk.type == CW_CHUNK_RECORDS && chunk.digits) {
+		chunk.body = (struct reader){ NULL, NULL, false };
+	} else {
+		chunk.body.next = (uint8_t *)g_string_chunk_insert_len(
+			capture->bodies, (const char *)chunk.body.next, (gssize)size);
+		chunk.body.end = chunk.body.next + size;
+	}
+	g_array_append_val(capture->chunks, chunk);
+}
+
 static void take_chunk(const struct chunk *chunk, void *context)
 {
 	struct choice *choice = context;
@@ -37,14 +53,16 @@ static void take_chunk(const struct chunk *chunk, void *context)
 	if (!choice->dumps || chunk->version != previous->version ||
 	    chunk->dump_id != previous->dump_id || chunk->sequence < previous->sequence) {
 		choice->dumps++;
-		if (!choice->wanted)
+		if (!choice->wanted) {
 			g_array_set_size(capture->chunks, 0);
+			g_string_chunk_clear(capture->bodies);
+		}
 	} else if (chunk->sequence == previous->sequence) {
 		return;
 	}
 	choice->previous = *chunk;
 	if (!choice->wanted || choice->wanted == choice->dumps) {
-		g_array_append_val(capture->chunks, *chunk);
+		keep_chunk(capture, *chunk);
 		capture->missing = chunk->sequence + 1 - capture->chunks->len;
 	}
 }
@@ -62,13 +80,14 @@ void capture_read(struct capture *capture, struct bytes text, const char *path, 
 	uint64_t version;
 	bool saw_lines;
 
-	if (!strncmp((char *)text.data, ELFMAG, SELFMAG))
+	if (text.size >= SELFMAG && !memcmp(text.data, ELFMAG, SELFMAG))
 		die("%s is an ELF file; the image comes first, then the log", path);
 	if (is_compressed(text))
 		die("%s is compressed; unpack it, as with `zcat %s | callwake VERB IMAGE.elf -`",
 		    path, path);
-	*capture = (struct capture){ .chunks = array_new(struct chunk) };
-	saw_lines = find_chunks(text, &capture->bytes, take_chunk, &choice);
+	*capture = (struct capture){ .chunks = array_new(struct chunk),
+				     .bodies = g_string_chunk_new(BODIES_BLOCK) };
+	saw_lines = find_chunks(text, take_chunk, &choice);
 
 	if (!choice.dumps && saw_lines)
 		die("every line of the dump in %s is damaged; check the baud rate", path);
@@ -78,8 +97,8 @@ void capture_read(struct capture *capture, struct bytes text, const char *path, 
 		die("%s holds only %u dump%s; --dump counts from 1", path, choice.dumps,
 		    choice.dumps == 1 ? "" : "s");
 	version = g_array_index(capture->chunks, struct chunk, 0).version;
-	if (version != CW_DUMP_VERSION)
-		die("%s holds a dump in format %lu, and this callwake reads format %u; update it",
+	if (!version || version > CW_DUMP_VERSION)
+		die("%s holds a dump in format %lu, and this callwake reads 1 to %u; update it",
 		    path, version, CW_DUMP_VERSION);
 	if (choice.dumps > 1 && !which)
 		warn("%s holds %u dumps; reading the last. --dump N chooses another, from 1.", path,
@@ -90,5 +109,6 @@ void capture_free(struct capture *capture)
 {
 	if (capture->chunks)
 		g_array_unref(capture->chunks);
-	g_free(capture->bytes);
+	if (capture->bodies)
+		g_string_chunk_free(capture->bodies);
 }

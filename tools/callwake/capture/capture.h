@@ -43,25 +43,32 @@ struct chunk {
 	uint64_t sequence;
 	uint64_t type;
 	struct reader body;
+	const char *digits; /* in the log, if its line is undamaged there */
 };
+
+/*
+ * Records are nearly all of a log, so theirs is the only copy where it can be. Such a chunk has no
+ * body, and this decodes it into `room`.
+ */
+struct reader chunk_body(const struct chunk *chunk, uint8_t room[CW_CHUNK_MAX]);
 
 struct capture {
 	GArray *chunks;	  /* struct chunk: those of one dump that have good checksums, in order */
 	uint64_t missing; /* how many are absent before the last of them */
-	uint8_t *bytes;	  /* their bodies point into this */
+	GStringChunk *bodies;
 };
 
-/* Dies unless the text holds part of a dump in a known format. Overwrites the text. */
+/* Dies unless the text holds part of a dump in a known format. The text must outlast it. */
 void capture_read(struct capture *capture, struct bytes text, const char *path, unsigned which);
 void capture_free(struct capture *capture);
 
 /*
- * lines.c. Finds every chunk that can be recovered, in order. Their bodies point into *bytes, which
- * the caller frees. Returns whether any line looked like a dump's.
+ * lines.c. Finds every chunk that can be recovered, in order. A body lasts only while it is taken.
+ * Returns whether any line looked like a dump's.
  */
 typedef void chunk_taker(const struct chunk *chunk, void *context);
 
-bool find_chunks(struct bytes text, uint8_t **bytes, chunk_taker *take, void *context);
+bool find_chunks(struct bytes text, chunk_taker *take, void *context);
 
 /* Decodes one undamaged line, from after its CW_CHUNK_OPEN. */
 bool decode_line(const char *digits, uint8_t room[CW_CHUNK_MAX], struct chunk *chunk);

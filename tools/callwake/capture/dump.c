@@ -55,6 +55,36 @@ static void read_header(struct dump *dump, struct reader *body)
 		die("the dump's header makes no sense: its clock runs at %lu Hz", dump->clock_hz);
 	dump->text_records_made = read_number(body);
 	dump->flags = (unsigned)read_optional(body);
+	dump->clock_bits = (unsigned)read_optional(body) % 64;
+}
+
+static uint32_t read_cost(struct reader *body)
+{
+	return (uint32_t)read_up_to(body, UINT32_MAX, "a cost");
+}
+
+static void read_costs(struct dump *dump, struct reader *body)
+{
+	dump->costs.call = read_cost(body);
+	dump->costs.hidden = read_cost(body);
+	dump->profile_cost = read_cost(body);
+	for (size_t path = 0; path < CW_PATHS; path++) {
+		uint32_t inside = read_cost(body);
+
+		dump->costs.paths[path].whole = read_cost(body);
+		dump->costs.paths[path].inside = MIN(inside, dump->costs.paths[path].whole);
+	}
+}
+
+static void read_rates(struct dump *dump, struct reader *body)
+{
+	for (g_array_set_size(dump->rates, 0); has_more(body);) {
+		struct cw_rate *rate = array_add(dump->rates, struct cw_rate);
+
+		rate->hz = read_up_to(body, MAX_CLOCK_HZ, "a clock rate");
+		rate->until = read_number(body);
+		rate->records = read_number(body);
+	}
 }
 
 /* Reads a ring's CPU and lane, and adds the ring if it is new. */
@@ -91,6 +121,8 @@ static void read_ring(struct dump *dump, struct reader *body)
 	if (ring->made > ring->end + ring->dropped)
 		ring->made = 0;
 	ring->untallied = read_optional(body);
+	ring->unhooked = read_optional(body);
+	ring->unhooked_in_profile = read_optional(body);
 }
 
 static char *read_string(struct reader *body)
@@ -114,15 +146,13 @@ static void read_threads(struct dump *dump, struct reader *body)
 	}
 }
 
-static void read_block(struct dump *dump, struct reader *body)
+static void read_block(struct dump *dump, const struct chunk *chunk, struct reader *body)
 {
 	struct ring *ring = find_ring(dump, body);
 	struct block *block = array_add(ring->blocks, struct block);
 
 	block->end = read_up_to(body, MAX_RECORDS, "a record number");
-	block->thread = read_number(body) & CW_THREAD_ID_MASK;
-	block->time = read_number(body);
-	block->records = *body;
+	block->chunk = chunk;
 }
 
 static void read_text_records(struct dump *dump, struct reader *body)
@@ -164,6 +194,7 @@ static void read_cpus(struct dump *dump, struct reader *body)
 		cpu->online = read_number(body);
 		cpu->thread = read_number(body) & CW_THREAD_ID_MASK;
 		cpu->trap_depth = (unsigned)read_number(body);
+		cpu->skew = dump->version > 1 ? (int64_t)read_number(body) : 0;
 	}
 }
 
@@ -181,6 +212,14 @@ static void read_stack(struct dump *dump, struct reader *body)
 		frame->resume = dump->image->text_start + read_number(body);
 		frame->caller = dump->image->text_start + read_number(body);
 		frame->sp = read_number(body);
+		frame->so_far.untimed = frame->is_profiled;
+		if (!frame->is_profiled || dump->version == 1)
+			continue;
+		frame->so_far.total = (int64_t)read_number(body);
+		frame->so_far.open = frame->so_far.total;
+		frame->so_far.self = (int64_t)read_number(body);
+		frame->so_far.absence.switched_out = read_number(body);
+		frame->so_far.overhead = read_number(body);
 	}
 }
 
@@ -192,12 +231,17 @@ static void read_tallies(struct dump *dump, struct reader *body)
 		tally->site = (uint32_t)read_number(body);
 		tally->untimed = (uint32_t)read_number(body);
 		tally->timed = read_number(body);
-		tally->total = read_number(body);
-		tally->self = read_number(body);
-		tally->shortest = read_number(body);
-		tally->longest = read_number(body);
+		tally->total = (int64_t)read_number(body);
+		tally->self = (int64_t)read_number(body);
+		tally->shortest = (int64_t)read_number(body);
+		tally->longest = (int64_t)read_number(body);
 		tally->absence.interrupted = read_number(body);
 		tally->absence.switched_out = read_number(body);
+		if (dump->version == 1)
+			continue;
+		tally->overhead = read_number(body);
+		tally->nested = (int64_t)read_number(body);
+		tally->open = (int64_t)read_number(body);
 	}
 }
 
@@ -235,6 +279,8 @@ static void sort_rings(struct dump *dump)
 		ring->cpu_index = cpus - 1;
 		ring->index = index++;
 		g_array_sort(ring->blocks, compare_blocks);
+		array_for_each(struct cpu_state, cpu, dump->cpus)
+			ring->skew = cpu->id == ring->cpu ? cpu->skew : ring->skew;
 	}
 }
 
@@ -263,13 +309,17 @@ static void find_origin(struct dump *dump)
 	bool found = false;
 
 	array_for_each(struct ring, ring, dump->rings) {
+		uint32_t thread;
 		size_t count;
 		uint64_t time;
 
 		if (!ring->blocks->len)
 			continue;
-		count = decode_records(array_at(ring->blocks, struct block, ring->blocks->len - 1),
-				       dump->image->isa->site_shift, slots);
+		count = decode_records(dump,
+				       array_at(ring->blocks, struct block, ring->blocks->len - 1),
+				       slots, &thread);
+		while (count && !cw_slot_has_time(&slots[count - 1]))
+			count--;
 		if (!count)
 			continue;
 		time = slots[count - 1].time;
@@ -291,6 +341,23 @@ static bool lacks_counts(const struct dump *dump)
 	return false;
 }
 
+/* Those that the target has found. */
+static void note_clock_faults(struct dump *dump)
+{
+	if (dump->flags & CW_DUMP_CLOCK_STEPPED)
+		dump_note_clock_fault(dump, CLOCK_STEPPED_BACK);
+	if (dump->flags & CW_DUMP_RATE_UNKNOWN)
+		dump_note_clock_fault(dump, CLOCK_RATE_UNKNOWN);
+	array_for_each(struct cw_rate, rate, dump->rates) {
+		if (!rate->hz)
+			dump_note_clock_fault(dump, CLOCK_RATE_UNKNOWN);
+	}
+	array_for_each(struct cpu_state, cpu, dump->cpus) {
+		if (cpu->skew)
+			dump_note_clock_fault(dump, CLOCKS_DIFFER);
+	}
+}
+
 static void guess_header(struct dump *dump)
 {
 	dump->clock_hz = 1000000000;
@@ -305,16 +372,17 @@ void dump_read(struct dump *dump, struct image *image, struct bytes text, const 
 {
 	static void (*const readers[])(struct dump *dump, struct reader *body) = {
 		[CW_CHUNK_HEADER] = read_header,     [CW_CHUNK_RING] = read_ring,
-		[CW_CHUNK_THREADS] = read_threads,   [CW_CHUNK_RECORDS] = read_block,
+		[CW_CHUNK_THREADS] = read_threads,   [CW_CHUNK_COSTS] = read_costs,
 		[CW_CHUNK_TEXT] = read_text_records, [CW_CHUNK_SYMBOL] = read_symbol,
 		[CW_CHUNK_CPUS] = read_cpus,	     [CW_CHUNK_STACK] = read_stack,
-		[CW_CHUNK_PROFILE] = read_tallies,
+		[CW_CHUNK_PROFILE] = read_tallies,   [CW_CHUNK_RATES] = read_rates,
 	};
 	struct capture *capture = &dump->capture;
 	bool ended = false;
 
 	*dump = (struct dump){
 		.image = image,
+		.rates = array_new(struct cw_rate),
 		.rings = array_new(struct ring),
 		.threads = array_new(struct thread_name),
 		.module_functions = array_new(struct module_function),
@@ -325,9 +393,15 @@ void dump_read(struct dump *dump, struct image *image, struct bytes text, const 
 	};
 	capture_read(capture, text, log_path, which);
 	array_for_each(struct chunk, chunk, capture->chunks) {
-		if (chunk->type < COUNT(readers) && readers[chunk->type])
-			readers[chunk->type](dump, &chunk->body);
-		capture->missing += chunk->body.overrun;
+		uint8_t room[CW_CHUNK_MAX];
+		struct reader body = chunk_body(chunk, room);
+
+		dump->version = (unsigned)chunk->version;
+		if (chunk->type == CW_CHUNK_RECORDS)
+			read_block(dump, chunk, &body);
+		else if (chunk->type < COUNT(readers) && readers[chunk->type])
+			readers[chunk->type](dump, &body);
+		capture->missing += body.overrun;
 		ended = chunk->type == CW_CHUNK_END;
 	}
 
@@ -344,18 +418,16 @@ void dump_read(struct dump *dump, struct image *image, struct bytes text, const 
 	if (dump->damaged && lacks_counts(dump))
 		warn("the dump's totals are missing too, so more may be lost than is counted");
 	find_origin(dump);
+	note_clock_faults(dump);
 }
 
 void dump_open(struct dump *dump, const char *image_path, const char *log_path, unsigned which)
 {
 	struct image *image = g_new0(struct image, 1);
-	struct bytes text;
 
 	image_open(image, image_path);
 	image_find_files(image);
-	text = read_file(log_path);
-	dump_read(dump, image, text, log_path, which);
-	g_free(text.data);
+	dump_read(dump, image, map_file(log_path), log_path, which);
 }
 
 void dump_free(struct dump *dump)
@@ -367,6 +439,7 @@ void dump_free(struct dump *dump)
 		g_free((char *)symbol->function.file);
 		g_free((char *)symbol->function.name);
 	}
+	g_array_unref(dump->rates);
 	g_array_unref(dump->rings);
 	g_array_unref(dump->threads);
 	g_array_unref(dump->module_functions);

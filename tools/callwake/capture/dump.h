@@ -17,10 +17,8 @@
 
 /* One chunk of a ring's records. */
 struct block {
-	uint64_t end;	 /* the number after its newest record */
-	uint32_t thread; /* running after that record */
-	uint64_t time;
-	struct reader records;
+	uint64_t end; /* the number after its newest record */
+	const struct chunk *chunk;
 };
 
 struct ring {
@@ -35,7 +33,10 @@ struct ring {
 	uint64_t made;	    /* events, like `kept` */
 	uint64_t kept;	    /* known once the dump has been counted */
 	uint64_t untallied; /* calls that found no room in the profile */
-	GArray *blocks;	    /* struct block, newest first */
+	uint64_t unhooked;  /* calls that found the shadow stack full: in the trace, */
+	uint64_t unhooked_in_profile;
+	int64_t skew;	/* how far its CPU's clock is ahead */
+	GArray *blocks; /* struct block, newest first */
 };
 
 struct thread_name {
@@ -62,6 +63,7 @@ struct cpu_state {
 	bool online;
 	uint32_t thread;
 	unsigned trap_depth;
+	int64_t skew;
 };
 
 struct open_frame {
@@ -70,11 +72,23 @@ struct open_frame {
 	uint64_t resume; /* addresses in the image; 0 for a thread without any such call */
 	uint64_t caller;
 	uint64_t sp;
+	struct cw_tally so_far; /* of a profiled one */
+};
+
+enum clock_fault {
+	CLOCK_STEPPED_BACK = 1,
+	CLOCK_RATE_UNKNOWN = 2,
+	CLOCKS_DIFFER = 4,
 };
 
 struct dump {
 	struct image *image;
+	unsigned version;
 	uint64_t clock_hz;
+	unsigned clock_bits; /* 0 stands for 64 */
+	GArray *rates;	     /* struct cw_rate: the earlier ones, oldest first */
+	struct cw_costs costs;
+	uint64_t profile_cost; /* of a call */
 	uint64_t text_start;
 	uint64_t origin; /* subtracted from every time; 0 unless the clock is near its wrap */
 	unsigned flags;
@@ -91,8 +105,10 @@ struct dump {
 	uint64_t text_records_made;
 
 	bool damaged;
-	bool is_counted;  /* its records have been decoded once; see dump_count() */
-	bool has_entries; /* known once it is counted */
+	bool is_counted;	  /* its records have been decoded once; see dump_count() */
+	bool has_entries;	  /* known once it is counted */
+	uint64_t exits[CW_PATHS]; /* likewise */
+	unsigned clock_faults;	  /* enum clock_fault; some are known only after a replay */
 };
 
 struct counts {
@@ -103,7 +119,10 @@ struct counts {
 
 #define ALL_CPUS SIZE_MAX
 
-/* Both die on unusable input, and warn of damage. `which` counts from 1, and 0 is the last. */
+/*
+ * Both die on unusable input, and warn of damage. `which` counts from 1, and 0 is the last. The
+ * text must outlast the dump.
+ */
 void dump_open(struct dump *dump, const char *image_path, const char *log_path, unsigned which);
 void dump_read(struct dump *dump, struct image *image, struct bytes text, const char *log_path,
 	       unsigned which);
@@ -113,6 +132,9 @@ int dump_status(const struct dump *dump);
 /* lookup.c */
 struct counts dump_counts(const struct dump *dump, size_t cpu_index);
 uint64_t dump_untallied(const struct dump *dump);
+unsigned dump_usual_path(const struct dump *dump); /* that most calls took */
+uint64_t dump_unhooked(const struct dump *dump);
+void dump_note_clock_fault(struct dump *dump, enum clock_fault fault); /* warns of each once */
 const char *dump_thread_name(const struct dump *dump, uint32_t id);
 
 static inline uint64_t dump_ns(const struct dump *dump, uint64_t ticks)
@@ -137,7 +159,11 @@ size_t dump_function_of_site(const struct dump *dump, uint32_t site, uint64_t ti
 /* A flag for each function, from one pattern or more. Dies if a pattern matches none. */
 bool *dump_choose(const struct dump *dump, const GPtrArray *patterns);
 
-/* records.c: decodes newest first, into room for CW_CHUNK_MAX. Returns how many; 0 if malformed. */
-size_t decode_records(const struct block *block, unsigned site_shift, struct cw_slot *slots);
+/*
+ * records.c: decodes newest first, into room for CW_CHUNK_MAX, and tells which thread ran after the
+ * newest. Returns how many; 0 if malformed.
+ */
+size_t decode_records(const struct dump *dump, const struct block *block, struct cw_slot *slots,
+		      uint32_t *thread);
 
 #endif

@@ -12,7 +12,7 @@
 /*
  * Each group begins with a structure, whose width is its size. Those of SYSTEM, CPU and THREAD end
  * at the last field that the host reads. In memory, a HEADER is followed by its RINGs and
- * KEPT_NAMEs, and TALLIES by each TALLY.
+ * KEPT_NAMEs, and TALLIES by each TALLY. A field that a version lacks has no width, and reads as 0.
  */
 enum field {
 	HEADER,
@@ -31,6 +31,8 @@ enum field {
 	HEADER_BUILD_ID_SIZE,
 	HEADER_BUILD_ID,
 	HEADER_CRC,
+	HEADER_CLOCK_BITS,
+	HEADER_COSTS, /* 32-bit words on every target */
 
 	RING,
 	RING_NEXT,
@@ -45,6 +47,8 @@ enum field {
 	RING_CPU,
 	RING_LANE,
 	RING_IN_USE,
+	RING_UNHOOKED,
+	RING_HAS_WORDS,
 
 	SLOT,
 	SLOT_TIME,
@@ -62,13 +66,23 @@ enum field {
 	SYSTEM_MAPPINGS,
 	SYSTEM_TEXT_RECORDS,
 	SYSTEM_TEXT_COUNT,
-	SYSTEM_PROFILE_BEGAN,
+	SYSTEM_PROFILE_BEGAN, /* only in version 1 */
+	SYSTEM_RATES,
+	SYSTEM_FLAGS,
+	SYSTEM_PROFILE_EPOCH,
+	SYSTEM_PROFILE_FIRST_EPOCH,
+	SYSTEM_PROFILE_CUT_AT,
+
+	RATES,
+	RATES_COUNT,
+	RATES_EARLIER, /* 64-bit words on every target */
 
 	CPU,
 	CPU_THREAD,
 	CPU_NEXT,
 	CPU_ID,
 	CPU_ONLINE,
+	CPU_SKEW,
 
 	THREAD,
 	THREAD_TOP,
@@ -78,6 +92,10 @@ enum field {
 	THREAD_TRAP_DEPTH,
 	THREAD_REMEMBERED,
 	THREAD_NAME,
+	THREAD_ACCOUNTED,
+	THREAD_PROFILE_OVERHEAD,
+	THREAD_PROFILE_EPOCH,
+	THREAD_LEFT_AT,
 
 	FRAME,
 	FRAME_SITE,
@@ -88,6 +106,9 @@ enum field {
 	TALLIES,
 	TALLIES_SIZE,
 	TALLIES_LOST,
+	TALLIES_UNHOOKED,
+	TALLIES_INSIDE_COST,
+	TALLIES_CALL_COST,
 
 	TALLY,
 	TALLY_SITE,
@@ -99,6 +120,9 @@ enum field {
 	TALLY_LONGEST,
 	TALLY_INTERRUPTED,
 	TALLY_SWITCHED_OUT,
+	TALLY_OVERHEAD,
+	TALLY_NESTED,
+	TALLY_OPEN,
 
 	MAPPING,
 	MAPPING_NAMES,
@@ -129,7 +153,7 @@ struct layout {
 	const struct extent *fields; /* by enum field */
 };
 
-/* Dies if there is none for addresses of that many bytes. */
+/* The newest. Dies if there is none for addresses of that many bytes. */
 const struct layout *layout_for(size_t word_size);
 
 static inline size_t size_of(const struct layout *layout, enum field field)
@@ -156,6 +180,9 @@ static inline struct copy skip(struct copy copy, enum field structure, size_t co
 
 /* An integer or an address. Every target is little-endian. */
 uint64_t number_in(struct copy copy, enum field field);
+
+/* The layout that a header names, or NULL. Every version has the same one up to its CRC. */
+const struct layout *layout_of(struct copy header);
 
 /* With its rings and names. */
 uint64_t whole_header_size(struct copy header);

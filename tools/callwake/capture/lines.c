@@ -50,7 +50,7 @@ struct reassembly {
 struct scan {
 	chunk_taker *take;
 	void *context;
-	uint8_t *room; /* where the next chunk is decoded to */
+	bool saw_lines;
 	char joined[MAX_SPREAD + 1];
 };
 
@@ -93,9 +93,20 @@ static size_t stated_digits(const char *digits)
 	return (4 * size + 2) / 3;
 }
 
-bool decode_line(const char *digits, uint8_t room[CW_CHUNK_MAX], struct chunk *chunk)
+/* Of a chunk whose bytes, up to its checksum, are in `room`. */
+static void read_head(const uint8_t *room, size_t size, struct chunk *chunk)
 {
-	size_t available = strnlen(digits, MAX_DIGITS);
+	chunk->body = (struct reader){ room + CW_CHUNK_LENGTH_SIZE, room + size, false };
+	chunk->version = read_number(&chunk->body);
+	chunk->dump_id = read_number(&chunk->body);
+	chunk->sequence = read_number(&chunk->body);
+	chunk->type = read_number(&chunk->body);
+	chunk->digits = NULL;
+}
+
+static bool decode_digits(const char *digits, size_t available, uint8_t room[CW_CHUNK_MAX],
+			  struct chunk *chunk)
+{
 	size_t count = available >= LENGTH_DIGITS ? stated_digits(digits) : 0;
 	size_t size = count * 3 / 4;
 	uint32_t crc;
@@ -106,22 +117,36 @@ bool decode_line(const char *digits, uint8_t room[CW_CHUNK_MAX], struct chunk *c
 	memcpy(&crc, room + size, sizeof(crc));
 	if (crc32(0, room, (unsigned)size) != GUINT32_FROM_LE(crc))
 		return false;
-
-	chunk->body = (struct reader){ room + CW_CHUNK_LENGTH_SIZE, room + size, false };
-	chunk->version = read_number(&chunk->body);
-	chunk->dump_id = read_number(&chunk->body);
-	chunk->sequence = read_number(&chunk->body);
-	chunk->type = read_number(&chunk->body);
+	read_head(room, size, chunk);
 	return true;
+}
+
+bool decode_line(const char *digits, uint8_t room[CW_CHUNK_MAX], struct chunk *chunk)
+{
+	return decode_digits(digits, strnlen(digits, MAX_DIGITS), room, chunk);
+}
+
+struct reader chunk_body(const struct chunk *chunk, uint8_t room[CW_CHUNK_MAX])
+{
+	struct chunk again = *chunk;
+	size_t size;
+
+	if (chunk->body.next)
+		return chunk->body;
+	size = decode_base64(chunk->digits, stated_digits(chunk->digits), room);
+	if (size < CW_CHUNK_LENGTH_SIZE + CW_CHUNK_CRC_SIZE)
+		die("the log changed while it was being read");
+	read_head(room, size - CW_CHUNK_CRC_SIZE, &again);
+	return again.body;
 }
 
 static bool try_digits(struct scan *scan, const char *digits)
 {
+	uint8_t room[CW_CHUNK_MAX];
 	struct chunk chunk;
 
-	if (!decode_line(digits, scan->room, &chunk))
+	if (!decode_line(digits, room, &chunk))
 		return false;
-	scan->room = (uint8_t *)chunk.body.end;
 	scan->take(&chunk, scan->context);
 	return true;
 }
@@ -269,6 +294,14 @@ static size_t join_lines(struct scan *scan, const char *text, const char *end,
 	return length;
 }
 
+/* What follows a whole chunk may hold others, whose openings were damaged. */
+static void scan_after_chunk(struct scan *scan, const char *text, const char *end)
+{
+	if (text < end && memchr(text, CW_CHUNK_CLOSE, (size_t)(end - text)))
+		try_endings(scan, "", scan->joined,
+			    scan->joined + join_lines(scan, text, end, WHOLE_LINES, 0));
+}
+
 /*
  * [text, end) runs from after one CW_CHUNK_OPEN to the next. It may hold further chunks, whose own
  * openings were damaged.
@@ -278,10 +311,7 @@ static void scan_segment(struct scan *scan, const char *text, const char *end, s
 	const char *joined = scan->joined;
 
 	if (try_digits(scan, text)) {
-		text += stated_digits(text) + 1;
-		if (text < end && memchr(text, CW_CHUNK_CLOSE, (size_t)(end - text)))
-			try_endings(scan, "", joined,
-				    joined + join_lines(scan, text, end, WHOLE_LINES, 0));
+		scan_after_chunk(scan, text + stated_digits(text) + 1, end);
 		return;
 	}
 	for (enum wrapping wrapping = 0; wrapping < WRAPPINGS; wrapping++) {
@@ -335,23 +365,29 @@ static char *keep_ascii(struct bytes text)
 	return out;
 }
 
-bool find_chunks(struct bytes text, uint8_t **bytes, chunk_taker *take, void *context)
+/* For the text between two undamaged lines, which is mostly a newline and no more. */
+static void recover_chunks(struct scan *scan, const char *raw, size_t size, bool follows_chunk)
 {
-	struct scan *scan = g_new0(struct scan, 1);
-	const char *start = (char *)text.data;
-	const char *end = keep_ascii(text);
-	const char *next = strstr(start, CW_CHUNK_OPEN);
-	const char *lead = next ?: end;
-	bool saw_lines = next;
+	g_autofree char *start = NULL;
+	const char *next;
+	const char *lead;
+	const char *end;
 
-	scan->take = take;
-	scan->context = context;
-	/* A splice can use some digits twice, but no digit makes more than a byte each time. */
-	*bytes = g_malloc(2 * (size_t)(end - start) + CW_CHUNK_MAX);
-	scan->room = *bytes;
+	if (follows_chunk && !memchr(raw, CW_CHUNK_CLOSE, size) &&
+	    !memchr(raw, *CW_CHUNK_OPEN, size))
+		return;
+	start = g_malloc(size + 1);
+	memcpy(start, raw, size);
+	end = keep_ascii((struct bytes){ (uint8_t *)start, size });
+	next = strstr(start, CW_CHUNK_OPEN);
+	lead = next ?: end;
+	scan->saw_lines |= next != NULL;
 
-	scan_segment(scan, (size_t)(lead - start) > MAX_SPREAD ? lead - MAX_SPREAD : start, lead,
-		     0);
+	if (follows_chunk)
+		scan_after_chunk(scan, start, lead);
+	else
+		scan_segment(scan, (size_t)(lead - start) > MAX_SPREAD ? lead - MAX_SPREAD : start,
+			     lead, 0);
 	for (const char *previous = start; next;) {
 		const char *open = next;
 		const char *newline = memrchr(previous, '\n', (size_t)(open - previous));
@@ -359,9 +395,37 @@ bool find_chunks(struct bytes text, uint8_t **bytes, chunk_taker *take, void *co
 		next = strstr(open + OPEN_SIZE, CW_CHUNK_OPEN);
 		scan_segment(scan, open + OPEN_SIZE, next ?: end,
 			     (size_t)(open - (newline ? newline + 1 : previous)));
-		progress("reading", (size_t)(open - start), (size_t)(end - start));
 		previous = open;
 	}
-	g_free(scan);
-	return saw_lines;
+}
+
+bool find_chunks(struct bytes text, chunk_taker *take, void *context)
+{
+	g_autofree struct scan *scan = g_new0(struct scan, 1);
+	const char *start = (char *)text.data;
+	const char *end = start + text.size;
+	const char *unread = start;
+
+	scan->take = take;
+	scan->context = context;
+	for (const char *open = start;
+	     (open = memmem(open, (size_t)(end - open), CW_CHUNK_OPEN, OPEN_SIZE));) {
+		const char *digits = open + OPEN_SIZE;
+		uint8_t room[CW_CHUNK_MAX];
+		struct chunk chunk;
+
+		if (!decode_digits(digits, (size_t)(end - digits), room, &chunk)) {
+			open = digits;
+			continue;
+		}
+		recover_chunks(scan, unread, (size_t)(open - unread), unread != start);
+		chunk.digits = digits;
+		take(&chunk, context);
+		unread = digits + stated_digits(digits);
+		unread += unread < end && *unread == CW_CHUNK_CLOSE;
+		open = unread;
+		progress("reading", (size_t)(open - start), text.size);
+	}
+	recover_chunks(scan, unread, (size_t)(end - unread), unread != start);
+	return scan->saw_lines || unread != start;
 }

@@ -31,6 +31,44 @@ uint64_t dump_untallied(const struct dump *dump)
 	return calls;
 }
 
+unsigned dump_usual_path(const struct dump *dump)
+{
+	unsigned usual = CW_PATH_PLAIN;
+
+	for (unsigned path = 0; path < CW_PATHS; path++)
+		usual = dump->exits[path] > dump->exits[usual] ? path : usual;
+	return usual;
+}
+
+/* A call that both found it full is counted by each. */
+uint64_t dump_unhooked(const struct dump *dump)
+{
+	uint64_t in_trace = 0;
+	uint64_t in_profile = 0;
+
+	array_for_each(struct ring, ring, dump->rings) {
+		in_trace += ring->unhooked;
+		in_profile += ring->unhooked_in_profile;
+	}
+	return MAX(in_trace, in_profile);
+}
+
+void dump_note_clock_fault(struct dump *dump, enum clock_fault fault)
+{
+	if (dump->clock_faults & fault)
+		return;
+	dump->clock_faults |= fault;
+	if (fault == CLOCK_STEPPED_BACK)
+		warn("the clock stepped back, so the calls that were open then are not timed; if it "
+		     "is a counter that wraps, set port.clock_bits");
+	else if (fault == CLOCK_RATE_UNKNOWN)
+		warn("the clock's rate changed, and the calls at a rate that is not known are not "
+		     "timed; call cw_clock_changed() at each change");
+	else
+		warn("the CPUs' clocks differ, so their events may be out of order, and a call that "
+		     "moved between them is not timed");
+}
+
 size_t dump_nameless(const struct dump *dump)
 {
 	return dump->image->function_count + dump->module_functions->len;

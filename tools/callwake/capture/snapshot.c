@@ -9,6 +9,7 @@
 #include "base/message.h"
 #include "capture/dump.h"
 #include "capture/snapshot.h"
+#include "hook/return.h"
 #include "record/reader.h"
 #include "record/validate.h"
 
@@ -21,6 +22,7 @@ struct fetcher {
 	const struct memory *memory;
 	const struct layout *layout;
 	GPtrArray *buffers; /* of every copy so far */
+	uint64_t profile_began;
 	struct snapshot snapshot;
 };
 
@@ -71,10 +73,12 @@ static struct copy fetch_header(struct fetcher *fetcher, const struct image *ima
 		die("the target has no header: cw_start() has not run, or %s is not what it "
 		    "runs, or it was moved and --header is needed",
 		    image->path);
-	if (number_in(header, HEADER_VERSION) != fetcher->layout->version)
-		die("the target's memory has layout %lu, and this callwake reads %u; use the "
+	if (!layout_of(header))
+		die("the target's memory has layout %lu, and this callwake reads 1 to %u; use the "
 		    "callwake that came with its library",
 		    number_in(header, HEADER_VERSION), fetcher->layout->version);
+	header.layout = layout_of(header);
+	fetcher->layout = header.layout;
 	if (!is_valid_header(header))
 		die("the target's header is damaged");
 	if (number_in(header, HEADER_BUILD_ID_SIZE) != ours.size ||
@@ -104,6 +108,10 @@ static bool fetch_slots(struct fetcher *fetcher, uint64_t address, struct cw_rin
 				.what = (uint32_t)number_in(slot, SLOT_WHAT),
 				.detail = (uint32_t)number_in(slot, SLOT_DETAIL),
 			};
+			/* Version 1 left whatever was there before. */
+			if (fetcher->layout->version == 1 &&
+			    cw_slot_kind(&ring->start[index + i]) == CW_KIND_EXIT)
+				ring->start[index + i].detail = CW_PATH_PLAIN;
 		}
 		/* The slots are nearly all of a snapshot, so their copy is freed at once. */
 		g_ptr_array_remove_index(fetcher->buffers, fetcher->buffers->len - 1);
@@ -123,6 +131,8 @@ static bool decode_ring(struct cw_ring *ring, struct copy copy)
 		.laps = number_in(copy, RING_LAPS),
 		.dropped = number_in(copy, RING_DROPPED),
 		.notes = number_in(copy, RING_NOTES),
+		.unhooked = number_in(copy, RING_UNHOOKED),
+		.has_words = number_in(copy, RING_HAS_WORDS),
 		.changes = (uint32_t)number_in(copy, RING_CHANGES),
 		.thread = (uint32_t)number_in(copy, RING_THREAD),
 		.cpu = (uint32_t)number_in(copy, RING_CPU),
@@ -177,6 +187,8 @@ static struct cw_header *decode_header(struct copy copy)
 
 	memcpy(is.build_id, bytes_in(copy, HEADER_BUILD_ID), is.build_id_size);
 	header->is = is;
+	header->clock_bits = (uint32_t)number_in(copy, HEADER_CLOCK_BITS);
+	memcpy(&header->costs, bytes_in(copy, HEADER_COSTS), size_of(copy.layout, HEADER_COSTS));
 	return header;
 }
 
@@ -207,20 +219,33 @@ static struct cw_tallies *fetch_tallies(struct fetcher *fetcher, uint64_t addres
 	tallies = g_malloc0(sizeof(*tallies) + size * sizeof(struct cw_tally));
 	tallies->size = size;
 	tallies->lost = number_in(head, TALLIES_LOST);
+	tallies->unhooked = number_in(head, TALLIES_UNHOOKED);
+	tallies->costs.inside = number_in(head, TALLIES_INSIDE_COST);
+	tallies->costs.call = number_in(head, TALLIES_CALL_COST);
 	for (size_t i = 0; i < size; i++, tally = skip(tally, TALLY, 1)) {
 		tallies->entries[i] = (struct cw_tally){
 			.site = (uint32_t)number_in(tally, TALLY_SITE),
 			.untimed = (uint32_t)number_in(tally, TALLY_UNTIMED),
 			.timed = number_in(tally, TALLY_TIMED),
-			.total = number_in(tally, TALLY_TOTAL),
-			.self = number_in(tally, TALLY_SELF),
-			.shortest = number_in(tally, TALLY_SHORTEST),
-			.longest = number_in(tally, TALLY_LONGEST),
+			.total = (int64_t)number_in(tally, TALLY_TOTAL),
+			.self = (int64_t)number_in(tally, TALLY_SELF),
+			.shortest = (int64_t)number_in(tally, TALLY_SHORTEST),
+			.longest = (int64_t)number_in(tally, TALLY_LONGEST),
+			.overhead = number_in(tally, TALLY_OVERHEAD),
+			.nested = (int64_t)number_in(tally, TALLY_NESTED),
+			.open = (int64_t)number_in(tally, TALLY_OPEN),
 			.absence.interrupted = number_in(tally, TALLY_INTERRUPTED),
 			.absence.switched_out = number_in(tally, TALLY_SWITCHED_OUT),
 		};
 	}
 	return tallies;
+}
+
+/* Version 1 tells by the time of the call, which is the first word of the frame below. */
+static bool is_of_earlier_profile(const struct fetcher *fetcher, const struct cw_frame *frame)
+{
+	return fetcher->layout->version == 1 && cw_frame_kind(frame) == CW_FRAME_PROFILE &&
+	       cw_is_before(frame[-1].site, fetcher->profile_began);
 }
 
 /* The frame at `bottom` is no call's; the calls are above it, up to and including `top`. */
@@ -244,6 +269,8 @@ static void fetch_frames(struct fetcher *fetcher, struct cw_thread *thread, stru
 			.sp = number_in(frame, FRAME_SP),
 			.data = number_in(frame, FRAME_DATA),
 		};
+		if (i && is_of_earlier_profile(fetcher, &thread->bottom[i]))
+			thread->bottom[i].sp |= CW_FRAME_CUT;
 	}
 }
 
@@ -256,6 +283,10 @@ static struct cw_thread *decode_thread(struct fetcher *fetcher, struct copy copy
 		return thread;
 	thread->id = number_in(copy, THREAD_ID) & CW_THREAD_ID_MASK;
 	thread->trap_depth = (uint32_t)number_in(copy, THREAD_TRAP_DEPTH);
+	thread->accounted = number_in(copy, THREAD_ACCOUNTED);
+	thread->profile_overhead = number_in(copy, THREAD_PROFILE_OVERHEAD);
+	thread->profile_epoch = (uint32_t)number_in(copy, THREAD_PROFILE_EPOCH);
+	thread->left_at = number_in(copy, THREAD_LEFT_AT);
 	decode_name(thread->name, copy, THREAD_NAME);
 	/* A dump asks only whether the header keeps this thread's name, and not where. */
 	if (number_in(copy, THREAD_REMEMBERED))
@@ -306,6 +337,7 @@ static void fetch_cpus(struct fetcher *fetcher, struct cw_cpu **link, uint64_t a
 		cpu = g_aligned_alloc0(1, sizeof(*cpu), _Alignof(struct cw_cpu));
 		cpu->id = (unsigned)number_in(copy, CPU_ID);
 		cpu->online = number_in(copy, CPU_ONLINE);
+		cpu->skew = (int64_t)number_in(copy, CPU_SKEW);
 		cpu->thread = decode_thread(fetcher, thread);
 		*link = cpu;
 		link = &cpu->next;
@@ -366,6 +398,18 @@ static struct cw_text_log fetch_text_log(struct fetcher *fetcher, uint64_t addre
 	return (struct cw_text_log){ records, count };
 }
 
+static const struct cw_rates *fetch_rates(struct fetcher *fetcher, uint64_t address)
+{
+	struct copy copy = fetch(fetcher, address, RATES, 1, "the clock's earlier rates");
+	struct cw_rates *rates = g_new0(struct cw_rates, 1);
+
+	if (copy.bytes) {
+		rates->count = MIN(number_in(copy, RATES_COUNT), CW_RATES);
+		memcpy(rates->earlier, bytes_in(copy, RATES_EARLIER), sizeof(rates->earlier));
+	}
+	return rates;
+}
+
 /* NULL unless it leads back to this header: after a reset it is empty, or a later boot's. */
 static struct cw_system *fetch_system(struct fetcher *fetcher, uint64_t address)
 {
@@ -376,7 +420,13 @@ static struct cw_system *fetch_system(struct fetcher *fetcher, uint64_t address)
 		return NULL;
 	system = g_new0(struct cw_system, 1);
 	system->header = fetcher->snapshot.header;
-	system->profile_began = number_in(copy, SYSTEM_PROFILE_BEGAN);
+	system->flags = (unsigned)number_in(copy, SYSTEM_FLAGS) | CW_DUMP_PULLED;
+	system->profile_epoch = (uint32_t)number_in(copy, SYSTEM_PROFILE_EPOCH);
+	system->profile_first_epoch = (uint32_t)number_in(copy, SYSTEM_PROFILE_FIRST_EPOCH);
+	system->profile_cut_at = number_in(copy, SYSTEM_PROFILE_CUT_AT);
+	fetcher->profile_began = number_in(copy, SYSTEM_PROFILE_BEGAN);
+	if (number_in(copy, SYSTEM_RATES))
+		system->rates = fetch_rates(fetcher, number_in(copy, SYSTEM_RATES));
 	fetch_threads(fetcher, &system->threads, number_in(copy, SYSTEM_THREADS));
 	fetch_cpus(fetcher, &system->cpus, number_in(copy, SYSTEM_CPUS));
 	if (number_in(copy, SYSTEM_MAPPINGS))
@@ -393,7 +443,7 @@ struct snapshot take_snapshot(const struct memory *memory, const struct image *i
 	g_autoptr(GPtrArray) buffers = g_ptr_array_new_with_free_func(g_free);
 	struct fetcher fetcher = { .memory = memory, .layout = memory->layout, .buffers = buffers };
 	struct copy head = fetch_header(&fetcher, image);
-	size_t head_size = size_of(memory->layout, HEADER);
+	size_t head_size = size_of(head.layout, HEADER);
 	struct copy rings = try_to_fetch(&fetcher, memory->header + head_size,
 					 whole_header_size(head) - head_size);
 	struct cw_header *header;

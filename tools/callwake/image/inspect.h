@@ -28,6 +28,8 @@ struct inspector {
 	 * `code`. May be NULL.
 	 */
 	size_t (*unguarded_calls)(const uint8_t *code, size_t size, int64_t *callees);
+	/* In a return trampoline, turns each jump to the caller into a return. May be NULL. */
+	void (*return_without_jumps)(uint8_t *code, size_t size);
 	bool qemu_sees_only_tlb; /* its GDB server walks no page tables */
 };
 

@@ -61,10 +61,10 @@ static bool *choose(const struct image *image, const struct sites *sites, char *
 	return chosen;
 }
 
-/* Returns whether there were any. `chosen` ends with a false. */
-static bool print_numbers(GString *out, const bool *chosen, size_t count)
+/* Returns "" if there are none. */
+char *sites_as_numbers(const bool *chosen, size_t count)
 {
-	char separator = '#';
+	GString *out = g_string_new("");
 
 	for (size_t number = 1; number <= count; number++) {
 		size_t first = number;
@@ -73,56 +73,96 @@ static bool print_numbers(GString *out, const bool *chosen, size_t count)
 			continue;
 		while (chosen[number + 1])
 			number++;
-		g_string_append_printf(out, number > first ? "%c%zu-%zu" : "%c%zu", separator,
-				       first, number);
-		separator = ',';
+		g_string_append_printf(out, number > first ? "%c%zu-%zu" : "%c%zu",
+				       out->len ? ',' : '#', first, number);
 	}
-	return separator == ',';
+	return g_string_free(out, FALSE);
 }
 
-static bool is_among(const char *word, const char *list)
+static bool is_among(struct cw_span word, const char *list)
 {
-	struct cw_span rest = cw_span_of(list);
-	struct cw_span other;
+	g_auto(GStrv) keywords = g_strsplit(list, " ", 0);
 
-	while (cw_next_word(&rest, &other)) {
-		if (cw_span_is(other, word))
+	for (char **keyword = keywords; *keyword; keyword++) {
+		if (cw_word_is(word, *keyword))
 			return true;
 	}
 	return false;
 }
 
-static bool is_pattern(const char *command, const char *previous, const char *word)
+/* Goes through the words of one command, as the library will. */
+struct reading {
+	struct cw_span rest;
+	struct cw_span command;
+	struct cw_span previous;
+	bool has_patterns;    /* the last word does */
+	struct cw_span items; /* what is left of it */
+};
+
+static struct reading begin_reading(const char *text)
 {
-	if (*word == '-' || !strcmp(word, "*") || strchr(word, '#') || strstr(word, ":mod:"))
-		return false;
-	if (is_among(command, "trigger fail restore"))
-		return previous == command || (word[0] == '!' && word[1] != '=');
-	return is_among(command, "function graph profile list redirect") &&
-	       !is_among(previous, "--depth --min --args --cpu --thread");
+	struct reading reading = { .rest = cw_span_of(text) };
+
+	cw_next_word(&reading.rest, &reading.command);
+	reading.previous = reading.command;
+	return reading;
 }
 
-static void translate_one(const struct image *image, const struct sites *sites, char *text,
+static bool holds_patterns(const struct reading *reading, struct cw_span word)
+{
+	struct cw_span previous = reading->previous;
+	bool is_unit =
+		g_ascii_isdigit(*previous.start) && is_among(word, "ns us \u00b5s \u03bcs ms s %");
+
+	if (*word.start == '-' || is_unit)
+		return false;
+	if (previous.end[-1] == ',')
+		return reading->has_patterns;
+	if (is_among(reading->command, "trigger fail restore"))
+		return previous.start == reading->command.start ||
+		       (word.start[0] == '!' && word.start[1] != '=');
+	return is_among(reading->command, "function graph profile list redirect") &&
+	       !is_among(previous, "--depth --min --args --cpu --thread --budget");
+}
+
+/* The next pattern that needs the image's names. */
+static bool next_pattern(struct reading *reading, struct cw_span *pattern)
+{
+	for (struct cw_span word;;) {
+		while (cw_next_item(&reading->items, pattern)) {
+			if (!cw_span_is(*pattern, "*") &&
+			    cw_find_module_mark(*pattern) == pattern->end)
+				return true;
+		}
+		if (!cw_next_word(&reading->rest, &word))
+			return false;
+		reading->has_patterns = holds_patterns(reading, word);
+		reading->previous = word;
+		if (reading->has_patterns && cw_span_find(word, '#') == word.end)
+			reading->items = word;
+	}
+}
+
+static void translate_one(const struct image *image, const struct sites *sites, const char *text,
 			  GString *out)
 {
-	const char *command = NULL;
-	const char *previous = NULL;
-	char *rest;
+	struct reading reading = begin_reading(text);
+	struct cw_span pattern;
 
-	for (char *word = strtok_r(text, " \t", &rest); word; word = strtok_r(NULL, " \t", &rest)) {
-		g_string_append(out, command ? " " : "");
-		if (command && is_pattern(command, previous, word)) {
-			char *without_mark = word + (*word == '!');
-			g_autofree bool *chosen = choose(image, sites, &without_mark, 1);
+	while (next_pattern(&reading, &pattern)) {
+		g_autofree char *numbers = NULL;
+		g_autofree bool *chosen = NULL;
+		g_autofree char *name = NULL;
 
-			g_string_append(out, *word == '!' ? "!" : "");
-			print_numbers(out, chosen, sites->traceable);
-		} else {
-			g_string_append(out, word);
-		}
-		command = command ?: word;
-		previous = word;
+		cw_take_prefix(&pattern, "!");
+		name = g_strndup(pattern.start, cw_span_size(pattern));
+		chosen = choose(image, sites, &name, 1);
+		numbers = sites_as_numbers(chosen, sites->traceable);
+		g_string_append_len(out, text, pattern.start - text);
+		g_string_append(out, numbers);
+		text = pattern.end;
 	}
+	g_string_append(out, text);
 }
 
 const char *translate_commands(struct image *image, const char *commands)
@@ -164,17 +204,17 @@ void warn_of_patterns(const struct image *image, const struct sites *sites, cons
 	g_autofree char *copy = g_strdup(commands);
 
 	for (char *rest = copy; rest;) {
-		char *words = strsep(&rest, ";");
-		const char *command = strtok_r(words, " \t", &words);
+		struct reading reading = begin_reading(strsep(&rest, ";"));
+		struct cw_span pattern;
 
-		for (const char *previous = command, *word;
-		     command && (word = strtok_r(NULL, " \t", &words)); previous = word) {
-			/* The target of a redirect needs no site. */
-			if (is_pattern(command, previous, word) &&
-			    strcmp(command, "redirect") != 0 && !matches_any(image, sites, word))
-				warn("no function with a site matches '%s', "
-				     "so `%s` will fail at boot",
-				     word, command);
+		/* The target of a redirect needs no site. */
+		while (!cw_word_is(reading.command, "redirect") &&
+		       next_pattern(&reading, &pattern)) {
+			g_autofree char *text = g_strndup(pattern.start, cw_span_size(pattern));
+
+			if (!matches_any(image, sites, text))
+				warn("no function with a site matches '%s', so `%.*s` will fail at boot",
+				     text, CW_SPAN(reading.command));
 		}
 	}
 }
@@ -203,7 +243,7 @@ int verb_sites(int argc, char **argv)
 	struct image image;
 	struct sites sites;
 	bool *chosen;
-	g_autoptr(GString) numbers = g_string_new("");
+	g_autofree char *numbers = NULL;
 
 	next_option(argc, argv, "", no_options);
 	if (argc - optind < 2)
@@ -213,7 +253,8 @@ int verb_sites(int argc, char **argv)
 	survey_sites(&image, &sites);
 
 	chosen = choose(&image, &sites, argv + optind + 1, (size_t)(argc - optind - 1));
-	puts(print_numbers(numbers, chosen, sites.traceable) ? numbers->str : "!*");
+	numbers = sites_as_numbers(chosen, sites.traceable);
+	puts(*numbers ? numbers : "!*");
 	g_free(chosen);
 	return STATUS_OK;
 }

@@ -79,6 +79,7 @@ static int prepare(struct image *image, const struct sites *sites, const struct 
 	write_site_table(image, sites);
 	write_name_table(image, sites, request->naming);
 	withdraw_sites(image, sites);
+	fit_returns_to_landing_pads(image, sites);
 	if (request->arm)
 		arm_sites(image, sites);
 	if (request->commands) {

@@ -124,7 +124,7 @@ void arm_sites(const struct image *image, const struct sites *sites)
 
 	if (image_is_relocatable(image))
 		die("%s is position-independent, so only its boot can arm it", image->path);
-	image_words(image, trampolines, need_symbol(image, "cw_trampolines"), CW_TRAMPOLINES);
+	read_trampolines(image, trampolines);
 	for_each_site(sites, site) {
 		cw_insn saver = 0;
 		uint8_t *code;
@@ -139,5 +139,24 @@ void arm_sites(const struct image *image, const struct sites *sites)
 		memcpy(code - CW_POINTER_SIZE, &nobody, CW_POINTER_SIZE);
 		memcpy(code + site->landing_pad, &saver, isa->saver_size);
 		memcpy(code + site->landing_pad + isa->saver_size, &isa->nop, isa->insn_size);
+	}
+}
+
+void fit_returns_to_landing_pads(const struct image *image, const struct sites *sites)
+{
+	static const char *const names[] = { "cw_return_trampoline", "cw_filtered_return",
+					     "cw_profiled_return", NULL };
+	bool has_landing_pads = false;
+
+	for_each_site(sites, site)
+		has_landing_pads |= site->verdict == TRACEABLE && site->landing_pad;
+	if (!has_landing_pads || !image->inspector->return_without_jumps)
+		return;
+	for_each_site(sites, site) {
+		const struct function *function = site->function;
+		uint8_t *code = image_bytes(image, function->address, function->size);
+
+		if (code && g_strv_contains(names, function->symbol))
+			image->inspector->return_without_jumps(code, function->size);
 	}
 }

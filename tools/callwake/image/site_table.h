@@ -12,4 +12,7 @@ void write_site_table(const struct image *image, const struct sites *sites);
 void withdraw_sites(const struct image *image, const struct sites *sites);
 void arm_sites(const struct image *image, const struct sites *sites);
 
+/* Landing pads may be enforced, and a return address is none, so nothing may jump there. */
+void fit_returns_to_landing_pads(const struct image *image, const struct sites *sites);
+
 #endif

@@ -259,6 +259,17 @@ static void number_sites(struct sites *sites, bool was_prepared)
 	}
 }
 
+/* The first release's table is shorter, and its last entry stands in for the rest. */
+void read_trampolines(const struct image *image, uint64_t trampolines[CW_TRAMPOLINES])
+{
+	size_t count = image_has_symbol(image, "cw_restart_windows_end") ? CW_TRAMPOLINES
+									 : CW_FIRST_TRAMPOLINES;
+
+	image_words(image, trampolines, need_symbol(image, "cw_trampolines"), count);
+	for (size_t i = count; i < CW_TRAMPOLINES; i++)
+		trampolines[i] = trampolines[count - 1];
+}
+
 void survey_sites(const struct image *image, struct sites *sites)
 {
 	g_autoptr(GHashTable) jumps = find_jumps(image);
@@ -269,12 +280,11 @@ void survey_sites(const struct image *image, struct sites *sites)
 		.jumps = jumps,
 		.was_prepared = is_prepared(image),
 	};
-	uint64_t trampolines;
 
 	/* A module has neither. */
 	image_symbol(image, "cw_hook_nobody", &survey.context.nobody);
-	if (image_symbol(image, "cw_trampolines", &trampolines)) {
-		image_words(image, survey.trampolines, trampolines, CW_TRAMPOLINES);
+	if (image_has_symbol(image, "cw_trampolines")) {
+		read_trampolines(image, survey.trampolines);
 		survey.context.trampolines = survey.trampolines;
 	}
 

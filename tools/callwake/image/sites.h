@@ -57,6 +57,7 @@ struct sites {
 	for (struct site *site = (sites)->all; site < (sites)->all + (sites)->count; site++)
 
 bool is_prepared(const struct image *image);
+void read_trampolines(const struct image *image, uint64_t trampolines[CW_TRAMPOLINES]);
 void survey_sites(const struct image *image, struct sites *sites);
 const struct site *site_of(const struct sites *sites, const struct function *function);
 
@@ -68,6 +69,8 @@ const char *verdict_text(enum verdict verdict);
 const char *verdict_remedy(const struct image *image, enum verdict verdict);
 
 /* numbers.c. In an image without names, the first gives the commands with patterns as numbers. */
+char *sites_as_numbers(const bool *chosen,
+		       size_t count); /* by number, and one more that is false */
 const char *translate_commands(struct image *image, const char *commands);
 void warn_of_patterns(const struct image *image, const struct sites *sites, const char *commands);
 void set_startup_commands(struct image *image, const char *commands);

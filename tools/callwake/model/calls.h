@@ -3,6 +3,7 @@
 #define CALLS_H
 
 #include "capture/dump.h"
+#include "model/times.h"
 
 /* In its `stack`, each OPEN is followed by a CLOSE, UNWOUND or UNFINISHED that has its `call`. */
 #define NO_CALL UINT64_MAX
@@ -14,11 +15,14 @@ struct event {
 	uint32_t number; /* the interrupt, the trigger, the kind of mark, or the next thread */
 	size_t stack;	 /* from 0: one for each thread, and for each CPU's NMIs */
 	unsigned depth;
-	bool in_interrupt;
-	bool is_final;	/* an UNFINISHED after which its stack has no more events */
-	uint64_t time;	/* of its first record, in ticks like the rest */
-	uint64_t ran;	/* by the thread, since its last event */
-	uint64_t epoch; /* changes wherever part of the stack's history may be missing */
+	unsigned interrupts; /* that it lies in */
+	bool is_final;	     /* an UNFINISHED after which its stack has no more events */
+	bool is_reopened;    /* an OPEN of a call that began before the selection */
+	uint64_t time;	     /* of its first record, in ticks like the rest */
+	uint64_t serial;     /* counts its CPU's events, from 1 */
+	uint64_t epoch;	     /* changes wherever the stack's history or its clock is in doubt */
+	fine_ticks ran;	     /* by the thread, since its last event */
+	fine_ticks overhead; /* that has been taken out of the stack's times so far */
 
 	size_t function; /* both for dump_function() */
 	size_t caller;
@@ -27,16 +31,24 @@ struct event {
 	uint64_t entered;	 /* before `time`, if --min held the entry back */
 	struct cw_extras *extras;
 
-	/* Of a call that was seen whole. */
-	uint64_t duration;
-	uint64_t self;		   /* without callees, interrupts and time switched out */
-	uint64_t recursive;	   /* the part spent in inner calls of the same function */
-	struct cw_absence absence; /* while it was the innermost call */
+	/* Of a call that ends here. */
+	uint64_t ended;
+	uint64_t duration; /* as it was measured, or CW_NO_DURATION */
+	bool is_cut;	   /* only a part of it lies within the limits */
+	bool is_nested;	   /* in another call of the same function */
+	const struct times
+		*times; /* within the limits, as far as it was seen; NULL for an orphan */
 };
 
+static inline bool event_has_duration(const struct event *event)
+{
+	return event->duration != CW_NO_DURATION;
+}
+
+/* Whether `times` are those of a whole call. */
 static inline bool event_is_timed(const struct event *event)
 {
-	return event->kind == CW_LINE_LEAF || event->kind == CW_LINE_CLOSE;
+	return event_has_duration(event) && !event->is_cut;
 }
 
 static inline bool event_begins_call(const struct event *event)
@@ -48,8 +60,8 @@ static inline bool event_begins_call(const struct event *event)
 /* A return that is in the trace, or a call that was left without one. */
 static inline bool event_is_a_return(const struct event *event)
 {
-	return event_is_timed(event) || event->kind == CW_LINE_ORPHAN ||
-	       event->kind == CW_LINE_UNWOUND;
+	return event->kind == CW_LINE_LEAF || event->kind == CW_LINE_CLOSE ||
+	       event->kind == CW_LINE_ORPHAN || event->kind == CW_LINE_UNWOUND;
 }
 
 static inline bool event_is_of_a_call(const struct event *event)
@@ -63,9 +75,11 @@ static inline bool event_is_an_interrupt(const struct event *event)
 	return event->kind == CW_LINE_IRQ_ENTER || event->kind == CW_LINE_IRQ_EXIT;
 }
 
+/* Of records, or of the clock. */
 static inline bool event_is_a_loss(const struct event *event)
 {
-	return event->kind == CW_LINE_HOLE || event->kind == CW_LINE_OVERRUN;
+	return event->kind == CW_LINE_HOLE || event->kind == CW_LINE_OVERRUN ||
+	       event->kind == CW_LINE_STEP;
 }
 
 /* Whether it ends a call that an OPEN began. */
@@ -76,7 +90,25 @@ static inline bool event_closes(const struct event *event)
 
 typedef void event_visitor(const struct event *event, void *context);
 
+/* Which time is charged to the calls. */
+struct limits {
+	uint64_t from;
+	uint64_t to;
+	const bool *cpus; /* by cpu_index; NULL: all */
+	bool is_raw;	  /* the tracer's cost is left in */
+};
+
+#define NO_LIMITS ((struct limits){ .to = UINT64_MAX })
+
+/* What a replay finds of the trace as a whole. */
+struct findings {
+	fine_ticks overhead; /* within the limits, whether or not it is taken out */
+	uint64_t cut_calls;  /* whose rest is missing, although their threads went on */
+	size_t deepest;	     /* the function that filled a shadow stack, or the nameless one */
+};
+
 /* Visits every event, oldest first. Like any merge, this also counts the dump. */
-void replay_calls(struct dump *dump, event_visitor *visit, void *context);
+struct findings replay_calls(struct dump *dump, struct limits limits, event_visitor *visit,
+			     void *context);
 
 #endif

@@ -16,13 +16,15 @@ static void count_block(struct dump *dump, const struct cursor *cursor)
 
 		cursor->ring->kept += cw_slot_is_event(&cursor->slots[i]);
 		dump->has_entries |= kind == CW_KIND_ENTRY || kind == CW_KIND_EXIT;
+		dump->exits[cursor->slots[i].detail % CW_PATHS] += kind == CW_KIND_EXIT;
 	}
 }
 
 void merge_refill(struct merge *merge, struct cursor *cursor)
 {
 	struct dump *dump = merge->dump;
-	struct block block;
+	const struct block *block;
+	uint32_t thread;
 
 	do {
 		if (!cursor->blocks_left) {
@@ -30,28 +32,36 @@ void merge_refill(struct merge *merge, struct cursor *cursor)
 				cursor->number != cursor->ring->end || cursor->ring->dropped;
 			return;
 		}
-		block = g_array_index(cursor->ring->blocks, struct block, --cursor->blocks_left);
-		block.time -= dump->origin;
-		cursor->left = decode_records(&block, dump->image->isa->site_shift, cursor->slots);
+		block = &g_array_index(cursor->ring->blocks, struct block, --cursor->blocks_left);
+		cursor->left = decode_records(dump, block, cursor->slots, &thread);
 		if (!dump->is_counted)
 			count_block(dump, cursor);
 	} while (!cursor->left);
 
-	cursor->after_hole = block.end - cursor->left != cursor->number;
-	cursor->number = block.end - cursor->left;
+	cursor->missing = block->end - cursor->left - cursor->number;
+	cursor->after_hole = cursor->missing;
+	cursor->number += cursor->missing;
 	for (size_t i = 0; i < cursor->left; i++) {
-		block.thread =
-			cw_thread_before(&cursor->slots[i], block.thread) & CW_THREAD_ID_MASK;
-		cursor->threads[i] = block.thread;
+		thread = cw_thread_before(&cursor->slots[i], thread) & CW_THREAD_ID_MASK;
+		cursor->threads[i] = thread;
 	}
+	clock_convert(&merge->clock, cursor->ring, cursor->slots, cursor->doubts, cursor->left);
 	if (++merge->blocks_done % 64 == 0)
 		progress("decoding", merge->blocks_done, merge->block_count);
 }
 
+/* A word has no time. It comes first only if its record is gone, and is then passed over. */
+static uint64_t next_time(const struct cursor *cursor)
+{
+	const struct cw_slot *slot = &cursor->slots[cursor->left - 1];
+
+	return cw_slot_has_time(slot) ? slot->time : 0;
+}
+
 static bool is_earlier(const struct cursor *a, const struct cursor *b)
 {
-	uint64_t time = a->slots[a->left - 1].time;
-	uint64_t other = b->slots[b->left - 1].time;
+	uint64_t time = next_time(a);
+	uint64_t other = next_time(b);
 
 	return time != other ? time < other : a < b;
 }
@@ -79,6 +89,7 @@ void merge_begin(struct merge *merge, struct dump *dump)
 		.cursors = g_new0(struct cursor, dump->rings->len),
 		.heap = g_new(struct cursor *, dump->rings->len),
 	};
+	clock_begin(&merge->clock, dump);
 	array_for_each(struct ring, ring, dump->rings) {
 		struct cursor *cursor = &merge->cursors[ring->index];
 
@@ -116,8 +127,21 @@ void merge_end(struct merge *merge)
 	}
 	merge->dump->is_counted = true;
 	progress_end();
+	clock_end(&merge->clock);
 	g_free(merge->cursors);
 	g_free(merge->heap);
+}
+
+uint64_t dump_first_time(struct dump *dump)
+{
+	struct record record = { .slot.time = 0 };
+	struct merge merge;
+
+	merge_begin(&merge, dump);
+	while (merge_next(&merge, &record) && cw_slot_is_extra(&record.slot))
+		record.slot.time = 0;
+	merge_end(&merge);
+	return record.slot.time;
 }
 
 void dump_count(struct dump *dump)

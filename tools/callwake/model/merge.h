@@ -3,6 +3,7 @@
 #define MERGE_H
 
 #include "capture/dump.h"
+#include "model/clock.h"
 
 /* How far the merge has got in one ring. */
 struct cursor {
@@ -10,6 +11,8 @@ struct cursor {
 	size_t blocks_left;
 	struct cw_slot slots[CW_CHUNK_MAX]; /* of one block, newest first */
 	uint32_t threads[CW_CHUNK_MAX];	    /* running just before each */
+	uint8_t doubts[CW_CHUNK_MAX];	    /* enum doubt, of the time up to each */
+	uint64_t missing;		    /* how many records the last hole lacks */
 	size_t left;			    /* of those */
 	uint64_t number;		    /* of the next record */
 	bool after_hole;		    /* the ring lacks the record before that one */
@@ -20,10 +23,12 @@ struct record {
 	struct cursor *from;
 	uint32_t thread; /* running just before it */
 	bool after_hole; /* the ring lacks the record before this one */
+	enum doubt doubt;
 };
 
 struct merge {
 	struct dump *dump;
+	struct clock clock;
 	struct cursor *cursors; /* by ring */
 	struct cursor **heap;	/* those with records left; only the first may be out of place */
 	size_t heap_size;
@@ -37,6 +42,7 @@ void merge_end(struct merge *merge);
 
 /* Decodes every record, to fill in each ring's `kept` and the dump's `has_entries`. */
 void dump_count(struct dump *dump);
+uint64_t dump_first_time(struct dump *dump);
 
 /* A ring's next record, or NULL if it is missing. merge_take() can take it out of turn. */
 static inline const struct cw_slot *merge_peek(const struct cursor *cursor)
@@ -52,6 +58,7 @@ static inline void merge_take(struct merge *merge, struct cursor *cursor, struct
 	cursor->number++;
 	record->slot = cursor->slots[cursor->left];
 	record->thread = cursor->threads[cursor->left];
+	record->doubt = cursor->doubts[cursor->left];
 	record->from = cursor;
 	record->after_hole = cursor->after_hole;
 	cursor->after_hole = false;

@@ -1,110 +1,146 @@
-/* selection.c: decides which events `show` prints, and which calls --fold merges. */
+/* selection.c: picks events by their time, CPU, thread and function. */
 #include <glib.h>
-#include <stdio.h>
-#include <string.h>
 
 #include "base/array.h"
 #include "base/message.h"
+#include "base/options.h"
 #include "model/merge.h"
 #include "model/selection.h"
-
-#define CALLS_PER_STEP 4096
-
-/* One depth of one stack. */
-struct level {
-	uint64_t hash;	    /* of the open call, and of all that it has done */
-	uint64_t last_hash; /* of the last run of calls that ended here */
-	uint64_t last_call_plus_1;
-};
+#include "model/slice.h"
 
 /* What is followed for each stack. */
 struct track {
-	GArray *levels; /* struct level, by depth; NULL until it is needed */
-	/* The depth plus 1 of a call whose callees are all shown, or all hidden; or 0. */
 	unsigned in_root;
-	unsigned in_repeat;
 	bool selected_last;
+	uint32_t judged_plus_1; /* the thread that `is_chosen` is of */
+	bool is_chosen;
 };
 
-/* Counts one CPU's events, for --around. */
-struct cpu_window {
-	uint64_t seen;
-	uint64_t seen_at_centre;
+struct picking {
+	const struct selection *selection;
+	GArray *tracks; /* struct track, by stack */
+	event_visitor *visit;
+	void *context;
 };
 
-bool cpu_list_has(const char *list, unsigned cpu)
+static bool cpu_list_has(const char *list, unsigned cpu)
 {
 	struct cw_span rest = cw_span_of(list);
+	bool is_list = false;
 	bool found = false;
-	uint64_t first;
-	uint64_t last;
+	struct cw_span item;
 
-	while (cw_take_range(&rest, &first, &last)) {
-		found |= cpu >= first && cpu <= last;
-		if (!cw_span_size(rest))
-			return found;
-		if (!cw_take_prefix(&rest, ","))
+	while (cw_next_item(&rest, &item)) {
+		uint64_t first;
+		uint64_t last;
+
+		is_list = cw_take_range(&item, &first, &last) && !cw_span_size(item);
+		if (!is_list)
 			break;
+		found |= cpu >= first && cpu <= last;
 	}
-	die("--cpu takes a list, such as 0,2-3, not '%s'", list);
+	if (!is_list)
+		die("--cpu takes a list, such as 0,2-3, not '%s'", list);
+	return found;
 }
 
-/* These arrays have an element for each call, and growing them one by one would be slow. */
-static GArray *with_room(GArray *by_call, uint64_t call)
+static struct time_limit parse_limit(const char *option, const char *text)
 {
-	if (call >= by_call->len)
-		g_array_set_size(by_call, (guint)call + CALLS_PER_STEP);
-	return by_call;
+	return (struct time_limit){ true, *text == '+', parse_time(option, text + (*text == '+')) };
 }
 
-static void look_ahead(const struct event *event, void *context)
+static void add_item(GString **list, const char *item)
 {
-	struct selection *selection = context;
-	uint64_t ns = dump_ns(selection->dump, event->duration);
+	if (*list)
+		g_string_append_printf(*list, ",%s", item);
+	else
+		*list = g_string_new(item);
+}
 
-	if (!selection->events++)
-		selection->start_ns = dump_ns(selection->dump, event->time);
-	if (selection->by_duration && event_is_timed(event))
-		*array_at(with_room(selection->fits, event->call), bool, event->call) =
-			ns >= selection->min_ns && ns <= selection->max_ns;
+static void add_pattern(GPtrArray **patterns, char *pattern)
+{
+	if (!pattern[strspn(pattern, " \t,")])
+		die("no function matches '%s'", pattern);
+	*patterns = *patterns ?: g_ptr_array_new();
+	g_ptr_array_add(*patterns, pattern);
+}
 
-	selection->windows[event->ring->cpu_index].seen++;
-	if (event->kind == selection->around) {
-		selection->centre = selection->events;
-		for (size_t cpu = 0; cpu < selection->dump->cpu_count; cpu++)
-			selection->windows[cpu].seen_at_centre = selection->windows[cpu].seen;
+void question_take_option(struct question *question, int option, char *argument)
+{
+	if (option == OPTION_FROM) {
+		question->from = parse_limit("--from", argument);
+	} else if (option == OPTION_TO) {
+		question->to = parse_limit("--to", argument);
+	} else if (option == OPTION_CPU) {
+		cpu_list_has(argument, 0);
+		add_item(&question->cpus, argument);
+	} else if (option == OPTION_THREAD) {
+		add_item(&question->threads, argument);
+	} else if (option == OPTION_ROOT || option == OPTION_FUNCTION) {
+		add_pattern(option == OPTION_ROOT ? &question->roots : &question->functions,
+			    argument);
 	}
+	question->is_raw |= option == OPTION_RAW;
 }
 
-static bool is_in_time(const struct selection *selection, const struct event *event)
+bool question_needs_trace(const struct question *question)
 {
-	uint64_t ns = selection->from.is_set || selection->to.is_set
-			      ? dump_ns(selection->dump, event->time)
-			      : 0;
-
-	return (!selection->from.is_set ||
-		ns >= selection->from.ns + selection->from.is_relative * selection->start_ns) &&
-	       (!selection->to.is_set ||
-		ns <= selection->to.ns + selection->to.is_relative * selection->start_ns);
+	return question->from.is_set || question->to.is_set || question->cpus ||
+	       question->threads || question->roots;
 }
 
-static bool is_in_thread(const struct selection *selection, const struct event *event)
+/* The first tick that is at least so many nanoseconds. */
+static uint64_t first_tick_at(const struct dump *dump, unsigned __int128 ns)
 {
-	char id[16];
+	unsigned __int128 ticks = (ns * dump->clock_hz + 999999999) / 1000000000;
 
-	if (!selection->thread)
-		return true;
-	snprintf(id, sizeof(id), "%u", event->thread);
-	return !strcmp(id, selection->thread) ||
-	       cw_glob_matches(cw_span_of(selection->thread),
-			       dump_thread_name(selection->dump, event->thread));
+	return (uint64_t)MIN(ticks, UINT64_MAX);
 }
 
-/*
- * A scope runs from the entry of a call for which `begins` was set to that call's return. Says
- * whether the event is in one, counting both ends.
- */
-static bool follow_scope(unsigned *scope, const struct event *event, bool begins)
+static struct limits find_limits(struct dump *dump, const struct question *question)
+{
+	const struct time_limit *from = &question->from;
+	const struct time_limit *to = &question->to;
+	unsigned __int128 start_ns =
+		from->is_relative || to->is_relative ? dump_ns(dump, dump_first_time(dump)) : 0;
+	struct limits limits = NO_LIMITS;
+
+	limits.is_raw = question->is_raw;
+	if (from->is_set)
+		limits.from = first_tick_at(dump, from->ns + from->is_relative * start_ns);
+	if (to->is_set)
+		limits.to = first_tick_at(dump, to->ns + to->is_relative * start_ns + 1) - 1;
+	if (limits.from > limits.to + (limits.to < UINT64_MAX))
+		die("--from is later than --to; +TIME counts from the start of the trace");
+	if (question->cpus) {
+		bool *cpus = g_new0(bool, dump->cpu_count + 1);
+
+		array_for_each(struct ring, ring, dump->rings)
+			cpus[ring->cpu_index] = cpu_list_has(question->cpus->str, ring->cpu);
+		limits.cpus = cpus;
+	}
+	return limits;
+}
+
+struct selection select_in(struct dump *dump, const struct question *question)
+{
+	return (struct selection){
+		.dump = dump,
+		.limits = find_limits(dump, question),
+		.threads = question->threads ? question->threads->str : NULL,
+		.roots = question->roots ? dump_choose(dump, question->roots) : NULL,
+		.functions = question->functions ? dump_choose(dump, question->functions) : NULL,
+	};
+}
+
+void selection_free(struct selection *selection)
+{
+	g_free((bool *)selection->limits.cpus);
+	g_free(selection->roots);
+	g_free(selection->functions);
+}
+
+bool follow_scope(unsigned *scope, const struct event *event, bool begins)
 {
 	bool is_inside = *scope || begins;
 
@@ -115,143 +151,61 @@ static bool follow_scope(unsigned *scope, const struct event *event, bool begins
 	return is_inside;
 }
 
-static bool is_chosen(const struct selection *selection, struct track *track,
-		      const struct event *event)
+static bool is_in_thread(const struct selection *selection, struct track *track,
+			 const struct event *event)
+{
+	if (selection->threads && track->judged_plus_1 != event->thread + 1) {
+		track->judged_plus_1 = event->thread + 1;
+		track->is_chosen =
+			cw_list_has_thread(cw_span_of(selection->threads), event->thread,
+					   dump_thread_name(selection->dump, event->thread));
+	}
+	return !selection->threads || track->is_chosen;
+}
+
+static bool is_in_calls(const struct selection *selection, struct track *track,
+			const struct event *event)
 {
 	bool is_of_a_call = event_is_of_a_call(event);
-	bool in_root =
-		follow_scope(&track->in_root, event,
-			     selection->roots && is_of_a_call && selection->roots[event->function]);
 
-	if (event_is_a_loss(event))
-		return true;
-	if (selection->roots && !in_root)
+	if (selection->roots && !follow_scope(&track->in_root, event,
+					      is_of_a_call && selection->roots[event->function]))
 		return false;
-	if (selection->functions && !((is_of_a_call || event->kind == CW_LINE_TRIGGER) &&
-				      selection->functions[event->function]))
-		return false;
-	return !selection->by_duration || (event->call < selection->fits->len &&
-					   g_array_index(selection->fits, bool, event->call));
+	return !selection->functions || ((is_of_a_call || event->kind == CW_LINE_TRIGGER) &&
+					 selection->functions[event->function]);
 }
 
-static bool is_selected(struct selection *selection, const struct event *event)
+static void pick(const struct event *event, void *context)
 {
-	struct track *track = array_at(selection->tracks, struct track, event->stack);
-	struct cpu_window *window = &selection->windows[event->ring->cpu_index];
-	bool shows;
+	struct picking *picking = context;
+	const struct selection *selection = picking->selection;
+	struct track *track = array_at(picking->tracks, struct track, event->stack);
+	bool in_thread = is_in_thread(selection, track, event);
+	bool is_selected = track->selected_last;
 
-	selection->events++;
-	window->seen++;
-	if (event->kind == CW_LINE_STACK)
-		return track->selected_last;
+	/* A stack goes with its call. */
+	if (event->kind != CW_LINE_STACK)
+		is_selected = event->kind != CW_LINE_NONE && is_in_calls(selection, track, event) &&
+			      in_thread;
+	track->selected_last = is_selected;
 
-	shows = is_chosen(selection, track, event) && is_in_time(selection, event) &&
-		(is_in_thread(selection, event) || event_is_a_loss(event)) &&
-		(!selection->cpus || cpu_list_has(selection->cpus, event->ring->cpu));
-	if (selection->around != CW_LINE_NONE)
-		shows &= window->seen + selection->context > window->seen_at_centre &&
-			 window->seen <= window->seen_at_centre + selection->context &&
-			 event->kind != CW_LINE_UNFINISHED;
-	track->selected_last = shows;
-	return shows;
+	if (is_selected || event_is_a_loss(event) ||
+	    (selection->keeps_schedule && cw_line_is_bookkeeping(event->kind)))
+		picking->visit(event, picking->context);
+	else if (selection->keeps_run_time && in_thread)
+		visit_run_time(event, picking->visit, picking->context);
 }
 
-static uint64_t mix(uint64_t hash, uint64_t value)
+struct findings replay_selected(const struct selection *selection, event_visitor *visit,
+				void *context)
 {
-	hash = (hash ^ value) * 0x9e3779b97f4a7c15;
-	return (hash ^ hash >> 29) + 1;
-}
+	g_autoptr(GArray) tracks = array_new(struct track);
+	struct picking picking = { selection, tracks, visit, context };
+	struct limits limits = selection->limits;
 
-static uint64_t mix_values(uint64_t hash, const struct cw_extras *extras)
-{
-	for (enum cw_value which = 0; extras->present && which <= CW_VALUE_RESULT; which++)
-		hash = mix(hash, cw_extra(extras, which));
-	return hash;
-}
-
-static struct level *level_at(struct selection *selection, const struct event *event, size_t depth)
-{
-	struct track *track = array_at(selection->tracks, struct track, event->stack);
-
-	if (!track->levels)
-		track->levels = array_new(struct level);
-	return array_at(track->levels, struct level, depth);
-}
-
-/*
- * A call repeats the one before it if both did just the same, and the same lines of both are
- * selected. Any other line, such as a mark, gets a hash that matches nothing.
- */
-static void look_for_repeats(const struct event *event, void *context)
-{
-	struct selection *selection = context;
-	bool shows = is_selected(selection, event);
-	bool is_call = event->call != NO_CALL;
-	bool is_unique = !event_is_timed(event) && event->kind != CW_LINE_CALL;
-	struct repeat *repeats;
-	struct level *level;
-
-	if (event_is_an_interrupt(event) || event->kind == CW_LINE_SWITCH)
-		return;
-	level_at(selection, event, event->depth + 1)->last_call_plus_1 *=
-		event->kind != CW_LINE_OPEN;
-	level = level_at(selection, event, event->depth);
-	if (event_begins_call(event)) {
-		*array_at(with_room(selection->repeats, event->call), struct repeat, event->call) =
-			(struct repeat){ 1, 0 };
-		level->hash = mix(event->function, event->kind == CW_LINE_CALL ? event->caller : 0);
-	}
-	level->hash = mix(mix_values(level->hash, event->extras), shows);
-	if (event->kind == CW_LINE_OPEN)
-		return;
-
-	repeats = (struct repeat *)selection->repeats->data;
-	if (is_unique)
-		level->hash = mix(selection->events, UINT32_MAX);
-	if (is_call && level->last_call_plus_1 && level->hash == level->last_hash) {
-		repeats[event->call].count = 0;
-		repeats[level->last_call_plus_1 - 1].count++;
-	} else {
-		level->last_hash = level->hash;
-		level->last_call_plus_1 = is_call ? event->call + 1 : 0;
-	}
-	if (is_call)
-		repeats[level->last_call_plus_1 - 1].ticks += event->duration;
-	if (event->depth)
-		level[-1].hash = mix(level[-1].hash, level->hash);
-}
-
-static void replay_and_rewind(struct selection *selection, struct dump *dump, event_visitor *visit)
-{
-	replay_calls(dump, visit, selection);
-	selection->events = 0;
-	for (size_t cpu = 0; cpu < dump->cpu_count; cpu++)
-		selection->windows[cpu].seen = 0;
-}
-
-void selection_prepare(struct selection *selection, struct dump *dump)
-{
-	selection->dump = dump;
-	selection->fits = array_new(bool);
-	selection->repeats = array_new(struct repeat);
-	selection->tracks = array_new(struct track);
-	selection->windows = g_new0(struct cpu_window, dump->cpu_count);
-	if (selection->by_duration || selection->around != CW_LINE_NONE ||
-	    selection->from.is_relative || selection->to.is_relative)
-		replay_and_rewind(selection, dump, look_ahead);
-	if (selection->fold)
-		replay_and_rewind(selection, dump, look_for_repeats);
-	if (!dump->is_counted)
-		dump_count(dump);
-}
-
-bool selection_shows(struct selection *selection, const struct event *event)
-{
-	bool shows = is_selected(selection, event);
-	struct track *track = &g_array_index(selection->tracks, struct track, event->stack);
-	bool in_repeat =
-		follow_scope(&track->in_repeat, event,
-			     event_begins_call(event) && !selection_repeat(selection, event).count);
-
-	return shows && (!in_repeat || event_is_a_loss(event));
+	if (limits.from || limits.to < UINT64_MAX || limits.cpus)
+		return replay_slice(selection->dump, limits, pick, &picking);
+	if (selection->threads || selection->roots || selection->functions)
+		return replay_calls(selection->dump, limits, pick, &picking);
+	return replay_calls(selection->dump, limits, visit, context);
 }

@@ -1,7 +1,4 @@
-/*
- * selection.h: which events `show` prints. Some options need to know what comes later, such as a
- * call's length at its entry, so preparing replays the dump once or twice beforehand.
- */
+/* selection.h: which part of a trace is asked about. It is the same for every verb. */
 #ifndef SELECTION_H
 #define SELECTION_H
 
@@ -9,55 +6,76 @@
 
 #include "model/calls.h"
 
+/* For getopt_long(). */
+enum selection_option {
+	OPTION_FROM = 256,
+	OPTION_TO,
+	OPTION_CPU,
+	OPTION_THREAD,
+	OPTION_ROOT,
+	OPTION_FUNCTION,
+	OPTION_RAW,
+};
+
+/* clang-format off */
+#define SELECTION_OPTIONS                                   \
+	{ "from", required_argument, NULL, OPTION_FROM },     \
+	{ "to", required_argument, NULL, OPTION_TO },         \
+	{ "cpu", required_argument, NULL, OPTION_CPU },       \
+	{ "thread", required_argument, NULL, OPTION_THREAD }, \
+	{ "root", required_argument, NULL, OPTION_ROOT },     \
+	{ "function", required_argument, NULL, OPTION_FUNCTION }
+#define RAW_OPTION { "raw", no_argument, NULL, OPTION_RAW }
+/* clang-format on */
+
 struct time_limit {
 	bool is_set;
 	bool is_relative; /* to the trace's first event */
 	uint64_t ns;
 };
 
-struct repeat {
-	uint64_t count; /* 0 for a call that repeats an earlier one */
-	uint64_t ticks; /* of them all */
-};
-
-struct selection {
-	/* What was asked for. */
-	const char *cpus;
-	const char *thread;
-	bool *functions;
-	bool *roots;
+/* What was asked for. Zeroed, it is everything. */
+struct question {
 	struct time_limit from;
 	struct time_limit to;
-	uint64_t min_ns;
-	uint64_t max_ns;
-	bool by_duration;
-	bool fold;
-	enum cw_line_kind around; /* CW_LINE_NONE unless asked for */
-	uint64_t context;
-
-	/* What looking ahead found. */
-	const struct dump *dump;
-	uint64_t start_ns;
-	uint64_t events;
-	GArray *fits;		    /* bool, by call: its length is within the limits */
-	GArray *repeats;	    /* struct repeat, by call */
-	GArray *tracks;		    /* struct track, by stack */
-	uint64_t centre;	    /* the number of the event to show around, from 1 */
-	struct cpu_window *windows; /* by CPU */
+	GString *cpus; /* these two are lists with commas */
+	GString *threads;
+	GPtrArray *roots; /* these two hold patterns */
+	GPtrArray *functions;
+	bool is_raw;
 };
 
-bool cpu_list_has(const char *list, unsigned cpu); /* dies if the list is malformed */
+/* Does nothing for another option. */
+void question_take_option(struct question *question, int option, char *argument);
 
-void selection_prepare(struct selection *selection, struct dump *dump);
-bool selection_shows(struct selection *selection,
-		     const struct event *event); /* for each event, in order */
+/* A profile has no events, so it can answer only for functions. */
+bool question_needs_trace(const struct question *question);
 
-static inline struct repeat selection_repeat(const struct selection *selection,
-					     const struct event *event)
-{
-	if (event->call < selection->repeats->len)
-		return g_array_index(selection->repeats, struct repeat, event->call);
-	return (struct repeat){ 1, 0 };
-}
+/* The same, for one dump. */
+struct selection {
+	struct dump *dump;
+	struct limits limits;
+	const char *threads;
+	bool *roots; /* these two by function, or NULL */
+	bool *functions;
+
+	/* A verb may set these. */
+	bool keeps_schedule; /* switches and gaps come, whichever calls are chosen */
+	bool keeps_run_time; /* an event that is left out comes as CW_LINE_NONE, for its `ran` */
+};
+
+/* Dies if a pattern matches nothing. */
+struct selection select_in(struct dump *dump, const struct question *question);
+void selection_free(struct selection *selection);
+
+/* Each OPEN that is visited is followed by its end, even if only a part of the call is selected. */
+struct findings replay_selected(const struct selection *selection, event_visitor *visit,
+				void *context);
+
+/*
+ * A scope runs from the entry of a call for which `begins` was set to that call's return, and
+ * holds its depth plus 1. Says whether the event is in one, counting both ends.
+ */
+bool follow_scope(unsigned *scope, const struct event *event, bool begins);
 
 #endif

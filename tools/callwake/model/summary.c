@@ -1,18 +1,22 @@
 /* summary.c: adds up calls and times per function, thread and mark. */
 #include <glib.h>
-#include <stdlib.h>
 
 #include "base/array.h"
+#include "base/message.h"
+#include "format/tally.h"
 #include "model/summary.h"
 
 #define BIT(column) (1u << (column))
 #define TIMES	    (BIT(TOTAL) | BIT(SHORTEST) | BIT(LONGEST) | BIT(MEAN))
-#define PARTS	    (BIT(SELF) | BIT(INTERRUPTED) | BIT(SWITCHED_OUT))
+#define PARTS	    (BIT(TOTAL) | BIT(SELF) | BIT(INTERRUPTED) | BIT(SWITCHED_OUT) | BIT(OPEN))
 #define PERCENTILES (BIT(P50) | BIT(P90) | BIT(P99))
+
+/* A histogram holds 64 bits, and so gets only this many of a tick's fraction. */
+#define HISTOGRAM_SHIFT (CW_COST_SHIFT - 8)
 
 /* The spans of one name that one thread has begun and not ended. */
 struct open_spans {
-	GArray *began;	/* uint64_t */
+	GArray *began;	/* fine_ticks */
 	uint64_t epoch; /* no span is timed from one into another */
 };
 
@@ -63,34 +67,39 @@ static void free_mark(void *value)
 	g_free(mark);
 }
 
-static void add_duration(const struct work *work, struct row *row, uint64_t ticks)
+static void add_duration(const struct work *work, struct row *row, fine_ticks ticks)
 {
-	if (!row->values[TIMED]++ || ticks < row->values[SHORTEST])
-		row->values[SHORTEST] = ticks;
-	if (ticks > row->values[LONGEST])
-		row->values[LONGEST] = ticks;
-	row->sum += ticks;
-	row->values[TOTAL] += ticks;
+	if (!row->values[TIMED]++ || ticks < row->sums[SHORTEST])
+		row->sums[SHORTEST] = ticks;
+	if (ticks > row->sums[LONGEST])
+		row->sums[LONGEST] = ticks;
+	row->sums[MEAN] += ticks;
 	row->known |= TIMES;
-	if (work->extras & WITH_PERCENTILES) {
-		row->known |= PERCENTILES;
-		if (!row->durations)
-			row->durations = g_array_new(FALSE, FALSE, sizeof(ticks));
-		g_array_append_val(row->durations, ticks);
-	}
+	if (work->extras & WITH_PERCENTILES)
+		histogram_add(&row->durations,
+			      (uint64_t)CLAMP(ticks >> HISTOGRAM_SHIFT, 0, (fine_ticks)UINT64_MAX));
 }
 
 static void add_to_function(const struct work *work, struct row *row, const struct event *event)
 {
+	const struct times *times = event->times;
+	fine_ticks total;
+
 	row->values[CALLS] += event_begins_call(event);
-	if (!event_is_timed(event))
+	if (!times)
 		return;
-	add_duration(work, row, event->duration);
+	total = times_total(times);
+	if (event_is_timed(event))
+		add_duration(work, row, total);
+	else if (total <= 0)
+		return;
+	else
+		row->sums[OPEN] += total - times->recursive;
 	row->known |= PARTS;
-	row->values[TOTAL] -= MIN(event->recursive, event->duration);
-	row->values[SELF] += event->self;
-	row->values[INTERRUPTED] += event->absence.interrupted;
-	row->values[SWITCHED_OUT] += event->absence.switched_out;
+	row->sums[TOTAL] += total - times->recursive;
+	row->sums[SELF] += times->self;
+	row->sums[INTERRUPTED] += times->interrupted;
+	row->sums[SWITCHED_OUT] += times->switched_out;
 }
 
 static struct edge *find_edge(struct work *work, const struct event *event)
@@ -112,8 +121,10 @@ static void add_to_edge(struct work *work, const struct event *event)
 	if (!edge || edge->caller != event->caller)
 		edge = work->last_edge[event->function] = find_edge(work, event);
 	edge->calls += event_begins_call(event);
-	edge->timed += event_is_timed(event);
-	edge->ticks += event->duration;
+	if (event->times && !event->is_nested) {
+		edge->ticks += times_total(event->times);
+		edge->has_time |= event_is_timed(event) || edge->ticks > 0;
+	}
 }
 
 static void add_to_thread(struct work *work, const struct event *event)
@@ -129,19 +140,20 @@ static void add_to_thread(struct work *work, const struct event *event)
 		row->known = is_nmi ? 0 : BIT(TOTAL) | BIT(SELF) | BIT(INTERRUPTED);
 	}
 	row->values[CALLS] += event_begins_call(event);
-	row->values[TOTAL] += event->ran;
-	row->values[event->in_interrupt ? INTERRUPTED : SELF] += event->ran;
+	row->sums[TOTAL] += event->ran;
+	row->sums[event->interrupts ? INTERRUPTED : SELF] += event->ran;
 }
 
 static void follow_span(struct work *work, struct mark *mark, struct row *row,
 			const struct event *event)
 {
 	struct open_spans *spans = g_hash_table_lookup(mark->spans, GSIZE_TO_POINTER(event->stack));
+	fine_ticks now = fine(event->time) - event->overhead;
 	GArray *began;
 
 	if (!spans) {
 		spans = g_new0(struct open_spans, 1);
-		spans->began = array_new(uint64_t);
+		spans->began = array_new(fine_ticks);
 		g_hash_table_insert(mark->spans, GSIZE_TO_POINTER(event->stack), spans);
 	}
 	began = spans->began;
@@ -150,10 +162,12 @@ static void follow_span(struct work *work, struct mark *mark, struct row *row,
 	spans->epoch = event->epoch;
 
 	if (event->number == CW_MARK_BEGIN) {
-		g_array_append_val(began, event->time);
+		g_array_append_val(began, now);
 	} else if (began->len) {
-		add_duration(work, row,
-			     event->time - g_array_index(began, uint64_t, began->len - 1));
+		fine_ticks ticks = now - g_array_index(began, fine_ticks, began->len - 1);
+
+		add_duration(work, row, ticks);
+		row->sums[TOTAL] += ticks;
 		g_array_set_size(began, began->len - 1);
 	}
 }
@@ -192,8 +206,10 @@ static void add_event(const struct event *event, void *context)
 {
 	struct work *work = context;
 
-	add_to_thread(work, event);
-	if (event_begins_call(event) || event_is_timed(event)) {
+	if (!event_is_a_loss(event))
+		add_to_thread(work, event);
+	work->summary->unhooked += event->kind == CW_LINE_UNHOOKED;
+	if (event_begins_call(event) || event->times) {
 		add_to_function(
 			work, &g_array_index(work->summary->functions, struct row, event->function),
 			event);
@@ -204,137 +220,173 @@ static void add_event(const struct event *event, void *context)
 	}
 }
 
-/* Quickselect: moves the value of that rank to its sorted place, with none larger before it. */
-static uint64_t select_rank(uint64_t *values, size_t count, size_t rank)
-{
-	ptrdiff_t low = 0;
-	ptrdiff_t high = (ptrdiff_t)count - 1;
-
-	while (low < high) {
-		uint64_t pivot = values[low + random() % (high - low + 1)];
-		ptrdiff_t left = low;
-		ptrdiff_t right = high;
-
-		while (left <= right) {
-			uint64_t value;
-
-			while (values[left] < pivot)
-				left++;
-			while (values[right] > pivot)
-				right--;
-			if (left > right)
-				break;
-			value = values[left];
-			values[left++] = values[right];
-			values[right--] = value;
-		}
-		if ((ptrdiff_t)rank <= right)
-			high = right;
-		else
-			low = (ptrdiff_t)rank >= left ? left : high;
-	}
-	return values[rank];
-}
-
-/* A percentile is the shortest duration that so many calls did not exceed. */
 static void find_percentiles(struct row *row)
 {
 	static const unsigned percents[] = { 50, 90, 99 };
-	uint64_t *durations = (uint64_t *)row->durations->data;
-	size_t count = row->durations->len;
-	size_t done = 0;
+	uint64_t values[COUNT(percents)];
 
-	for (size_t which = 0; which < COUNT(percents); which++) {
-		size_t rank = (count * percents[which] + 99) / 100 - 1;
+	histogram_finish(&row->durations, percents, values, COUNT(percents));
+	for (size_t i = 0; i < COUNT(percents); i++) {
+		fine_ticks ticks = (fine_ticks)values[i] << HISTOGRAM_SHIFT;
 
-		row->values[P50 + which] = select_rank(durations + done, count - done, rank - done);
-		done = rank;
+		row->sums[P50 + i] = MAX(MIN(ticks, row->sums[LONGEST]), row->sums[SHORTEST]);
 	}
-	g_clear_pointer(&row->durations, g_array_unref);
+	row->known |= PERCENTILES;
 }
 
-static void finish_rows(GArray *rows)
+/*
+ * Calls that keep step with the clock's ticks can sum to less than nothing. That is shown as 0, and
+ * so must not swell their caller's own time beyond its total, which was measured by itself.
+ */
+static void finish_rows(const struct dump *dump, GArray *rows)
 {
 	array_for_each(struct row, row, rows) {
+		fine_ticks absent =
+			MAX(row->sums[INTERRUPTED], 0) + MAX(row->sums[SWITCHED_OUT], 0);
+
 		row->known |= BIT(CALLS) | BIT(TIMED);
-		row->values[MEAN] = row->values[TIMED] ? row->sum / row->values[TIMED] : 0;
-		if (row->durations)
+		if (row->values[TIMED])
+			row->sums[MEAN] /= row->values[TIMED];
+		if (row->durations.bins)
 			find_percentiles(row);
+		row->sums[TOTAL] = MAX(row->sums[TOTAL], absent);
+		row->sums[SELF] = MIN(row->sums[SELF], row->sums[TOTAL] - absent);
+		for (enum column column = TOTAL; column < COLUMNS; column++)
+			row->values[column] = fine_ns(dump, row->sums[column]);
 	}
 }
 
-/* The profile's figures replace those from the trace. */
-static struct row *profiled_row(struct summary *summary, size_t function)
+struct cw_tally *sum_profile(const struct dump *dump)
 {
-	struct row *row = &g_array_index(summary->functions, struct row, function);
+	struct cw_tally *sums = g_new0(struct cw_tally, dump_nameless(dump) + 1);
 
-	if (!row->is_profiled)
-		*row = (struct row){ .is_profiled = true, .known = BIT(CALLS) | BIT(TIMED) };
-	return row;
-}
-
-static void add_tally(struct row *row, const struct cw_tally *tally)
-{
-	uint64_t *values = row->values;
-
-	if (tally->timed && (!values[TIMED] || tally->shortest < values[SHORTEST]))
-		values[SHORTEST] = tally->shortest;
-	if (tally->longest > values[LONGEST])
-		values[LONGEST] = tally->longest;
-	values[CALLS] += tally->timed + tally->untimed;
-	values[TIMED] += tally->timed;
-	values[TOTAL] += tally->total;
-	values[SELF] += tally->self;
-	values[INTERRUPTED] += tally->absence.interrupted;
-	values[SWITCHED_OUT] += tally->absence.switched_out;
-	row->known |= tally->timed ? TIMES | PARTS : 0;
-}
-
-static void add_profile(struct summary *summary, const struct dump *dump)
-{
-	array_for_each(struct cw_tally, tally, dump->tallies) {
-		size_t function = dump_function_of_site(dump, tally->site, AT_THE_END);
-
-		add_tally(profiled_row(summary, function), tally);
-	}
+	array_for_each(struct cw_tally, tally, dump->tallies)
+		cw_tally_add(&sums[dump_function_of_site(dump, tally->site, AT_THE_END)], tally);
 	/* A call that is still open is in no tally yet. */
 	array_for_each(struct open_frame, frame, dump->frames) {
 		if (frame->is_profiled)
-			profiled_row(summary, dump_function_at(dump, frame->resume - 1, AT_THE_END))
-				->values[CALLS]++;
+			cw_tally_add(&sums[dump_function_at(dump, frame->resume - 1, AT_THE_END)],
+				     &frame->so_far);
 	}
-	array_for_each(struct row, row, summary->functions) {
-		uint64_t *values = row->values;
-
-		if (!row->is_profiled || !values[TIMED])
-			continue;
-		/* A recursion that is still going on has not been added to the total. */
-		if (values[TOTAL] < values[SELF])
-			values[TOTAL] = values[SELF];
-		values[MEAN] = values[TOTAL] / values[TIMED];
-	}
+	return sums;
 }
 
-void summarise(struct summary *summary, struct dump *dump, enum source source, unsigned extras)
+static void set_from_profile(struct row *row, enum column column, int64_t ticks)
 {
+	if (ticks == CW_NOT_KNOWN)
+		return;
+	row->sums[column] = fine((uint64_t)ticks);
+	row->known |= BIT(column);
+}
+
+/* Version 1 kept no sum over recursive calls, but a function without any has its total as that. */
+static bool knows_mean(const struct dump *dump, const struct cw_tally *tally, bool is_raw)
+{
+	if (dump->version == 1)
+		return (unsigned __int128)tally->shortest * tally->timed <= (uint64_t)tally->total;
+	return !is_raw || !tally->overhead || (!tally->nested && !tally->open);
+}
+
+/* The profile's figures replace those from the trace. */
+static void take_tally(const struct dump *dump, struct row *row, struct cw_tally tally, bool is_raw)
+{
+	g_free(row->durations.bins);
+	*row = (struct row){ .is_profiled = true };
+	row->values[CALLS] = tally.timed + tally.untimed;
+	row->values[TIMED] = tally.timed;
+	cw_tally_present(&tally, is_raw);
+	if (!tally.timed && !tally.open)
+		return;
+	set_from_profile(row, TOTAL, tally.total);
+	set_from_profile(row, SELF, tally.self);
+	set_from_profile(row, INTERRUPTED, (int64_t)tally.absence.interrupted);
+	set_from_profile(row, SWITCHED_OUT, (int64_t)tally.absence.switched_out);
+	set_from_profile(row, SHORTEST, tally.shortest);
+	set_from_profile(row, LONGEST, tally.longest);
+	set_from_profile(row, OPEN, tally.open);
+	if (tally.timed && knows_mean(dump, &tally, is_raw))
+		set_from_profile(row, MEAN, MAX(tally.total - tally.open + tally.nested, 0));
+}
+
+static void add_profile(struct summary *summary, const struct dump *dump, bool is_raw)
+{
+	g_autofree struct cw_tally *sums = sum_profile(dump);
+	size_t most_untimed = dump_nameless(dump);
+	fine_ticks overhead = 0;
+
+	for (size_t i = 0; i <= dump_nameless(dump); i++) {
+		if (sums[i].timed || sums[i].untimed)
+			take_tally(dump, &g_array_index(summary->functions, struct row, i), sums[i],
+				   is_raw);
+		if (sums[i].untimed > sums[most_untimed].untimed)
+			most_untimed = i;
+		overhead += (fine_ticks)sums[i].timed * dump->profile_cost;
+	}
+	/* What the trace measured of a function that is in both includes the profile's share. */
+	summary->findings.overhead = MAX(summary->findings.overhead, overhead);
+	if (summary->findings.deepest == dump_nameless(dump))
+		summary->findings.deepest = most_untimed;
+}
+
+enum source source_for(const struct question *question, const struct dump *dump, enum source wanted)
+{
+	if (!question_needs_trace(question))
+		return wanted;
+	if (dump->tallies->len && !dump_counts(dump, ALL_CPUS).made)
+		die("a profile has only sums, so it takes only --function; `profile` itself takes "
+		    "--thread and --cpu");
+	return TRACE_ONLY;
+}
+
+bool has_times(const struct summary *summary)
+{
+	array_for_each(struct row, row, summary->functions) {
+		if (row_knows(row, TOTAL))
+			return true;
+	}
+	return false;
+}
+
+void warn_of_unhooked(const struct dump *dump, uint64_t calls, const struct findings *findings)
+{
+	g_autofree char *cause =
+		g_strdup_printf("; %s fills it", dump_function(dump, findings->deepest)->name);
+
+	if (calls)
+		warn("%lu calls found a shadow stack full, so their time counts as their callers'%s",
+		     calls, findings->deepest == dump_nameless(dump) ? "" : cause);
+}
+
+void summarise(struct summary *summary, const struct selection *selection, enum source source,
+	       unsigned extras)
+{
+	struct dump *dump = selection->dump;
 	struct work work = { .dump = dump, .summary = summary, .extras = extras };
+	struct selection of_all_functions = *selection;
 	GHashTableIter edges;
 	void *edge;
 
-	*summary = (struct summary){ array_new(struct row), array_new(struct row),
-				     array_new(struct row), array_new(struct edge) };
+	*summary = (struct summary){ .functions = array_new(struct row),
+				     .threads = array_new(struct row),
+				     .marks = array_new(struct row),
+				     .edges = array_new(struct edge) };
 	g_array_set_size(summary->functions, (guint)dump_nameless(dump) + 1);
 	work.last_edge = g_new0(struct edge *, summary->functions->len);
 	work.edges = g_hash_table_new_full(hash_edge, edges_equal, g_free, NULL);
 	for (size_t kind = 0; kind < MARK_KINDS; kind++)
 		work.marks[kind] = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_mark);
 
-	replay_calls(dump, add_event, &work);
-	finish_rows(summary->functions);
-	finish_rows(summary->threads);
-	finish_rows(summary->marks);
+	of_all_functions.functions = NULL;
+	of_all_functions.keeps_run_time = true;
+	summary->findings = replay_selected(&of_all_functions, add_event, &work);
 	if (source == EITHER_SOURCE)
-		add_profile(summary, dump);
+		add_profile(summary, dump, selection->limits.is_raw);
+	finish_rows(dump, summary->functions);
+	finish_rows(dump, summary->threads);
+	finish_rows(dump, summary->marks);
+	summary->overhead_ns = fine_ns(dump, summary->findings.overhead);
+	summary->unhooked = MAX(summary->unhooked, dump_unhooked(dump));
+	warn_of_unhooked(dump, summary->unhooked, &summary->findings);
 
 	for (size_t i = 0; i < summary->functions->len; i++) {
 		struct row *row = &g_array_index(summary->functions, struct row, i);

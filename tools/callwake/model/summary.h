@@ -4,12 +4,13 @@
 
 #include <glib.h>
 
-#include "model/calls.h"
+#include "model/percentiles.h"
+#include "model/selection.h"
 
 enum column {
 	CALLS,
 	TIMED, /* calls that were seen whole */
-	TOTAL, /* from here on, ticks */
+	TOTAL, /* from here on, times */
 	SELF,
 	INTERRUPTED,
 	SWITCHED_OUT,
@@ -19,6 +20,7 @@ enum column {
 	P50,
 	P90,
 	P99,
+	OPEN, /* the part of TOTAL that is from calls that were not timed */
 	COLUMNS
 };
 
@@ -26,20 +28,22 @@ struct row {
 	const char *name;
 	const char *detail; /* a function's file, a thread's id, or a kind of mark */
 	const struct function *function;
-	uint64_t values[COLUMNS];
-	unsigned known; /* a bit for each column */
+	uint64_t values[COLUMNS]; /* counts, and nanoseconds */
+	unsigned known;		  /* a bit for each column */
 	bool is_profiled;
-	uint64_t sum;	   /* of the durations; TOTAL counts a recursion only once */
-	GArray *durations; /* uint64_t; only while percentiles are being gathered */
+
+	/* While it is being added up. MEAN has the sum of the timed calls, recursive ones too. */
+	fine_ticks sums[COLUMNS];
+	struct histogram durations;
 };
 
-/* The calls from one function to another. */
+/* The calls from one function to another. One inside another of the callee adds no time. */
 struct edge {
 	size_t caller;
 	size_t callee;
 	uint64_t calls;
-	uint64_t timed;
-	uint64_t ticks;
+	bool has_time;
+	fine_ticks ticks;
 };
 
 enum source {
@@ -53,6 +57,9 @@ struct summary {
 	GArray *threads;   /* by stack */
 	GArray *marks;
 	GArray *edges; /* struct edge, in no order */
+	struct findings findings;
+	uint64_t overhead_ns; /* what the tracer cost */
+	uint64_t unhooked;
 };
 
 /* These cost time and memory. */
@@ -61,17 +68,23 @@ enum extra {
 	WITH_PERCENTILES = 2,
 };
 
-void summarise(struct summary *summary, struct dump *dump, enum source source, unsigned extras);
+/* Every function gets a row, whichever are selected, so that callers and callees are complete. */
+void summarise(struct summary *summary, const struct selection *selection, enum source source,
+	       unsigned extras);
+
+/* `wanted`, unless the question needs the trace. Dies if there is only a profile. */
+enum source source_for(const struct question *question, const struct dump *dump,
+		       enum source wanted);
+
+bool has_times(const struct summary *summary);
+void warn_of_unhooked(const struct dump *dump, uint64_t calls, const struct findings *findings);
+
+/* The profile's tallies and open calls, added up by function. The caller frees them. */
+struct cw_tally *sum_profile(const struct dump *dump);
 
 static inline bool row_knows(const struct row *row, enum column column)
 {
 	return row->known >> column & 1;
-}
-
-/* Counts as they are, and times in nanoseconds. */
-static inline uint64_t row_value(const struct dump *dump, const struct row *row, enum column column)
-{
-	return column < TOTAL ? row->values[column] : dump_ns(dump, row->values[column]);
 }
 
 #endif

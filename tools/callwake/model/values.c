@@ -107,10 +107,10 @@ void describe_arguments(const struct dump *dump, const struct event *event, valu
 			void *context)
 {
 	const struct cw_extras *extras = event->extras;
-	bool wants_all = cw_extras_have(extras, CW_VALUE_WANTED);
+	bool wants_all = event_begins_call(event);
 	const struct signature *signature;
 
-	if (!wants_all && !(extras->present & ARGUMENT_BITS))
+	if (!(extras->present & ARGUMENT_BITS))
 		return;
 	signature = signature_of(dump->image, dump_function(dump, event->function));
 	if (!signature || signature->is_changed) {

@@ -160,11 +160,11 @@ int verb_stacks(int argc, char **argv)
 	image_open(&image, paths[0]);
 	text = is_live ? pull_dump(&request, &image, &is_damaged) : read_file(paths[1]);
 	dump_read(&dump, &image, text, is_live ? "memory" : paths[1], request.which_dump);
-	g_free(text.data);
 
 	if (!dump.cpus->len && !dump.frames->len)
 		die("the dump holds no stacks, %s; `callwake show` has its last calls",
 		    dump.damaged ? "whose lines may be missing" : "which a reset does not keep");
 	print_stacks(&dump);
+	g_free(text.data);
 	return is_damaged ? STATUS_DAMAGED : dump_status(&dump);
 }

@@ -64,7 +64,7 @@ static void print_thread(const struct dump *dump, uint32_t thread, const GArray 
 	putchar('\n');
 }
 
-void print_cpus_at(struct dump *dump, uint64_t events)
+void print_cpus_at(struct dump *dump, struct limits limits, uint64_t events)
 {
 	struct instant instant = {
 		.events_left = events,
@@ -72,7 +72,7 @@ void print_cpus_at(struct dump *dump, uint64_t events)
 		.calls = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref),
 	};
 
-	replay_calls(dump, follow_event, &instant);
+	replay_calls(dump, limits, follow_event, &instant);
 	array_for_each(struct ring, ring, dump->rings) {
 		struct running running = instant.cpus[ring->cpu_index];
 

@@ -2,9 +2,9 @@
 #ifndef VIEW_AROUND_H
 #define VIEW_AROUND_H
 
-#include "capture/dump.h"
+#include "model/calls.h"
 
 /* Prints the thread and the open calls of each CPU, as they were after so many events. */
-void print_cpus_at(struct dump *dump, uint64_t events);
+void print_cpus_at(struct dump *dump, struct limits limits, uint64_t events);
 
 #endif

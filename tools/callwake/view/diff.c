@@ -10,6 +10,7 @@
 #include "base/message.h"
 #include "base/options.h"
 #include "model/summary.h"
+#include "view/overhead.h"
 #include "view/verbs.h"
 
 enum side {
@@ -35,6 +36,7 @@ struct diff {
 	uint64_t floor_ns;
 	bool json;
 	unsigned which_dump;
+	struct question question;
 	/* Sets of stems that several functions share, by what it takes to tell those apart. */
 	GHashTable *need_file;
 	GHashTable *need_directory;
@@ -82,7 +84,7 @@ static void add_row(struct diff *diff, enum side side, const struct row *row)
 	const char *file = file_in_key(diff, stem, row->function);
 	struct pair *pair = pair_for(
 		diff, g_strjoin("\n", stem, file ?: "", row->function->module ?: "", NULL));
-	uint64_t value = row_value(&diff->dumps[side], row, diff->column);
+	uint64_t value = row->values[diff->column];
 
 	g_free((char *)pair->name);
 	pair->name = stem;
@@ -128,15 +130,6 @@ static void make_pairs(struct diff *diff)
 				add_row(diff, side, row);
 		}
 	}
-}
-
-static bool has_times(const struct summary *summary)
-{
-	array_for_each(struct row, row, summary->functions) {
-		if (row->values[TIMED])
-			return true;
-	}
-	return false;
 }
 
 static double growth_of(const struct pair *pair)
@@ -212,11 +205,22 @@ static struct pair sum_of_all(const struct diff *diff)
 	for (enum side side = 0; side < SIDES; side++) {
 		array_for_each(struct row, row, diff->summaries[side].functions) {
 			all.calls[side] += row->values[CALLS];
-			all.values[side] += row_value(&diff->dumps[side], row,
-						      diff->column == CALLS ? CALLS : SELF);
+			all.values[side] += row->values[diff->column == CALLS ? CALLS : SELF];
+			all.is_known[side] &= diff->column == CALLS || row_knows(row, SELF) ||
+					      !row_knows(row, TOTAL);
 		}
 	}
 	return all;
+}
+
+static void print_overheads(const struct diff *diff)
+{
+	for (enum side side = 0; side < SIDES; side++) {
+		g_autofree char *remark =
+			describe_overhead(diff->summaries[side].overhead_ns, diff->question.is_raw);
+
+		printf("# %s: %s\n", side == OLD ? "old" : "new", remark);
+	}
 }
 
 /* Returns how many rows are over the limit. */
@@ -226,13 +230,17 @@ static size_t print_pairs(const struct diff *diff, const char *measure)
 	size_t over = is_over(diff, &all);
 
 	if (diff->json) {
-		printf("{\"measure\": \"%s\",\n \"all\": ", measure);
+		printf("{\"measure\": \"%s\", \"old_overhead_ns\": %lu, \"new_overhead_ns\": %lu,\n"
+		       " \"all\": ",
+		       measure, diff->summaries[OLD].overhead_ns, diff->summaries[NEW].overhead_ns);
 		print_json_pair(diff, &all);
 		fputs(",\n \"functions\": [", stdout);
 	} else {
-		printf("# %s%s\n%9s %9s %13s %13s %9s   function\n", measure,
-		       diff->column == CALLS ? "" : " time, in us", "old calls", "new calls", "old",
-		       "new", "change");
+		printf("# %s%s\n", measure, diff->column == CALLS ? "" : " time, in us");
+		if (diff->column != CALLS)
+			print_overheads(diff);
+		printf("%9s %9s %13s %13s %9s   function\n", "old calls", "new calls", "old", "new",
+		       "change");
 		print_pair(diff, &all);
 	}
 	for (size_t i = 0; i < diff->pairs->len; i++) {
@@ -248,28 +256,50 @@ static size_t print_pairs(const struct diff *diff, const char *measure)
 	return over;
 }
 
-static double parse_percent(const char *text)
+/* Warns of each reason why the sums may lack a part of the run, and says whether there is any. */
+static bool is_partial(const struct dump *dump, const struct summary *summary, const char *log)
 {
-	char *end;
-	double percent = strtod(text, &end);
+	uint64_t lost = dump_counts(dump, ALL_CPUS).lost + dump_untallied(dump);
+	const char *cause = NULL;
 
-	if (*text < '0' || *text > '9' || (*end && strcmp(end, "%") != 0) || !isfinite(percent))
-		die("--fail-over takes a percentage, such as 5%%, not '%s'", text);
-	return percent;
+	if (lost)
+		warn("%s lost %lu events, so its sums are too low", log, lost);
+	if (dump->flags & CW_DUMP_WAS_FROZEN)
+		cause = "was frozen";
+	else if (dump->flags & CW_DUMP_WAS_PAUSED)
+		cause = "was paused";
+	else if (dump->flags & (CW_DUMP_OF_PREVIOUS_BOOT | CW_DUMP_PULLED))
+		cause = "was cut short by a reset or a debugger";
+	else if (summary->findings.cut_calls && !lost)
+		cause = "has a gap in the middle of a call";
+	array_for_each(struct open_frame, frame, dump->frames) {
+		if (frame->is_profiled && dump->version == 1)
+			cause = "has open calls without times";
+	}
+	if (cause)
+		warn("%s %s, so its sums may be too low", log, cause);
+	return lost || cause || summary->unhooked || dump->clock_faults;
 }
 
 static int open_side(struct diff *diff, enum side side, const char *image, const char *log)
 {
 	struct dump *dump = &diff->dumps[side];
-	uint64_t lost;
+	struct summary *summary = &diff->summaries[side];
+	struct selection selection;
 
 	dump_open(dump, image, log, diff->which_dump);
-	summarise(&diff->summaries[side], dump, EITHER_SOURCE, 0);
-	lost = dump_counts(dump, ALL_CPUS).lost + dump_untallied(dump);
-	if (lost)
-		warn("%s lost %lu events, so its sums are too low", log, lost);
+	selection = select_in(dump, &diff->question);
+	summarise(summary, &selection, source_for(&diff->question, dump, EITHER_SOURCE), 0);
+	for (size_t i = 0; selection.functions && i < summary->functions->len; i++) {
+		struct row *row = &g_array_index(summary->functions, struct row, i);
+
+		if (!selection.functions[i])
+			*row = (struct row){ .name = row->name, .function = row->function };
+	}
+	selection_free(&selection);
 	/* A gate that saw only part of a run must not pass. */
-	return lost && !isnan(diff->limit) ? STATUS_DAMAGED : dump_status(dump);
+	return is_partial(dump, summary, log) && !isnan(diff->limit) ? STATUS_DAMAGED
+								     : dump_status(dump);
 }
 
 int verb_diff(int argc, char **argv)
@@ -281,6 +311,8 @@ int verb_diff(int argc, char **argv)
 		{ "measure", required_argument, NULL, 'm' },
 		{ "ignore-under", required_argument, NULL, 'u' },
 		{ "json", no_argument, NULL, 'j' },
+		SELECTION_OPTIONS,
+		RAW_OPTION,
 		DUMP_OPTION,
 		{ 0 },
 	};
@@ -293,13 +325,14 @@ int verb_diff(int argc, char **argv)
 
 	for (int option; (option = next_option(argc, argv, "", options)) != -1;) {
 		if (option == 'f')
-			diff.limit = parse_percent(optarg);
+			diff.limit = parse_percentage("--fail-over", optarg);
 		else if (option == 'm')
 			measure = parse_choice("--measure", optarg, measures);
 		else if (option == 'u')
 			diff.floor_ns = parse_time("--ignore-under", optarg);
 		else if (option == 'D')
 			diff.which_dump = parse_dump_number(optarg);
+		question_take_option(&diff.question, option, optarg);
 		diff.json |= option == 'j';
 	}
 	two_builds = argc - optind == 4;
@@ -312,6 +345,9 @@ int verb_diff(int argc, char **argv)
 	diff.column = columns[measure];
 	if (measure && !(has_times(&diff.summaries[OLD]) && has_times(&diff.summaries[NEW])))
 		die("a run has no times; trace both with `graph` or `profile`, or --measure calls");
+	if (measure && !diff.question.is_raw &&
+	    !diff.summaries[OLD].overhead_ns != !diff.summaries[NEW].overhead_ns)
+		warn("only one run tells what the tracer cost; compare them with --raw");
 	make_pairs(&diff);
 	if (!isnan(diff.limit) && (!sum_of_all(&diff).calls[OLD] || !sum_of_all(&diff).calls[NEW]))
 		die("a run holds no calls, so there is nothing to judge");

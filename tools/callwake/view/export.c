@@ -33,6 +33,8 @@ void describe_event(const struct dump *dump, const struct event *event, char *te
 		snprintf(text, size, "%s: its entry is not in the trace", line.name);
 	else if (event->kind == CW_LINE_UNWOUND)
 		snprintf(text, size, "%s: left without returning", line.name);
+	else if (event_is_a_return(event))
+		snprintf(text, size, "%s: not timed, as its clock is in doubt", line.name);
 	else if (event->kind == CW_LINE_UNHOOKED)
 		snprintf(text, size, "%s: not timed, as the shadow stack is full", line.name);
 	else
@@ -64,18 +66,22 @@ unsigned export_cpu_count(const struct dump *dump)
 int verb_export(int argc, char **argv)
 {
 	static const char *const formats[] = { "perfetto", "trace-dat", "folded", NULL };
-	static void (*const writers[])(struct dump *dump, FILE *out) = { export_perfetto,
-									 export_trace_dat,
-									 export_folded };
+	static void (*const writers[])(const struct selection *selection,
+				       FILE *out) = { export_perfetto, export_trace_dat,
+						      export_folded };
 	static const struct option options[] = {
 		{ "format", required_argument, NULL, 'f' },
 		{ "output", required_argument, NULL, 'o' },
+		SELECTION_OPTIONS,
+		RAW_OPTION,
 		DUMP_OPTION,
 		{ 0 },
 	};
 	const char *output = NULL;
 	unsigned which_dump = 0;
 	int format = -1;
+	struct question question = { 0 };
+	struct selection selection;
 	struct dump dump;
 	char **paths;
 	FILE *out;
@@ -85,8 +91,9 @@ int verb_export(int argc, char **argv)
 			format = parse_choice("--format", optarg, formats);
 		else if (option == 'D')
 			which_dump = parse_dump_number(optarg);
-		else
+		else if (option == 'o')
 			output = optarg;
+		question_take_option(&question, option, optarg);
 	}
 	paths = operands(argc, argv, 2);
 	if (format < 0 || !output)
@@ -100,8 +107,11 @@ int verb_export(int argc, char **argv)
 		die("this dump holds a profile and no trace; `callwake report` reads it");
 	if (dump_counts(&dump, ALL_CPUS).lost)
 		warn("%lu events were lost; the export says so", dump_counts(&dump, ALL_CPUS).lost);
+	selection = select_in(&dump, &question);
+	selection.keeps_schedule = true;
 	out = output_open(output);
-	writers[format](&dump, out);
+	writers[format](&selection, out);
 	output_close(out);
+	selection_free(&selection);
 	return dump_status(&dump);
 }

@@ -4,12 +4,12 @@
 
 #include <stdio.h>
 
-#include "model/calls.h"
+#include "model/selection.h"
 
 /* The dump has been counted. */
-void export_perfetto(struct dump *dump, FILE *out);
-void export_trace_dat(struct dump *dump, FILE *out);
-void export_folded(struct dump *dump, FILE *out);
+void export_perfetto(const struct selection *selection, FILE *out);
+void export_trace_dat(const struct selection *selection, FILE *out);
+void export_folded(const struct selection *selection, FILE *out);
 
 /* The text of an event that a format has no record for, as `show` words it. */
 void describe_event(const struct dump *dump, const struct event *event, char *text, size_t size);

@@ -7,6 +7,7 @@
 #include "base/escape.h"
 #include "model/values.h"
 #include "view/export.h"
+#include "view/overhead.h"
 #include "view/protobuf.h"
 
 /* Field numbers of perfetto_trace.proto, each after its message. */
@@ -27,6 +28,7 @@ enum {
 	TRACK_COUNTER = 8,
 	PROCESS_PID = 1,
 	PROCESS_NAME = 6,
+	PROCESS_LABEL = 8,
 	THREAD_PID = 1,
 	THREAD_TID = 2,
 	THREAD_NAME = 5,
@@ -107,6 +109,11 @@ struct perfetto {
 	bool *is_interned;     /* by function */
 	struct cpu *cpus;
 	uint64_t end_time;
+
+	/* A stack comes after its call, so the call's packet stays open until the next event. */
+	bool is_open;
+	GString *stack;
+	const char *label; /* of the process; may be NULL */
 };
 
 static guint hash_track(const void *key)
@@ -130,8 +137,35 @@ static void free_track(void *track)
 	g_free(track);
 }
 
+static void end_open_packet(struct perfetto *trace)
+{
+	struct message *message = &trace->message;
+
+	if (trace->is_open && trace->stack->len) {
+		message_open(message, EVENT_ANNOTATION);
+		message_string(message, ANNOTATION_NAME, "stack");
+		message_string(message, ANNOTATION_STRING, mend_utf8(trace->stack->str));
+	}
+	if (trace->is_open)
+		message_write(message, trace->out);
+	g_string_truncate(trace->stack, 0);
+	trace->is_open = false;
+}
+
+/* Innermost first, with a line for each frame. */
+static void add_to_stack(struct perfetto *trace, const struct event *event)
+{
+	char text[TEXT_SIZE];
+
+	describe_event(trace->dump, event, text, sizeof(text));
+	if (trace->stack->len + strlen(text) < PROTOBUF_MAX_STRING)
+		g_string_append_printf(trace->stack, "%s%s", trace->stack->len ? "\n" : "",
+				       text + strlen(" => "));
+}
+
 static struct message *begin_packet(struct perfetto *trace, unsigned flags)
 {
+	end_open_packet(trace);
 	message_open(&trace->message, TRACE_PACKET);
 	message_number(&trace->message, PACKET_SEQUENCE_ID, 1);
 	if (flags)
@@ -154,6 +188,8 @@ static void describe_track(struct perfetto *trace, enum track_kind kind, uint32_
 		message_open(message, TRACK_PROCESS);
 		message_number(message, PROCESS_PID, FIRMWARE_PID);
 		message_string(message, PROCESS_NAME, name);
+		if (trace->label)
+			message_string(message, PROCESS_LABEL, trace->label);
 	} else if (kind == THREAD) {
 		message_open(message, TRACK_THREAD);
 		message_number(message, THREAD_PID, FIRMWARE_PID);
@@ -269,23 +305,26 @@ static void put_entry(struct perfetto *trace, const struct event *event)
 		annotate("caller", dump_function(trace->dump, event->caller)->name, message);
 	if (event->kind == CW_LINE_UNHOOKED)
 		annotate("untimed", "the shadow stack was full", message);
-	message_write(message, trace->out);
+	if (event->is_reopened)
+		annotate("began", "before this slice", message);
+	trace->is_open = true;
 }
 
 static void put_exit(struct perfetto *trace, const struct event *event)
 {
-	uint64_t time = event_is_timed(event) ? event->entered + event->duration : event->time;
-	struct message *message = begin_event(trace, END, track_of(trace, event), time, false);
+	struct message *message =
+		begin_event(trace, END, track_of(trace, event), event->ended, false);
 	char result[VALUE_SIZE];
 
 	format_result(trace->dump, event, result);
 	if (*result)
 		annotate("result", result, message);
-	if (!event_is_timed(event))
-		annotate("untimed",
-			 event->kind == CW_LINE_UNWOUND ? "left without returning"
-							: "its return is not in the trace",
-			 message);
+	if (event->kind == CW_LINE_UNFINISHED)
+		annotate("untimed", "its return is not in the trace", message);
+	else if (event->kind == CW_LINE_UNWOUND)
+		annotate("untimed", "left without returning", message);
+	else if (!event_has_duration(event))
+		annotate("untimed", "its clock is in doubt", message);
 	message_write(message, trace->out);
 }
 
@@ -394,7 +433,7 @@ static void follow_cpu(struct perfetto *trace, const struct event *event)
 
 	if (!cpu->has_begun)
 		put_losses(trace, event->ring, event->time);
-	if (event->ring->lane != CW_LANE_MAIN || event->kind == CW_LINE_UNFINISHED)
+	if (event->ring->lane != CW_LANE_MAIN || event_closes(event) || event->is_reopened)
 		return;
 	if (!cpu->running || event->kind == CW_LINE_START) {
 		track(trace, THREAD, event->thread, NULL);
@@ -413,6 +452,10 @@ static void export_event(const struct event *event, void *context)
 	struct perfetto *trace = context;
 	char text[TEXT_SIZE];
 
+	if (event->kind == CW_LINE_STACK) {
+		add_to_stack(trace, event);
+		return;
+	}
 	follow_cpu(trace, event);
 	if (event->time > trace->end_time)
 		trace->end_time = event->time;
@@ -429,19 +472,22 @@ static void export_event(const struct event *event, void *context)
 			put_mark(trace, event);
 	} else if (event_is_an_interrupt(event)) {
 		put_interrupt(trace, event, event->kind == CW_LINE_IRQ_ENTER);
-	} else if (event->call == NO_CALL && !cw_line_is_bookkeeping(event->kind) &&
-		   event->kind != CW_LINE_STACK) {
+	} else if (event->call == NO_CALL && !cw_line_is_bookkeeping(event->kind)) {
 		uint64_t uuid = event_is_a_loss(event)
 					? track(trace, LOSSES, event->ring->cpu, NULL)
 					: track_of(trace, event);
 
 		describe_event(trace->dump, event, text, sizeof(text));
-		put_event(trace, INSTANT, uuid, event->time, mend_utf8(text));
+		message_string(begin_event(trace, INSTANT, uuid, event->time, false), EVENT_NAME,
+			       mend_utf8(text));
+		trace->is_open = true;
 	}
 }
 
-void export_perfetto(struct dump *dump, FILE *out)
+void export_perfetto(const struct selection *selection, FILE *out)
 {
+	const struct dump *dump = selection->dump;
+	g_autofree char *cost = describe_cost_per_call(dump);
 	struct perfetto *trace = g_new0(struct perfetto, 1);
 	g_autofree char *process = mend_utf8(g_strdup(base_name(dump->image->path)));
 
@@ -451,8 +497,11 @@ void export_perfetto(struct dump *dump, FILE *out)
 	trace->uuid_by_stack = array_new(uint64_t);
 	trace->is_interned = g_new0(bool, dump_nameless(dump) + 1);
 	trace->cpus = g_new0(struct cpu, dump->cpu_count);
+	trace->stack = g_string_new("");
+	trace->label = cost;
 	track(trace, PROCESS, 0, process);
-	replay_calls(dump, export_event, trace);
+	replay_selected(selection, export_event, trace);
+	end_open_packet(trace);
 	array_for_each(struct ring, ring, dump->rings) {
 		if (!trace->cpus[ring->cpu_index].has_begun)
 			put_losses(trace, ring, trace->end_time);
@@ -461,6 +510,7 @@ void export_perfetto(struct dump *dump, FILE *out)
 	g_hash_table_unref(trace->tracks);
 	g_array_unref(trace->uuid_by_stack);
 	g_free(trace->is_interned);
+	g_string_free(trace->stack, TRUE);
 	g_free(trace->cpus);
 	g_free(trace);
 }

@@ -8,6 +8,9 @@
 #include "base/message.h"
 #include "base/options.h"
 #include "model/summary.h"
+#include "view/budget.h"
+#include "view/overhead.h"
+#include "view/tree.h"
 #include "view/verbs.h"
 
 #define BY_NAME COLUMNS
@@ -30,7 +33,7 @@ static const struct {
 /* In the order of enum column. */
 static const char *const column_names[] = { "calls",	"timed", "total", "self", "irq",
 					    "switched", "min",	 "max",	  "mean", "p50",
-					    "p90",	"p99",	 "name",  NULL };
+					    "p90",	"p99",	 "open",  "name", NULL };
 
 struct report {
 	struct dump dump;
@@ -43,7 +46,10 @@ struct report {
 	char format;
 	bool wide;
 	bool with_edges;
-	GPtrArray *patterns;
+	bool as_tree;
+	double budget; /* in percent, or 0 */
+	char *budget_patterns;
+	struct question question;
 	unsigned which_dump;
 };
 
@@ -80,7 +86,7 @@ static int compare_edges(const void *left, const void *right)
 	const struct edge *b = right;
 
 	if (a->ticks != b->ticks)
-		return compare_numbers(b->ticks, a->ticks);
+		return a->ticks < b->ticks ? 1 : -1;
 	if (a->calls != b->calls)
 		return compare_numbers(b->calls, a->calls);
 	return compare_numbers(a->caller, b->caller) ?: compare_numbers(a->callee, b->callee);
@@ -117,9 +123,9 @@ static void print_json_edges(const struct report *report, const struct row *row,
 		printf("%s{", separator);
 		print_json_field("name", other->full_name, "");
 		print_json_field("file", function_file(other), ", ");
-		printf(edge->timed ? ", \"calls\": %lu, \"total_ns\": %lu}"
-				   : ", \"calls\": %lu, \"total_ns\": null}",
-		       edge->calls, dump_ns(&report->dump, edge->ticks));
+		printf(edge->has_time ? ", \"calls\": %lu, \"total_ns\": %lu}"
+				      : ", \"calls\": %lu, \"total_ns\": null}",
+		       edge->calls, fine_ns(&report->dump, edge->ticks));
 		separator = ", ";
 	}
 	putchar(']');
@@ -134,7 +140,7 @@ static void print_json_row(const struct report *report, enum subject subject, co
 	for (enum column column = 0; column < COLUMNS; column++) {
 		printf(", \"%s%s\": ", column_names[column], column < TOTAL ? "" : "_ns");
 		if (row_knows(row, column))
-			printf("%lu", row_value(&report->dump, row, column));
+			printf("%lu", row->values[column]);
 		else
 			fputs("null", stdout);
 	}
@@ -153,8 +159,14 @@ static void print_json(const struct report *report)
 	struct counts all = dump_counts(dump, ALL_CPUS);
 
 	printf("{\"events\": %lu, \"lost\": %lu, \"made\": %lu, \"profile_lost\": %lu,\n"
-	       " \"cpus\": [",
-	       all.kept, all.lost, all.made, dump_untallied(dump));
+	       " \"overhead_ns\": %lu, \"unhooked\": %lu,",
+	       all.kept, all.lost, all.made, dump_untallied(dump), report->summary.overhead_ns,
+	       report->summary.unhooked);
+	if (report->budget_patterns) {
+		print_json_field("budget", report->budget_patterns, " ");
+		putchar(',');
+	}
+	fputs("\n \"cpus\": [", stdout);
 	array_for_each(struct ring, ring, dump->rings) {
 		struct counts counts = dump_counts(dump, ring->cpu_index);
 
@@ -189,15 +201,14 @@ static void print_csv(const struct report *report)
 		putchar(',');
 		put_csv_field(stdout, (row->function ? row->function->module : NULL) ?: "");
 		for (enum column column = 0; column < COLUMNS; column++)
-			printf(row_knows(row, column) ? ",%lu" : ",",
-			       row_value(&report->dump, row, column));
+			printf(row_knows(row, column) ? ",%lu" : ",", row->values[column]);
 	}
 	putchar('\n');
 	if (lost)
 		warn("%lu events were lost, and are in no row", lost);
 }
 
-static void print_name(const char *name, const char *detail, const char *module, uint64_t untimed)
+static void print_name(const char *name, const char *detail, const char *module)
 {
 	put_terminal_text(stdout, name);
 	if (*detail) {
@@ -210,19 +221,16 @@ static void print_name(const char *name, const char *detail, const char *module,
 		put_terminal_text(stdout, module);
 		putchar(']');
 	}
-	printf(untimed ? ", %lu not timed\n" : "\n", untimed);
 }
 
 static bool is_shown(const struct report *report, enum column column)
 {
-	return column >= TOTAL &&
-	       (report->wide || (int)column == report->order || column <= LONGEST);
+	return column >= TOTAL && ((report->wide && column <= P99) ||
+				   (int)column == report->order || column <= LONGEST);
 }
 
-static void print_time(const struct dump *dump, bool is_known, uint64_t ticks)
+static void print_time(bool is_known, uint64_t ns)
 {
-	uint64_t ns = dump_ns(dump, ticks);
-
 	if (is_known)
 		printf(" %7lu.%03lu", ns / 1000, ns % 1000);
 	else
@@ -236,16 +244,17 @@ static void print_edges(const struct report *report, const struct row *row, bool
 
 	for (size_t place = 0; (other = next_edge(report, row, callers, &edge, &place));) {
 		printf("%9lu", edge->calls);
-		print_time(&report->dump, edge->timed, edge->ticks);
+		print_time(edge->has_time, fine_ns(&report->dump, edge->ticks));
 		printf("      %s ", callers ? "called by" : "calls    ");
-		print_name(other->full_name, function_file(other), other->module, 0);
+		print_name(other->full_name, function_file(other), other->module);
+		putchar('\n');
 	}
 }
 
 /* Where a row has no times at all, its dashes say so. */
 static uint64_t count_untimed(const struct row *row)
 {
-	return row->values[TIMED] && row->values[TIMED] < row->values[CALLS]
+	return (row->values[TIMED] || row->values[OPEN]) && row->values[TIMED] < row->values[CALLS]
 		       ? row->values[CALLS] - row->values[TIMED]
 		       : 0;
 }
@@ -256,6 +265,12 @@ static void print_table(const struct report *report)
 	struct counts all = dump_counts(dump, ALL_CPUS);
 
 	printf("# events: made %lu, kept %lu, lost %lu\n", all.made, all.kept, all.lost);
+	if (has_times(&report->summary)) {
+		g_autofree char *remark =
+			describe_overhead(report->summary.overhead_ns, report->question.is_raw);
+
+		printf("# %s\n", remark);
+	}
 	if (dump_untallied(dump))
 		printf("# %lu calls found no room in the profile\n", dump_untallied(dump));
 	printf("%9s", "calls");
@@ -269,16 +284,25 @@ static void print_table(const struct report *report)
 		printf("%9lu", row->values[CALLS]);
 		for (enum column column = 0; column < COLUMNS; column++) {
 			if (is_shown(report, column))
-				print_time(dump, row_knows(row, column), row->values[column]);
+				print_time(row_knows(row, column), row->values[column]);
 		}
 		fputs("  ", stdout);
-		print_name(row->name, row->detail, row->function ? row->function->module : NULL,
-			   count_untimed(row));
+		print_name(row->name, row->detail, row->function ? row->function->module : NULL);
+		printf(count_untimed(row) ? ", %lu not timed\n" : "\n", count_untimed(row));
 		if (row->function && report->with_edges) {
 			print_edges(report, row, true);
 			print_edges(report, row, false);
 		}
 	}
+}
+
+static double parse_budget(const char *text)
+{
+	double percent = parse_percentage("--budget", text);
+
+	if (percent < 0.0001 || percent > 100)
+		die("--budget takes a percentage up to 100, such as 5%%, not '%s'", text);
+	return percent;
 }
 
 static void parse_options(struct report *report, int argc, char **argv)
@@ -290,11 +314,14 @@ static void parse_options(struct report *report, int argc, char **argv)
 		{ "sort", required_argument, NULL, 's' },
 		{ "top", required_argument, NULL, 'n' },
 		{ "by", required_argument, NULL, 'b' },
-		{ "function", required_argument, NULL, 'f' },
+		{ "tree", no_argument, NULL, 'T' },
+		{ "budget", required_argument, NULL, 'B' },
 		{ "percentiles", no_argument, NULL, 'p' },
 		{ "callers", no_argument, NULL, 'e' },
 		{ "callees", no_argument, NULL, 'e' },
 		{ "trace", no_argument, NULL, 't' },
+		SELECTION_OPTIONS,
+		RAW_OPTION,
 		DUMP_OPTION,
 		{ 0 },
 	};
@@ -308,18 +335,27 @@ static void parse_options(struct report *report, int argc, char **argv)
 			report->top = parse_number("--top", optarg, 1, UINT32_MAX);
 		else if (option == 'b')
 			report->subject = (enum subject)parse_choice("--by", optarg, subject_names);
-		else if (option == 'f')
-			g_ptr_array_add(report->patterns, optarg);
+		else if (option == 'B')
+			report->budget = parse_budget(optarg);
 		else if (option == 'D')
 			report->which_dump = parse_dump_number(optarg);
 		else if (option == 't')
 			report->source = TRACE_ONLY;
+		question_take_option(&report->question, option, optarg);
+		report->as_tree |= option == 'T';
 		report->wide |= option == 'p';
 		report->with_edges |= option == 'e';
 	}
-	if (report->subject != FUNCTIONS && (report->patterns->len || report->with_edges))
+	if (report->subject != FUNCTIONS && (report->question.functions || report->with_edges))
 		die("--function and --callers go with rows of functions, not with --by %s",
 		    subject_names[report->subject]);
+	if (report->as_tree &&
+	    (report->subject != FUNCTIONS || report->with_edges || report->wide ||
+	     report->format == 'c' || report->order != SELF || report->budget))
+		die("--tree takes only a selection, --top, --raw and --json");
+	if (report->budget && (question_needs_trace(&report->question) ||
+			       report->question.functions || report->format == 'c'))
+		die("--budget is for a whole profile, so it takes no selection, and no --csv");
 	if (report->with_edges && report->format == 'c')
 		die("callers and callees do not fit in CSV; use --json");
 }
@@ -332,30 +368,47 @@ static unsigned extras_for(const struct report *report)
 	       (report->format || report->wide || by_percentile ? WITH_PERCENTILES : 0);
 }
 
+static void print_summary(struct report *report, const struct selection *selection)
+{
+	struct summary *summary = &report->summary;
+
+	summarise(summary, selection, source_for(&report->question, &report->dump, report->source),
+		  extras_for(report));
+	g_array_sort(summary->edges, compare_edges);
+	report->rows[FUNCTIONS] = arrange(report, summary->functions, selection->functions);
+	report->rows[THREADS] = arrange(report, summary->threads, NULL);
+	report->rows[MARKS] = arrange(report, summary->marks, NULL);
+	if (question_needs_trace(&report->question) && !report->rows[report->subject]->len)
+		warn("nothing in the trace matches these options");
+	if (report->format == 'j')
+		print_json(report);
+	else if (report->format == 'c')
+		print_csv(report);
+	else
+		print_table(report);
+}
+
 int verb_report(int argc, char **argv)
 {
-	struct report report = { .order = SELF, .top = UINT64_MAX, .patterns = g_ptr_array_new() };
-	struct summary *summary = &report.summary;
-	bool *chosen = NULL;
+	struct report report = { .order = SELF, .top = UINT64_MAX };
+	struct selection selection;
 	char **paths;
 
 	parse_options(&report, argc, argv);
 	paths = operands(argc, argv, 2);
 	dump_open(&report.dump, paths[0], paths[1], report.which_dump);
-	if (report.patterns->len)
-		chosen = dump_choose(&report.dump, report.patterns);
+	selection = select_in(&report.dump, &report.question);
+	if (report.budget)
+		report.budget_patterns = patterns_for_budget(&report.dump, report.budget);
 
-	summarise(summary, &report.dump, report.source, extras_for(&report));
-	g_array_sort(summary->edges, compare_edges);
-	report.rows[FUNCTIONS] = arrange(&report, summary->functions, chosen);
-	report.rows[THREADS] = arrange(&report, summary->threads, NULL);
-	report.rows[MARKS] = arrange(&report, summary->marks, NULL);
-	if (report.format == 'j')
-		print_json(&report);
-	else if (report.format == 'c')
-		print_csv(&report);
-	else
-		print_table(&report);
-	g_free(chosen);
+	if (report.as_tree) {
+		print_tree(&selection, report.top, report.format == 'j');
+	} else if (report.budget && !report.format) {
+		put_terminal_text(stdout, report.budget_patterns);
+		putchar('\n');
+	} else {
+		print_summary(&report, &selection);
+	}
+	selection_free(&selection);
 	return dump_status(&report.dump);
 }

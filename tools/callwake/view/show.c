@@ -10,9 +10,10 @@
 #include "base/message.h"
 #include "base/options.h"
 #include "format/printf.h"
-#include "model/selection.h"
 #include "model/values.h"
 #include "view/around.h"
+#include "view/focus.h"
+#include "view/overhead.h"
 #include "view/verbs.h"
 
 #define LINE_SIZE	4096
@@ -26,14 +27,14 @@
 
 struct show {
 	struct dump dump;
+	struct question question;
 	struct selection selection;
+	struct focus focus;
 	bool returns;
 	bool timestamps;
 	bool colour;
 	bool printed_any;
 	unsigned which_dump;
-	GPtrArray *functions; /* these two hold patterns */
-	GPtrArray *roots;
 };
 
 static const char *caller_name(const struct dump *dump, const struct event *event, char *spare,
@@ -55,7 +56,15 @@ static const char *colour_of(const struct dump *dump, const struct event *event)
 	if (event_is_an_interrupt(event) || cw_line_is_bookkeeping(event->kind) ||
 	    event->kind == CW_LINE_UNFINISHED)
 		return DIM;
-	return event_is_timed(event) && dump_ns(dump, event->duration) > SLOW_NS ? YELLOW : NULL;
+	return event_has_duration(event) && dump_ns(dump, event->duration) > SLOW_NS ? YELLOW
+										     : NULL;
+}
+
+static const char *why_untimed(enum cw_line_kind kind)
+{
+	if (kind == CW_LINE_ORPHAN)
+		return "its entry is not in the trace";
+	return kind == CW_LINE_UNWOUND ? "left without returning" : "its clock is in doubt";
 }
 
 /* For --returns: the line of a call, followed by what is known of its length. */
@@ -73,9 +82,7 @@ static void format_return(char *text, struct cw_line *line)
 		length += cw_format(text + length, LINE_SIZE - length, " %lu.%03lu us", ns / 1000,
 				    ns % 1000);
 	else
-		length += cw_format(text + length, LINE_SIZE - length, " (%s)",
-				    kind == CW_LINE_ORPHAN ? "its entry is not in the trace"
-							   : "left without returning");
+		length += cw_format(text + length, LINE_SIZE - length, " (%s)", why_untimed(kind));
 	if (*line->result)
 		cw_format(text + length, LINE_SIZE - length, " = %s", line->result);
 }
@@ -83,7 +90,7 @@ static void format_return(char *text, struct cw_line *line)
 static void print_line(const struct show *show, const struct event *event, struct cw_line *line)
 {
 	const char *colour = show->colour ? colour_of(&show->dump, event) : NULL;
-	struct repeat repeat = selection_repeat(&show->selection, event);
+	struct repeat repeat = focus_repeat(&show->focus, event);
 	uint64_t ns = dump_ns(&show->dump, repeat.ticks);
 	char text[LINE_SIZE];
 
@@ -101,9 +108,11 @@ static void print_line(const struct show *show, const struct event *event, struc
 	}
 	/* A name that was cut to fit its column may end in half a character. */
 	fputs_unlocked(mend_utf8(text), stdout);
+	if (event->is_reopened)
+		fputs(" /* in progress */", stdout);
 	if (repeat.count > 1 && event->kind != CW_LINE_OPEN)
-		printf(event_is_timed(event) ? " /* %lu times, %lu.%03lu us in all */"
-					     : " /* %lu times */",
+		printf(event_has_duration(event) ? " /* %lu times, %lu.%03lu us in all */"
+						 : " /* %lu times */",
 		       repeat.count, ns / 1000, ns % 1000);
 	fputs_unlocked(colour ? "\033[m\n" : "\n", stdout);
 }
@@ -117,8 +126,10 @@ static void print_event(const struct event *event, void *context)
 	char address[24];
 	struct cw_line line;
 
-	if (!selection_shows(&show->selection, event) ||
-	    (show->returns && !event_is_a_return(event)))
+	if (!focus_shows(&show->focus, event) || (show->returns && !event_is_a_return(event)))
+		return;
+	/* That a call goes on past the slice needs no line. */
+	if (event->kind == CW_LINE_UNFINISHED && event->time == show->selection.limits.to)
 		return;
 	format_arguments(dump, event, arguments, sizeof(arguments));
 	format_result(dump, event, result);
@@ -129,7 +140,7 @@ static void print_event(const struct event *event, void *context)
 		.thread = dump_thread_name(dump, event->thread),
 		.thread_id = event->thread,
 		.time = event->time,
-		.duration = event_is_timed(event) ? event->duration : CW_NO_DURATION,
+		.duration = event->duration,
 		.depth = event->depth,
 		.name = event->kind == CW_LINE_SWITCH ? dump_thread_name(dump, event->number)
 						      : dump_function(dump, event->function)->name,
@@ -140,8 +151,8 @@ static void print_event(const struct event *event, void *context)
 		.arguments = arguments,
 		.result = result,
 	};
-	if (event_is_timed(event) && show->returns)
-		line.time = event->entered + event->duration;
+	if (event_has_duration(event) && show->returns)
+		line.time = event->ended;
 	else if (event_begins_call(event))
 		line.time = event->entered;
 	print_line(show, event, &line);
@@ -150,7 +161,7 @@ static void print_event(const struct event *event, void *context)
 
 static const char *centre_name(const struct show *show)
 {
-	return show->selection.around == CW_LINE_CRASH ? "crash" : "trigger";
+	return show->focus.around == CW_LINE_CRASH ? "crash" : "trigger";
 }
 
 static void print_heading(struct show *show)
@@ -158,10 +169,13 @@ static void print_heading(struct show *show)
 	const struct dump *dump = &show->dump;
 	struct counts all = dump_counts(dump, ALL_CPUS);
 	bool graph = dump->has_entries && !show->returns;
+	g_autofree char *cost = describe_cost_per_call(dump);
 
 	printf("# tracer: %s\n#\n", dump->has_entries ? "function_graph" : "function");
 	printf("# entries-in-buffer/entries-written: %lu/%lu   #P:%zu\n", all.kept, all.made,
 	       dump->cpu_count);
+	if (cost)
+		printf("# %s\n", cost);
 	if (dump->flags & CW_DUMP_OF_PREVIOUS_BOOT)
 		puts("# from before the last reset");
 	array_for_each(struct ring, ring, dump->rings) {
@@ -171,9 +185,9 @@ static void print_heading(struct show *show)
 			printf("# CPU %u: made %lu, kept %lu, lost %lu\n", ring->cpu, counts.made,
 			       counts.kept, counts.lost);
 	}
-	if (show->selection.around != CW_LINE_NONE) {
+	if (show->focus.around != CW_LINE_NONE) {
 		printf("#\n# At the %s:\n", centre_name(show));
-		print_cpus_at(&show->dump, show->selection.centre);
+		print_cpus_at(&show->dump, show->selection.limits, show->focus.centre);
 	}
 	if (!graph)
 		puts("#\n" CW_FUNCTION_COLUMNS "\n" CW_FUNCTION_POINTERS);
@@ -184,54 +198,34 @@ static void print_heading(struct show *show)
 		       &CW_GRAPH_POINTERS[1]);
 }
 
-static struct time_limit parse_limit(const char *option, const char *text)
-{
-	return (struct time_limit){ true, *text == '+', parse_time(option, text + (*text == '+')) };
-}
-
 static void take_option(struct show *show, int option)
 {
 	static const char *const places[] = { "trigger", "crash", NULL };
-	struct selection *selection = &show->selection;
+	struct focus *focus = &show->focus;
 
-	if (option == 'c')
-		cpu_list_has(selection->cpus = optarg, 0);
-	else if (option == 't')
-		selection->thread = optarg;
-	else if (option == 'f')
-		g_ptr_array_add(show->functions, optarg);
-	else if (option == 'r')
-		g_ptr_array_add(show->roots, optarg);
-	else if (option == 'D')
+	if (option == 'D')
 		show->which_dump = parse_dump_number(optarg);
-	else if (option == '[')
-		selection->from = parse_limit("--from", optarg);
-	else if (option == ']')
-		selection->to = parse_limit("--to", optarg);
 	else if (option == '<')
-		selection->min_ns = parse_time("--min", optarg);
+		focus->min_ns = parse_time("--min", optarg);
 	else if (option == '>')
-		selection->max_ns = parse_time("--max", optarg);
+		focus->max_ns = parse_time("--max", optarg);
 	else if (option == 'a')
-		selection->around =
+		focus->around =
 			parse_choice("--around", optarg, places) ? CW_LINE_CRASH : CW_LINE_TRIGGER;
 	else if (option == 'n')
-		selection->context = parse_number("--context", optarg, 1, UINT32_MAX);
-	selection->by_duration |= option == '<' || option == '>';
-	selection->fold |= option == 'F';
+		focus->context = parse_number("--context", optarg, 1, UINT32_MAX);
+	question_take_option(&show->question, option, optarg);
+	focus->by_duration |= option == '<' || option == '>';
+	focus->fold |= option == 'F';
 	show->returns |= option == 'R';
-	show->timestamps |= option == 'T' || option == 'a' || option == '[' || option == ']';
+	show->timestamps |=
+		option == 'T' || option == 'a' || option == OPTION_FROM || option == OPTION_TO;
 }
 
 int verb_show(int argc, char **argv)
 {
 	static const struct option options[] = {
-		{ "cpu", required_argument, NULL, 'c' },
-		{ "thread", required_argument, NULL, 't' },
-		{ "function", required_argument, NULL, 'f' },
-		{ "root", required_argument, NULL, 'r' },
-		{ "from", required_argument, NULL, '[' },
-		{ "to", required_argument, NULL, ']' },
+		SELECTION_OPTIONS,
 		{ "min", required_argument, NULL, '<' },
 		{ "max", required_argument, NULL, '>' },
 		{ "around", required_argument, NULL, 'a' },
@@ -243,11 +237,9 @@ int verb_show(int argc, char **argv)
 		{ 0 },
 	};
 	struct show show = {
-		.selection = { .max_ns = UINT64_MAX,
-			       .around = CW_LINE_NONE,
-			       .context = DEFAULT_CONTEXT },
-		.functions = g_ptr_array_new(),
-		.roots = g_ptr_array_new(),
+		.focus = { .max_ns = UINT64_MAX,
+			   .around = CW_LINE_NONE,
+			   .context = DEFAULT_CONTEXT },
 		.colour = isatty(STDOUT_FILENO) && !*(getenv("NO_COLOR") ?: ""),
 	};
 	char **paths;
@@ -256,22 +248,18 @@ int verb_show(int argc, char **argv)
 		take_option(&show, option);
 	paths = operands(argc, argv, 2);
 	dump_open(&show.dump, paths[0], paths[1], show.which_dump);
-	if (show.functions->len)
-		show.selection.functions = dump_choose(&show.dump, show.functions);
-	if (show.roots->len)
-		show.selection.roots = dump_choose(&show.dump, show.roots);
-
-	selection_prepare(&show.selection, &show.dump);
-	if (show.selection.around != CW_LINE_NONE && !show.selection.centre)
+	show.selection = select_in(&show.dump, &show.question);
+	focus_prepare(&show.focus, &show.selection);
+	if (show.focus.around != CW_LINE_NONE && !show.focus.centre)
 		die("the trace holds no %s", centre_name(&show));
 	if (show.dump.tallies->len && !dump_counts(&show.dump, ALL_CPUS).made)
 		warn("this dump holds a profile and no trace; `callwake report` reads it");
 	if (isatty(STDOUT_FILENO))
 		progress_disable();
 	print_heading(&show);
-	replay_calls(&show.dump, print_event, &show);
+	replay_selected(&show.selection, print_event, &show);
 	if (!show.printed_any && dump_counts(&show.dump, ALL_CPUS).kept)
-		warn((show.returns || show.selection.by_duration) && !show.dump.has_entries
+		warn((show.returns || show.focus.by_duration) && !show.dump.has_entries
 			     ? "this trace has no returns, and so no durations; record with `graph`"
 			     : "nothing in the trace matches these options");
 	return dump_status(&show.dump);

@@ -10,11 +10,13 @@
 #include "base/message.h"
 #include "format/printf.h"
 #include "view/export.h"
+#include "view/overhead.h"
 #include "view/pages.h"
 
-#define IN_HARD_IRQ 0x08
-#define IN_NMI	    0x40
-#define PRIORITY    120
+#define IN_HARD_IRQ    0x08
+#define IN_NMI	       0x40
+#define PRIORITY       120
+#define OPTION_CPUSTAT 2
 
 /* Each function gets an address of its own, as modules can share real ones. */
 #define FIRST_ADDRESS 0x100000
@@ -132,9 +134,9 @@ static void add(struct writer *writer, const struct event *event, enum event_id 
 {
 	bool in_nmi = event->ring->lane != CW_LANE_MAIN;
 
-	payload->common =
-		(struct common){ (uint16_t)id, in_nmi ? IN_NMI : event->in_interrupt * IN_HARD_IRQ,
-				 0, (int32_t)event->thread };
+	payload->common = (struct common){ (uint16_t)id,
+					   in_nmi ? IN_NMI : (event->interrupts > 0) * IN_HARD_IRQ,
+					   0, (int32_t)event->thread };
 	pages_add(&writer->pages, export_cpu(writer->dump, event->ring),
 		  dump_ns(writer->dump, ticks), payload, sizeof(struct common) + size);
 }
@@ -166,18 +168,18 @@ static void add_switch(struct writer *writer, const struct event *event, struct 
 
 static void add_graph(struct writer *writer, const struct event *event, struct payload *payload)
 {
-	uint64_t returned = event->entered + event->duration;
-
 	payload->graph.func = address_of(event->function);
 	payload->graph.depth = (int32_t)event->depth;
 	payload->graph.overrun = 0;
 	payload->graph.calltime = dump_ns(writer->dump, event->entered);
-	payload->graph.rettime = payload->graph.calltime + dump_ns(writer->dump, event->duration);
+	payload->graph.rettime = payload->graph.calltime;
+	if (event_has_duration(event))
+		payload->graph.rettime += dump_ns(writer->dump, event->duration);
 	if (event->kind != CW_LINE_CLOSE)
 		add(writer, event, GRAPH_ENTRY, payload, sizeof(uint64_t) + sizeof(int32_t),
 		    event->time);
 	if (event->kind != CW_LINE_OPEN)
-		add(writer, event, GRAPH_EXIT, payload, sizeof(payload->graph), returned);
+		add(writer, event, GRAPH_EXIT, payload, sizeof(payload->graph), event->ended);
 }
 
 static void export_event(const struct event *event, void *context)
@@ -189,7 +191,7 @@ static void export_event(const struct event *event, void *context)
 		payload.function.ip = address_of(event->function);
 		payload.function.parent_ip = address_of(event->caller);
 		add(writer, event, FUNCTION, &payload, sizeof(payload.function), event->time);
-	} else if (event->kind == CW_LINE_OPEN || event_is_timed(event)) {
+	} else if (event->kind == CW_LINE_OPEN || event_has_duration(event)) {
 		add_graph(writer, event, &payload);
 	} else if (event->kind == CW_LINE_SWITCH) {
 		add_switch(writer, event, &payload);
@@ -285,6 +287,18 @@ static struct bytes capture_output(const struct dump *dump,
 	return text;
 }
 
+/* trace-cmd prints this kind of option under `report --stat`. */
+static void put_cost(const struct dump *dump, FILE *out)
+{
+	g_autofree char *cost = describe_cost_per_call(dump);
+
+	if (!cost)
+		return;
+	put_number(out, OPTION_CPUSTAT, sizeof(uint16_t));
+	put_number(out, strlen(cost) + 2, sizeof(uint32_t));
+	fprintf(out, "%s\n%c", cost, '\0');
+}
+
 static void write_head(const struct dump *dump, FILE *out)
 {
 	static const char start[] = "\x17\x08\x44tracing6\0\0\x08";
@@ -311,14 +325,16 @@ static void write_head(const struct dump *dump, FILE *out)
 
 	put_number(out, export_cpu_count(dump), sizeof(uint32_t));
 	fwrite("options  ", sizeof("options  "), 1, out);
+	put_cost(dump, out);
 	put_number(out, 0, sizeof(uint16_t));
 	fwrite("flyrecord", sizeof("flyrecord"), 1, out);
 	free(symbols.data);
 	free(tasks.data);
 }
 
-void export_trace_dat(struct dump *dump, FILE *out)
+void export_trace_dat(const struct selection *selection, FILE *out)
 {
+	const struct dump *dump = selection->dump;
 	struct writer writer = { .dump = dump };
 	struct bytes head = capture_output(dump, write_head);
 
@@ -326,7 +342,7 @@ void export_trace_dat(struct dump *dump, FILE *out)
 	array_for_each(struct ring, ring, dump->rings)
 		writer.pages.cpus[export_cpu(dump, ring)].lost =
 			dump_counts(dump, ring->cpu_index).lost;
-	replay_calls(dump, export_event, &writer);
+	replay_selected(selection, export_event, &writer);
 	report_total_losses(&writer);
 
 	fwrite(head.data, head.size, 1, out);

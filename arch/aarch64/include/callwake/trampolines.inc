@@ -43,33 +43,23 @@
 
 #include <callwake/window.inc>
 
-/* Between these, the code is as if never interrupted. It keeps its inputs and commits last. */
-.macro window_open
-#if CW_RESTARTABLE
-	cw_window_start
-#else
+.macro begin_masked
+#if !CW_RESTARTABLE
 	CW_IRQ_SAVE(x17)
 #endif
 .endm
 
-.macro window_leave
+.macro end_masked
 #if !CW_RESTARTABLE
 	CW_IRQ_RESTORE(x17)
 #endif
 .endm
 
-.macro window_close
-#if CW_RESTARTABLE
-	cw_window_end
-#endif
-	window_leave
-.endm
-
-/* Stamps the slot at x11 and commits it to the ring at x10. */
-.macro commit_slot
+/* Stamps the slot at x11, with the time in x13, and commits it. */
+.macro commit_slot ring=x10
 	CW_READ_CLOCK(x13)
 	str	x13, [x11], #CW_SLOT_SIZE
-	str	x11, [x10, #CW_RING_NEXT]
+	str	x11, [\ring, #CW_RING_NEXT]
 .endm
 
 .macro resume_function
@@ -78,37 +68,54 @@
 	ret	x10
 .endm
 
-/* Completes the frame at x15 with the stack pointer and kind in x16, and resumes. */
 .macro hook_return
-	str	x16, [x15, #CW_FRAME_SP]
 	mov	x10, x30
 	adr	x30, cw_return_trampoline
 	ret	x10
 .endm
 
+/*
+ * The function's own RET took the caller's entry from the return predictor, so a branch keeps that
+ * in step. BTI forbids one to a return address. In case only the firmware's C is built for that,
+ * `callwake prepare` makes each of these a RET if it finds landing pads.
+ */
+.macro return_to_caller
+#ifdef __ARM_FEATURE_BTI_DEFAULT
+	ret
+#else
+	br	x30
+#endif
+.endm
+
 .macro load_thread reg
+	begin_masked
 	window_open
 	CW_LOAD_CPU(\reg)
 	ldr	\reg, [\reg, #CW_CPU_THREAD]
 	window_close
+	end_masked
 .endm
 
 	.section .text.cw_trampolines, "ax"
 
 cw_function cw_function_trampoline
+	begin_masked
 	window_open
 	CW_LOAD_CPU(x10)
 	ldr	x10, [x10, #CW_CPU_RING]
 	ldp	x11, x12, [x10, #CW_RING_NEXT]
 	cmp	x11, x12
-	b.hs	.Lentry_in_c
+	b.hs	.Lentry_without_room
 	stp	w30, w9, [x11, #CW_SLOT_WHAT]
 	commit_slot
 	window_close
+	end_masked
 	resume_function
 cw_end cw_function_trampoline
 
-cw_function cw_graph_trampoline
+/* Records an entry, and leaves x15 = its frame, which lacks the stack pointer and the kind. */
+.macro record_entry if_no_room
+	begin_masked
 	window_open
 	CW_LOAD_CPU(x10)
 	ldp	x10, x14, [x10, #CW_CPU_RING]		/* and the thread */
@@ -116,56 +123,45 @@ cw_function cw_graph_trampoline
 	ldp	x15, x16, [x14, #CW_THREAD_TOP]
 	cmp	x11, x12
 	ccmp	x15, x16, #2, lo			/* 2 reads as "higher or same" */
-	b.hs	.Lentry_in_c
+	b.hs	\if_no_room
 	add	w12, w30, #CW_KIND_ENTRY
 	stp	w12, w9, [x11, #CW_SLOT_WHAT]
 	commit_slot
 	window_close
+	end_masked
 
 	/* Reserve the frame, then fill it: an interrupt pushes above it. */
 	add	x15, x15, #CW_FRAME_SIZE
 	str	x15, [x14, #CW_THREAD_TOP]
 	stp	x30, x9, [x15, #CW_FRAME_SITE]
+.endm
+
+cw_function cw_graph_trampoline
+	record_entry .Lentry_without_room
 	mov	x16, sp
+	str	x16, [x15, #CW_FRAME_SP]
 	hook_return
 cw_end cw_graph_trampoline
 
-#if CW_CONSOLE
-cw_function cw_profile_trampoline
+cw_function cw_leave_fast_path
+	/* Once a ring has noted a pause, calls need do nothing. */
+.Lentry_without_room:
 	window_open
 	CW_LOAD_CPU(x10)
-	ldr	x14, [x10, #CW_CPU_THREAD]
+	ldr	x10, [x10, #CW_CPU_RING]
+	ldr	w10, [x10, #CW_RING_IS_OPEN]
 	adrp	x11, cw_stops
 	ldr	w11, [x11, :lo12:cw_stops]
-	ldp	x15, x16, [x14, #CW_THREAD_TOP]
-	add	x15, x15, #2 * CW_FRAME_SIZE
-	tst	w11, #CW_STOPS_PROFILE
-	ccmp	x15, x16, #2, eq			/* 2 reads as "higher" */
-	b.hi	.Lentry_in_c
-	ldp	x12, x11, [x14, #CW_THREAD_ACCOUNTED]	/* and the filter */
-	CW_READ_CLOCK(x13)
 	window_close
+	tst	w11, #CW_STOPS_BY_USER
+	ccmp	w10, #0, #0, ne
+	b.ne	.Lentry_in_c
+.Lpass:
+	end_masked
+	resume_function
 
-	str	x15, [x14, #CW_THREAD_TOP]
-	mov	x10, #CW_FRAME_WORDS
-	stp	x13, x12, [x15, #CW_FRAME_SITE - CW_FRAME_SIZE]
-	stp	x10, x11, [x15, #CW_FRAME_SP - CW_FRAME_SIZE]
-	stp	x30, x9, [x15, #CW_FRAME_SITE]
-	lsr	x10, x30, #CW_PROFILED_SHIFT
-	mov	x12, #1
-	lsl	x12, x12, x10
-	orr	x11, x11, x12
-	str	x11, [x14, #CW_THREAD_PROFILED]
-	add	x16, sp, #CW_FRAME_PROFILE
-	hook_return
-cw_end cw_profile_trampoline
-#else
-	.set	cw_profile_trampoline, cw_common_trampoline
-#endif
-
-cw_function cw_leave_fast_path
 .Lentry_in_c:
-	window_leave
+	end_masked
 cw_end cw_leave_fast_path
 	/* Falls through. */
 
@@ -229,7 +225,7 @@ cw_function cw_common_trampoline
 .Ldispatch:
 #endif
 	mov	x0, sp
-	bl	cw_hook_dispatch
+	bl	cw_enter_slow
 	mov	x17, x0
 	restore_arguments
 	cbnz	x17, 1f
@@ -241,81 +237,73 @@ cw_function cw_common_trampoline
 	ret	x17
 cw_end cw_common_trampoline
 
-#define IRQ_STATE 80
-#define RESULTS	  96
+#define RESULTS 80
 
-.macro return_to_x0
+/* A hooked function returns here. Keeps x0-x8 and x18. */
+cw_function cw_return_trampoline
+	begin_masked
+.Lreturn:
+	window_open
+	CW_LOAD_CPU(x10)
+	ldp	x9, x14, [x10, #CW_CPU_RING]		/* and the thread */
+	ldp	x11, x12, [x9, #CW_RING_NEXT]
+	ldr	x15, [x14, #CW_THREAD_TOP]
+	ldp	x16, x13, [x15, #CW_FRAME_SP]		/* and its data */
+	subs	x16, sp, x16
+	ccmp	x11, x12, #2, eq
+	b.hs	.Lother_return
+	ldp	x12, x30, [x15, #CW_FRAME_SITE]
+	add	w12, w12, #CW_KIND_EXIT
+	str	x12, [x11, #CW_SLOT_WHAT]		/* and CW_PATH_PLAIN */
+	commit_slot x9
+	window_close
+	end_masked
+
+	sub	x15, x15, #CW_FRAME_SIZE
+	str	x15, [x14, #CW_THREAD_TOP]
+	return_to_caller
+
+	/* The other kinds of frame go on with those registers, and x16 = 0 - the kind. */
+.Lother_return:
+#if CW_CONSOLE
+	window_open .Lreturn
+	cmn	x16, #CW_FRAME_HELD
+	b.eq	.Lheld_return
+	cmn	x16, #CW_FRAME_PROFILE
+	b.eq	.Lprofiled_return
+	cmn	x16, #CW_FRAME_FILTERED
+	b.eq	.Lfiltered_return
+	cmn	x16, #CW_FRAME_WATCHED
+	b.eq	.Lwatched_return
+	window_close
+#endif
+.Lreturn_in_c:
+	end_masked
+.Lreturn_in_c_unmasked:
+	stp	x0, x1, [sp, #-RESULTS]!
+	stp	x2, x3, [sp, #16]
+	stp	x4, x5, [sp, #32]
+	stp	x6, x7, [sp, #48]
+	stp	x8, x18, [sp, #64]
+	add	x0, sp, #RESULTS
+	mov	x1, sp
+	mov	x2, x29
+	mov	x3, x14
+	bl	cw_return_slow
 	mov	x30, x0
 	ldp	x8, x18, [sp, #64]
 	ldp	x6, x7, [sp, #48]
 	ldp	x4, x5, [sp, #32]
 	ldp	x2, x3, [sp, #16]
 	ldp	x0, x1, [sp], #RESULTS
-	ret
-.endm
-
-/* A hooked function returns here. Keeps x0-x8 and x18. */
-cw_function cw_return_trampoline
-	window_open
-	CW_LOAD_CPU(x10)
-	ldp	x10, x14, [x10, #CW_CPU_RING]		/* and the thread */
-	ldp	x11, x12, [x10, #CW_RING_NEXT]
-	ldr	x15, [x14, #CW_THREAD_TOP]
-	ldr	x16, [x15, #CW_FRAME_SP]
-	cmp	sp, x16
-	ccmp	x11, x12, #2, eq
-	b.hs	.Lreturn_in_c
-	ldp	x12, x30, [x15, #CW_FRAME_SITE]
-	add	w12, w12, #CW_KIND_EXIT
-	str	w12, [x11, #CW_SLOT_WHAT]
-	commit_slot
-	window_close
-
-	sub	x15, x15, #CW_FRAME_SIZE
-	str	x15, [x14, #CW_THREAD_TOP]
-	ret
-
-.Lreturn_in_c:
-	window_leave
-	stp	x0, x1, [sp, #-RESULTS]!
-	stp	x2, x3, [sp, #16]
-	stp	x4, x5, [sp, #32]
-	stp	x6, x7, [sp, #48]
-	stp	x8, x18, [sp, #64]
-#if CW_CONSOLE
-	sub	x16, x16, #RESULTS + CW_FRAME_PROFILE
-	cmp	sp, x16
-	b.eq	cw_profiled_return
-.Lany_return:
-#endif
-	add	x0, sp, #RESULTS
-	mov	x1, sp
-	mov	x2, x29
-	mov	x3, x14
-	bl	cw_return_slow
-	return_to_x0
+	return_to_caller
 cw_end cw_return_trampoline
 
 #if CW_CONSOLE
-cw_function cw_profiled_return
-	CW_IRQ_SAVE(x17)
-	CW_LOAD_CPU(x2)
-	ldr	x2, [x2, #CW_CPU_RING]
-	ldr	x2, [x2, #CW_RING_TALLIES]
-	cbz	x2, 1f
-	str	x17, [sp, #IRQ_STATE]
-	mov	x0, x14
-	mov	x1, x15
-	CW_READ_CLOCK(x3)
-	ldr	x16, [x2, #CW_TALLIES_END_CALL]
-	blr	x16
-	ldr	x17, [sp, #IRQ_STATE]
-	CW_IRQ_RESTORE(x17)
-	return_to_x0
-
-1:	CW_IRQ_RESTORE(x17)
-	b	.Lany_return
-cw_end cw_profiled_return
+#include <callwake/options.inc>
+#include <callwake/profile.inc>
+#else
+	cw_without_options
 #endif
 
 /* The same macros, for the library's C. */
@@ -350,4 +338,4 @@ cw_function cw_trampoline_traits
 	ret
 cw_end cw_trampoline_traits
 
-cw_tables cw_common_trampoline, cw_function_trampoline, cw_graph_trampoline, cw_profile_trampoline
+cw_tables CW_EACH_TRAMPOLINE

@@ -39,26 +39,16 @@
 
 #include <callwake/window.inc>
 
-/* Between these, the code is as if never interrupted. It keeps its inputs and commits last. */
-.macro window_open
-#if CW_RESTARTABLE
-	cw_window_start
-#else
+.macro begin_masked
+#if !CW_RESTARTABLE
 	CW_IRQ_SAVE($t7)
 #endif
 .endm
 
-.macro window_leave
+.macro end_masked
 #if !CW_RESTARTABLE
 	CW_IRQ_RESTORE($t7)
 #endif
-.endm
-
-.macro window_close
-#if CW_RESTARTABLE
-	cw_window_end
-#endif
-	window_leave
 .endm
 
 /* Turns the CPU in t1 into its ring, and sets t2 = the next slot. */
@@ -85,41 +75,46 @@
 	\op	$t8, $sp, CW_REGS_T8
 .endm
 
-/* Completes the frame at t5 with a stack pointer and kind, and resumes. */
-.macro hook_return sp_and_kind
-	st.d	\sp_and_kind, $t5, CW_FRAME_SP
+/* The function's return takes the site's entry off the return predictor, and ours the caller's. */
+.macro hook_return
 	move	$t1, $ra
 	la.pcrel $ra, cw_return_trampoline
 	jr	$t1
 .endm
 
 .macro load_thread reg
+	begin_masked
 	window_open
 	CW_LOAD_CPU(\reg)
 	ld.d	\reg, \reg, CW_CPU_THREAD
 	window_close
+	end_masked
 .endm
 
 	.section .text.cw_trampolines, "ax"
 
 cw_function cw_function_trampoline
+	begin_masked
 	window_open
 	CW_LOAD_CPU($t1)
-	find_slot .Lentry_in_c
+	find_slot .Lentry_without_room
 	st.w	$ra, $t2, CW_SLOT_WHAT
 	st.w	$t0, $t2, CW_SLOT_DETAIL
 	commit_slot
 	window_close
+	end_masked
 	move	$t1, $ra
 	move	$ra, $t0
 	jr	$t1
 cw_end cw_function_trampoline
 
-cw_function cw_graph_trampoline
+/* Records an entry, and leaves t3 = its time, and t5 = its frame, which lacks the `sp`. */
+.macro record_entry if_no_room
+	begin_masked
 	window_open
 	CW_LOAD_CPU($t1)
 	ld.d	$t4, $t1, CW_CPU_THREAD
-	find_slot .Lentry_in_c
+	find_slot \if_no_room
 	ld.d	$t5, $t4, CW_THREAD_TOP
 	ld.d	$t3, $t4, CW_THREAD_LAST
 	bgeu	$t5, $t3, .Lentry_in_c
@@ -128,56 +123,50 @@ cw_function cw_graph_trampoline
 	st.w	$t0, $t2, CW_SLOT_DETAIL
 	commit_slot
 	window_close
+	end_masked
 
 	/* Reserve the frame, then fill it: an interrupt pushes above it. */
 	addi.d	$t5, $t5, CW_FRAME_SIZE
 	st.d	$t5, $t4, CW_THREAD_TOP
 	st.d	$ra, $t5, CW_FRAME_SITE
 	st.d	$t0, $t5, CW_FRAME_CALLER
-	hook_return $sp
+.endm
+
+cw_function cw_graph_trampoline
+	record_entry .Lentry_without_room
+	st.d	$sp, $t5, CW_FRAME_SP
+	hook_return
 cw_end cw_graph_trampoline
 
-#if CW_CONSOLE
-cw_function cw_profile_trampoline
-	window_open
-	CW_LOAD_CPU($t1)
-	ld.d	$t4, $t1, CW_CPU_THREAD
-	pcalau12i $t1, %pc_hi20(cw_stops)
-	ld.w	$t1, $t1, %pc_lo12(cw_stops)
-	andi	$t1, $t1, CW_STOPS_PROFILE
-	bnez	$t1, .Lentry_in_c
-	ld.d	$t5, $t4, CW_THREAD_TOP
-	ld.d	$t3, $t4, CW_THREAD_LAST
-	addi.d	$t5, $t5, 2 * CW_FRAME_SIZE
-	bltu	$t3, $t5, .Lentry_in_c
-	ld.d	$t2, $t4, CW_THREAD_ACCOUNTED
-	CW_READ_CLOCK($t3)
-	window_close
-
-	st.d	$t5, $t4, CW_THREAD_TOP
-	st.d	$t3, $t5, CW_FRAME_SITE - CW_FRAME_SIZE
-	st.d	$t2, $t5, CW_FRAME_CALLER - CW_FRAME_SIZE
-	li.w	$t2, CW_FRAME_WORDS
-	st.d	$t2, $t5, CW_FRAME_SP - CW_FRAME_SIZE
-	ld.d	$t1, $t4, CW_THREAD_PROFILED
-	st.d	$t1, $t5, CW_FRAME_DATA - CW_FRAME_SIZE
-	st.d	$ra, $t5, CW_FRAME_SITE
-	st.d	$t0, $t5, CW_FRAME_CALLER
-	srli.d	$t3, $ra, CW_PROFILED_SHIFT
-	li.w	$t2, 1
-	sll.d	$t2, $t2, $t3
-	or	$t1, $t1, $t2
-	st.d	$t1, $t4, CW_THREAD_PROFILED
-	addi.d	$t3, $sp, CW_FRAME_PROFILE
-	hook_return $t3
-cw_end cw_profile_trampoline
-#else
-	.set	cw_profile_trampoline, cw_common_trampoline
-#endif
+/* Leaves reg = whether the user has stopped the recording. */
+.macro load_stops reg
+	pcalau12i \reg, %pc_hi20(cw_stops)
+	ld.w	\reg, \reg, %pc_lo12(cw_stops)
+	andi	\reg, \reg, CW_STOPS_BY_USER
+.endm
 
 cw_function cw_leave_fast_path
+	/* Once a ring has noted a pause, calls need do nothing. */
+.Lentry_without_room:
+	window_open
+	CW_LOAD_CPU($t1)
+	ld.d	$t1, $t1, CW_CPU_RING
+	ld.w	$t1, $t1, CW_RING_IS_OPEN
+	load_stops $t2
+	window_close
+	bnez	$t1, .Lentry_in_c
+	beqz	$t2, .Lentry_in_c
+.Lpass:
+	end_masked
+	move	$t1, $ra
+	/* Only a jump through ra takes the site's entry off the return predictor. */
+	pcaddi	$ra, 2
+	ret
+	move	$ra, $t0
+	jr	$t1
+
 .Lentry_in_c:
-	window_leave
+	end_masked
 cw_end cw_leave_fast_path
 	/* Falls through. */
 
@@ -241,7 +230,7 @@ cw_function cw_common_trampoline
 .Ldispatch:
 #endif
 	move	$a0, $sp
-	bl	cw_hook_dispatch
+	bl	cw_enter_slow
 	move	$t2, $a0
 	restore_arguments
 	bnez	$t2, 1f
@@ -253,79 +242,68 @@ cw_function cw_common_trampoline
 	jr	$t2
 cw_end cw_common_trampoline
 
-#define IRQ_STATE    16
-#define RETURN_FRAME 32
-
-.macro result_registers op
-	\op	$a0, $sp, 0
-	\op	$a1, $sp, 8
-.endm
-
-.macro return_to_a0
-	move	$ra, $a0
-	result_registers ld.d
-	addi.d	$sp, $sp, RETURN_FRAME
-	ret
-.endm
+#define RESULTS 16
 
 /* A hooked function returns here. Keeps a0 and a1: larger results go through memory. */
 cw_function cw_return_trampoline
+	begin_masked
+.Lreturn:
 	window_open
 	CW_LOAD_CPU($t1)
 	ld.d	$t4, $t1, CW_CPU_THREAD
 	ld.d	$t5, $t4, CW_THREAD_TOP
 	ld.d	$t6, $t5, CW_FRAME_SP
-	bne	$t6, $sp, .Lreturn_in_c
+	bne	$t6, $sp, .Lother_return
 	find_slot .Lreturn_in_c
-	ld.d	$t3, $t5, CW_FRAME_SITE
+	ld.wu	$t3, $t5, CW_FRAME_SITE
 	ld.d	$ra, $t5, CW_FRAME_CALLER
-	addi.w	$t3, $t3, CW_KIND_EXIT
-	st.w	$t3, $t2, CW_SLOT_WHAT
+	addi.d	$t3, $t3, CW_KIND_EXIT
+	st.d	$t3, $t2, CW_SLOT_WHAT			/* and CW_PATH_PLAIN */
 	commit_slot
 	window_close
+	end_masked
 
 	addi.d	$t5, $t5, -CW_FRAME_SIZE
 	st.d	$t5, $t4, CW_THREAD_TOP
 	ret
 
-.Lreturn_in_c:
-	window_leave
-	addi.d	$sp, $sp, -RETURN_FRAME
-	result_registers st.d
+	/* The other kinds of frame go on with t1 = the CPU, t4 = the thread and t5 = its top. */
+.Lother_return:
 #if CW_CONSOLE
-	addi.d	$t6, $t6, -RETURN_FRAME - CW_FRAME_PROFILE
-	beq	$t6, $sp, .Lprofiled
-.Lany_return:
+	window_open .Lreturn
+	addi.d	$t2, $sp, CW_FRAME_HELD
+	beq	$t6, $t2, .Lheld_return
+	addi.d	$t2, $sp, CW_FRAME_PROFILE
+	beq	$t6, $t2, .Lprofiled_return
+	addi.d	$t2, $sp, CW_FRAME_FILTERED
+	beq	$t6, $t2, .Lfiltered_return
+	addi.d	$t2, $sp, CW_FRAME_WATCHED
+	beq	$t6, $t2, .Lwatched_return
+	window_close
 #endif
-	addi.d	$a0, $sp, RETURN_FRAME
+.Lreturn_in_c:
+	end_masked
+.Lreturn_in_c_unmasked:
+	addi.d	$sp, $sp, -RESULTS
+	st.d	$a0, $sp, 0
+	st.d	$a1, $sp, 8
+	addi.d	$a0, $sp, RESULTS
 	move	$a1, $sp
 	move	$a2, $fp
 	move	$a3, $t4
 	bl	cw_return_slow
-	return_to_a0
+	move	$ra, $a0
+	ld.d	$a0, $sp, 0
+	ld.d	$a1, $sp, 8
+	addi.d	$sp, $sp, RESULTS
+	ret
 cw_end cw_return_trampoline
 
 #if CW_CONSOLE
-cw_function cw_profiled_return
-.Lprofiled:
-	CW_IRQ_SAVE($t7)
-	CW_LOAD_CPU($a2)
-	ld.d	$a2, $a2, CW_CPU_RING
-	ld.d	$a2, $a2, CW_RING_TALLIES
-	beqz	$a2, 1f
-	st.d	$t7, $sp, IRQ_STATE
-	move	$a0, $t4
-	move	$a1, $t5
-	CW_READ_CLOCK($a3)
-	ld.d	$t1, $a2, CW_TALLIES_END_CALL
-	jirl	$ra, $t1, 0
-	ld.d	$t7, $sp, IRQ_STATE
-	CW_IRQ_RESTORE($t7)
-	return_to_a0
-
-1:	CW_IRQ_RESTORE($t7)
-	b	.Lany_return
-cw_end cw_profiled_return
+#include <callwake/options.inc>
+#include <callwake/profile.inc>
+#else
+	cw_without_options
 #endif
 
 /* The same macros, for the library's C. */
@@ -360,4 +338,4 @@ cw_function cw_trampoline_traits
 	ret
 cw_end cw_trampoline_traits
 
-cw_tables cw_common_trampoline, cw_function_trampoline, cw_graph_trampoline, cw_profile_trampoline
+cw_tables CW_EACH_TRAMPOLINE

@@ -50,26 +50,16 @@
 
 #include <callwake/window.inc>
 
-/* Between these, the code is as if never interrupted. It keeps its inputs and commits last. */
-.macro window_open
-#if CW_RESTARTABLE
-	cw_window_start
-#else
+.macro begin_masked
+#if !CW_RESTARTABLE
 	CW_IRQ_SAVE(t3)
 #endif
 .endm
 
-.macro window_leave
+.macro end_masked
 #if !CW_RESTARTABLE
 	CW_IRQ_RESTORE(t3)
 #endif
-.endm
-
-.macro window_close
-#if CW_RESTARTABLE
-	cw_window_end
-#endif
-	window_leave
 .endm
 
 /* Stores or loads the registers in consecutive words of the stack. */
@@ -80,7 +70,8 @@
 	.endif
 .endm
 
-#define SPILL_SIZE 32
+#define SPILL_SIZE 48
+#define SPARE_WORD 32 /* in that space */
 
 .macro spill registers:vararg
 	addi	sp, sp, -SPILL_SIZE
@@ -114,10 +105,25 @@
 .endm
 
 .macro load_thread reg
+	begin_masked
 	window_open
 	CW_LOAD_CPU(\reg)
 	ld	\reg, CW_CPU_THREAD(\reg)
 	window_close
+	end_masked
+.endm
+
+/* Once a ring has noted a pause, calls need do nothing. Changes t1. */
+.macro branch_unless_paused to
+	window_open
+	CW_LOAD_CPU(t1)
+	ld	t1, CW_CPU_RING(t1)
+	lw	t1, CW_RING_IS_OPEN(t1)
+	bnez	t1, \to
+	lw	t1, cw_stops
+	window_close
+	andi	t1, t1, CW_STOPS_BY_USER
+	beqz	t1, \to
 .endm
 
 	.section .text.cw_trampolines, "ax"
@@ -128,32 +134,42 @@ cw_function cw_jump_table
 	.option	norvc
 	.option	norelax
 	.rept	2
-	j	cw_common_trampoline
-	j	cw_function_trampoline
-	j	cw_graph_trampoline
-	j	cw_profile_trampoline
+	.irp	trampoline, CW_EACH_TRAMPOLINE
+	j	\trampoline
+	.endr
 	.endr
 	.option	pop
 cw_end cw_jump_table
 
 cw_function cw_function_trampoline
 	spill	a0, a1
+	begin_masked
 	window_open
 	CW_LOAD_CPU(t1)
 	ld	t1, CW_CPU_RING(t1)
-	find_slot a0, a1, .Lcall_in_c
+	find_slot a0, a1, .Lcall_without_room
 	sw	t0, CW_SLOT_WHAT(a0)
 	sw	ra, CW_SLOT_DETAIL(a0)
 	commit_slot a0, a1
 	window_close
+	end_masked
 	unspill	a0, a1
 	jr	t0
 
 	/* The others leave this way too, since nothing may follow the graph's last call. */
+.Lentry_without_room:
+	ld	a2, 2 * 8(sp)
+.Lcall_without_room:
+	branch_unless_paused .Lcall_in_c
+.Lpass:
+	end_masked
+	unspill	a0, a1
+	jr	t0
+
 .Lentry_in_c:
 	ld	a2, 2 * 8(sp)
 .Lcall_in_c:
-	window_leave
+	end_masked
 	unspill	a0, a1
 	j	cw_common_trampoline
 cw_end cw_function_trampoline
@@ -208,7 +224,7 @@ cw_function cw_common_trampoline
 .Ldispatch:
 #endif
 	mv	a0, sp
-	call	cw_hook_dispatch
+	call	cw_enter_slow
 	mv	t1, a0
 	arguments ld
 	addi	sp, sp, FRAME
@@ -219,76 +235,33 @@ cw_function cw_common_trampoline
 1:	jr	t1
 cw_end cw_common_trampoline
 
-#define IRQ_STATE 16
-#define RESULTS	  32
-
-.macro return_to_a0
-	mv	ra, a0
-	each_word ld, 0, a0, a1
-	addi	sp, sp, RESULTS
-	ret
-.endm
-
-#if CW_CONSOLE
-cw_function cw_profile_trampoline
+/* Records an entry, and leaves a1 = its time, and t1 = its frame, which is only reserved. */
+.macro record_entry if_no_room
 	spill	a0, a1, a2
-	window_open
-	lw	a0, cw_stops
-	andi	a0, a0, CW_STOPS_PROFILE
-	bnez	a0, .Lentry_in_c
-	CW_LOAD_CPU(t1)
-	ld	a2, CW_CPU_THREAD(t1)
-	ld	t1, CW_THREAD_TOP(a2)
-	ld	a1, CW_THREAD_LAST(a2)
-	addi	t1, t1, 2 * CW_FRAME_SIZE
-	bltu	a1, t1, .Lentry_in_c
-	ld	a0, CW_THREAD_ACCOUNTED(a2)
-	CW_READ_CLOCK(a1)
-	window_close
-
-	sd	t1, CW_THREAD_TOP(a2)
-	sd	a1, CW_FRAME_SITE - CW_FRAME_SIZE(t1)
-	sd	a0, CW_FRAME_CALLER - CW_FRAME_SIZE(t1)
-	li	a0, CW_FRAME_WORDS
-	sd	a0, CW_FRAME_SP - CW_FRAME_SIZE(t1)
-	sd	t0, CW_FRAME_SITE(t1)
-	sd	ra, CW_FRAME_CALLER(t1)
-	srli	a1, t0, CW_PROFILED_SHIFT
-	li	a0, 1
-	sll	a0, a0, a1
-	ld	a1, CW_THREAD_PROFILED(a2)
-	sd	a1, CW_FRAME_DATA - CW_FRAME_SIZE(t1)
-	or	a1, a1, a0
-	sd	a1, CW_THREAD_PROFILED(a2)
-	addi	a0, sp, SPILL_SIZE + CW_FRAME_PROFILE
-	sd	a0, CW_FRAME_SP(t1)
-	unspill	a0, a1, a2
-	j	.Lhook_return
-cw_end cw_profile_trampoline
-#else
-	.set	cw_profile_trampoline, cw_common_trampoline
-#endif
-
-cw_function cw_graph_trampoline
-	spill	a0, a1, a2
+	begin_masked
 	window_open
 	CW_LOAD_CPU(t1)
 	ld	a2, CW_CPU_THREAD(t1)
 	ld	t1, CW_CPU_RING(t1)
 	ld	a0, CW_THREAD_TOP(a2)
 	ld	a1, CW_THREAD_LAST(a2)
-	bgeu	a0, a1, .Lentry_in_c
-	find_slot a0, a1, .Lentry_in_c
+	bgeu	a0, a1, \if_no_room
+	find_slot a0, a1, \if_no_room
 	addi	a1, t0, CW_KIND_ENTRY
 	sw	a1, CW_SLOT_WHAT(a0)
 	sw	ra, CW_SLOT_DETAIL(a0)
 	commit_slot a0, a1
 	window_close
+	end_masked
 
 	/* Reserve the frame, then fill it: an interrupt pushes above it. */
 	ld	t1, CW_THREAD_TOP(a2)
 	addi	t1, t1, CW_FRAME_SIZE
 	sd	t1, CW_THREAD_TOP(a2)
+.endm
+
+cw_function cw_graph_trampoline
+	record_entry .Lentry_without_room
 	unspill	a0, a1, a2
 	sd	t0, CW_FRAME_SITE(t1)
 	sd	ra, CW_FRAME_CALLER(t1)
@@ -298,67 +271,69 @@ cw_function cw_graph_trampoline
 	jalr	ra, 0(t0)
 cw_end cw_graph_trampoline
 
+#define RESULTS 16
+
 /* A hooked function returns here, so no alignment may come between. Keeps a0 and a1. */
 	.globl	cw_return_trampoline
 	.type	cw_return_trampoline, %function
 cw_return_trampoline:
+	begin_masked
+.Lreturn:
 	window_open
 	CW_LOAD_CPU(t1)
 	ld	t4, CW_CPU_THREAD(t1)
 	ld	t5, CW_THREAD_TOP(t4)
 	ld	t0, CW_FRAME_SP(t5)
-	bne	t0, sp, .Lreturn_in_c
+	bne	t0, sp, .Lother_return
 	ld	t1, CW_CPU_RING(t1)
 	find_slot t6, t2, .Lreturn_in_c
-	ld	t0, CW_FRAME_SITE(t5)
+	lwu	t0, CW_FRAME_SITE(t5)
 	addi	t0, t0, CW_KIND_EXIT
-	sw	t0, CW_SLOT_WHAT(t6)
+	sd	t0, CW_SLOT_WHAT(t6)			/* and CW_PATH_PLAIN */
 	commit_slot t6, t0
 	window_close
+	end_masked
 
 	ld	ra, CW_FRAME_CALLER(t5)
 	addi	t5, t5, -CW_FRAME_SIZE
 	sd	t5, CW_THREAD_TOP(t4)
 	ret
 
+	/* The other kinds of frame go on with t1 = the CPU, t4 = the thread and t5 = its top. */
+.Lother_return:
+#if CW_CONSOLE
+	window_open .Lreturn
+	addi	t2, sp, CW_FRAME_HELD
+	beq	t0, t2, .Lheld_return
+	addi	t2, sp, CW_FRAME_PROFILE
+	beq	t0, t2, .Lprofiled_return
+	addi	t2, sp, CW_FRAME_FILTERED
+	beq	t0, t2, .Lfiltered_return
+	addi	t2, sp, CW_FRAME_WATCHED
+	beq	t0, t2, .Lwatched_return
+	window_close
+#endif
 .Lreturn_in_c:
-	window_leave
+	end_masked
+.Lreturn_in_c_unmasked:
 	addi	sp, sp, -RESULTS
 	each_word sd, 0, a0, a1
-#if CW_CONSOLE
-	addi	t0, t0, -RESULTS - CW_FRAME_PROFILE
-	beq	t0, sp, .Lprofiled
-.Lany_return:
-#endif
 	addi	a0, sp, RESULTS
 	mv	a1, sp
 	mv	a2, s0
 	mv	a3, t4
 	call	cw_return_slow
-	return_to_a0
+	mv	ra, a0
+	each_word ld, 0, a0, a1
+	addi	sp, sp, RESULTS
+	ret
 cw_end cw_return_trampoline
 
 #if CW_CONSOLE
-cw_function cw_profiled_return
-.Lprofiled:
-	CW_IRQ_SAVE(t3)
-	CW_LOAD_CPU(a2)
-	ld	a2, CW_CPU_RING(a2)
-	ld	a2, CW_RING_TALLIES(a2)
-	beqz	a2, 1f
-	sd	t3, IRQ_STATE(sp)
-	mv	a0, t4
-	mv	a1, t5
-	CW_READ_CLOCK(a3)
-	ld	t1, CW_TALLIES_END_CALL(a2)
-	jalr	t1
-	ld	t3, IRQ_STATE(sp)
-	CW_IRQ_RESTORE(t3)
-	return_to_a0
-
-1:	CW_IRQ_RESTORE(t3)
-	j	.Lany_return
-cw_end cw_profiled_return
+#include <callwake/options.inc>
+#include <callwake/profile.inc>
+#else
+	cw_without_options
 #endif
 
 /* The same macros, for the library's C. */
@@ -407,4 +382,5 @@ cw_function cw_trampoline_traits
 	ret
 cw_end cw_trampoline_traits
 
-cw_tables cw_jump_table, cw_jump_table+4, cw_jump_table+8, cw_jump_table+12
+cw_tables cw_jump_table, cw_jump_table+4, cw_jump_table+8, cw_jump_table+12, \
+	cw_jump_table+16, cw_jump_table+20, cw_jump_table+24

@@ -45,21 +45,17 @@
 #define SITE_SCALE (1 << CW_SITE_SHIFT)
 #define MASK_SIZE  (8 - 8 * CW_RESTARTABLE)
 
-/*
- * Between window_open and window_close, the code is as if never interrupted. It keeps its inputs
- * and commits last. Windows lie between mask and unmask; each variant needs one of the two pairs.
- */
-#if CW_RESTARTABLE
-#define window_open  cw_window_start
-#define window_close cw_window_end
-#define mask
-#define unmask
-#else
-#define window_open
-#define window_close
-#define mask   CW_IRQ_SAVE
-#define unmask CW_IRQ_RESTORE
+.macro begin_masked
+#if !CW_RESTARTABLE
+	CW_IRQ_SAVE
 #endif
+.endm
+
+.macro end_masked
+#if !CW_RESTARTABLE
+	CW_IRQ_RESTORE
+#endif
+.endm
 
 .macro save_clock_registers
 	push	%rax
@@ -71,7 +67,7 @@
 	pop	%rax
 .endm
 
-/* On an entry's stack, after mask and save_clock_registers. */
+/* On an entry's stack, after begin_masked and save_clock_registers. */
 #define RESUME_AT (MASK_SIZE + 16)
 #define CALLER_AT (MASK_SIZE + 24)
 #define CALLERS_SP (MASK_SIZE + 32)
@@ -120,16 +116,16 @@
 .macro hook_return
 	with_return_trampoline movq, CALLER_AT(%rsp)
 	restore_clock_registers
-	unmask
+	end_masked
 	ret
 .endm
 
 .macro load_thread reg
-	mask
+	begin_masked
 	window_open
 	CW_LOAD_FROM_CPU(CW_CPU_THREAD, \reg)
 	window_close
-	unmask
+	end_masked
 .endm
 
 .macro each op, registers:vararg
@@ -140,11 +136,9 @@
 
 	.section .text.cw_trampolines, "ax"
 
-cw_function cw_function_trampoline
-	mask
-	save_clock_registers
-	window_open
-	find_slot %rax, %r11, .Lentry_in_c
+/* In an open window. */
+.macro record_call
+	find_slot %rax, %r11, .Lentry_without_room
 	stamp_slot %r11
 	imul	$SITE_SCALE, RESUME_AT(%rsp), %eax
 	mov	%eax, CW_SLOT_WHAT(%r11)
@@ -154,25 +148,42 @@ cw_function cw_function_trampoline
 	commit_slot %r11
 	window_close
 	restore_clock_registers
-	unmask
+	end_masked
 	ret
-cw_end cw_function_trampoline
+.endm
 
-cw_function cw_graph_trampoline
-	mask
+cw_function cw_function_trampoline
+	begin_masked
 	save_clock_registers
 	window_open
-	CW_LOAD_FROM_CPU(CW_CPU_THREAD, %rax)
-	mov	CW_THREAD_TOP(%rax), %rdx
-	cmp	CW_THREAD_LAST(%rax), %rdx
-	jae	.Lentry_in_c
-	find_slot %rax, %r11, .Lentry_in_c
+	record_call
+cw_end cw_function_trampoline
+
+/* Fills the slot at r11. Leaves rdx = the resume address, and rax = the caller. */
+.macro write_entry
 	stamp_slot %r11
 	mov	RESUME_AT(%rsp), %rdx
 	lea	CW_KIND_ENTRY(, %rdx, SITE_SCALE), %eax
 	mov	%eax, CW_SLOT_WHAT(%r11)
 	mov	CALLER_AT(%rsp), %rax
 	mov	%eax, CW_SLOT_DETAIL(%r11)
+.endm
+
+/* Leaves r11 = the next slot, if there is room for a frame too. */
+.macro find_room if_none
+	CW_LOAD_FROM_CPU(CW_CPU_THREAD, %rax)
+	mov	CW_THREAD_TOP(%rax), %rdx
+	cmp	CW_THREAD_LAST(%rax), %rdx
+	jae	\if_none
+	find_slot %rax, %r11, \if_none
+.endm
+
+cw_function cw_graph_trampoline
+	begin_masked
+	save_clock_registers
+	window_open
+	find_room .Lentry_without_room
+	write_entry
 	CW_LOAD_FROM_CPU(CW_CPU_RING, %r11)
 	commit_slot %r11
 	window_close
@@ -190,53 +201,24 @@ cw_function cw_graph_trampoline
 	hook_return
 cw_end cw_graph_trampoline
 
-#if CW_CONSOLE
-cw_function cw_profile_trampoline
-	mask
-	save_clock_registers
-	window_open
-	testb	$CW_STOPS_PROFILE, cw_stops(%rip)
-	jnz	.Lentry_in_c
-	CW_LOAD_FROM_CPU(CW_CPU_THREAD, %r11)
-	window_close
-	mov	CW_THREAD_TOP(%r11), %rax
-	add	$2 * CW_FRAME_SIZE, %rax
-	cmp	CW_THREAD_LAST(%r11), %rax
-	ja	.Lentry_in_c
-	mov	%rax, CW_THREAD_TOP(%r11)
-	push	%rcx
-	mov	%rax, %rcx
-
-	window_open
-	mov	CW_THREAD_ACCOUNTED(%r11), %rax
-	mov	%rax, CW_FRAME_CALLER - CW_FRAME_SIZE(%rcx)
-	CW_READ_CLOCK
-	window_close
-	mov	%eax, CW_FRAME_SITE - CW_FRAME_SIZE(%rcx)
-	mov	%edx, CW_FRAME_SITE - CW_FRAME_SIZE + 4(%rcx)
-	movq	$CW_FRAME_WORDS, CW_FRAME_SP - CW_FRAME_SIZE(%rcx)
-	mov	CW_THREAD_PROFILED(%r11), %rdx
-	mov	%rdx, CW_FRAME_DATA - CW_FRAME_SIZE(%rcx)
-	mov	8 + RESUME_AT(%rsp), %rax
-	mov	%rax, CW_FRAME_SITE(%rcx)
-	shr	$CW_PROFILED_SHIFT, %eax
-	bts	%rax, %rdx
-	mov	%rdx, CW_THREAD_PROFILED(%r11)
-	mov	8 + CALLER_AT(%rsp), %rax
-	mov	%rax, CW_FRAME_CALLER(%rcx)
-	lea	8 + CALLERS_SP + CW_FRAME_PROFILE(%rsp), %rax
-	mov	%rax, CW_FRAME_SP(%rcx)
-	pop	%rcx
-	hook_return
-cw_end cw_profile_trampoline
-#else
-	.set	cw_profile_trampoline, cw_common_trampoline
-#endif
-
 cw_function cw_leave_fast_path
+	/* Once a ring has noted a pause, calls need do nothing. */
+.Lentry_without_room:
+	window_open
+	CW_LOAD_FROM_CPU(CW_CPU_RING, %rax)
+	cmpl	$0, CW_RING_IS_OPEN(%rax)
+	jne	.Lentry_in_c
+	testb	$CW_STOPS_BY_USER, cw_stops(%rip)
+	window_close
+	jz	.Lentry_in_c
+.Lpass:
+	restore_clock_registers
+	end_masked
+	ret
+
 .Lentry_in_c:
 	restore_clock_registers
-	unmask
+	end_masked
 cw_end cw_leave_fast_path
 	/* Falls through. */
 
@@ -292,7 +274,7 @@ cw_function cw_common_trampoline
 .Ldispatch:
 #endif
 	mov	%rsi, %rdi
-	call	cw_hook_dispatch
+	call	cw_enter_slow
 	mov	%rax, %r11
 	restore_arguments
 	test	%r11, %r11
@@ -305,7 +287,7 @@ cw_end cw_common_trampoline
 
 /* A hooked function returns here. clang returns a third word in rcx. */
 cw_function cw_return_trampoline
-	mask
+	begin_masked
 	window_open
 	CW_LOAD_FROM_CPU(CW_CPU_THREAD, %r10)
 	window_close
@@ -316,7 +298,7 @@ cw_function cw_return_trampoline
 	lea	MASK_SIZE(%rsp), %r11
 	cmp	%r11, CW_FRAME_SP(%r9)
 #endif
-	jne	.Lreturn_in_c
+	jne	.Lother_return
 
 	save_clock_registers
 	window_open
@@ -324,11 +306,11 @@ cw_function cw_return_trampoline
 	stamp_slot %r8
 	mov	CW_FRAME_SITE(%r9), %rax
 	lea	CW_KIND_EXIT(, %rax, SITE_SCALE), %eax
-	mov	%eax, CW_SLOT_WHAT(%r8)
+	mov	%rax, CW_SLOT_WHAT(%r8)			/* and CW_PATH_PLAIN */
 	commit_slot %r11
 	window_close
 	restore_clock_registers
-	unmask
+	end_masked
 
 	/* Read the frame, then release it: an interrupt may reuse it at once. */
 	mov	CW_FRAME_CALLER(%r9), %r11
@@ -337,14 +319,25 @@ cw_function cw_return_trampoline
 
 .Lreturn_without_slot:
 	restore_clock_registers
-.Lreturn_in_c:
-	unmask
+	jmp	.Lreturn_in_c
+
+	/* The other kinds of frame go on with r10 = the thread, and r9 = its top. */
+.Lother_return:
 #if CW_CONSOLE
-	lea	CW_FRAME_PROFILE(%rsp), %r11
-	cmp	%r11, CW_FRAME_SP(%r9)
-	je	cw_profiled_return
-.Lany_return:
+	mov	CW_FRAME_SP(%r9), %r11
+	sub	%rsp, %r11
+	cmp	$MASK_SIZE + CW_FRAME_HELD, %r11
+	je	.Lheld_return
+	cmp	$MASK_SIZE + CW_FRAME_FILTERED, %r11
+	je	.Lfiltered_return
+	cmp	$MASK_SIZE + CW_FRAME_PROFILE, %r11
+	je	.Lprofiled_return
+	cmp	$MASK_SIZE + CW_FRAME_WATCHED, %r11
+	je	.Lwatched_return
 #endif
+.Lreturn_in_c:
+	end_masked
+.Lreturn_in_c_unmasked:
 	lea	cw_return_trampoline(%rip), %r11
 	push	%r11					/* a backtrace finds the caller by it */
 	push	%rbp
@@ -364,30 +357,10 @@ cw_function cw_return_trampoline
 cw_end cw_return_trampoline
 
 #if CW_CONSOLE
-/* What this calls uses no vector register, and so needs no aligned stack. */
-cw_function cw_profiled_return
-	each	push, r11, rdi, rsi, rdx, rcx, rax	/* r11 keeps a place for the caller */
-	CW_IRQ_SAVE
-	CW_LOAD_FROM_CPU(CW_CPU_THREAD, %rdi)
-	CW_READ_CLOCK
-	shl	$32, %rdx
-	lea	(%rdx, %rax), %rcx
-	CW_LOAD_FROM_CPU(CW_CPU_RING, %rdx)
-	mov	CW_RING_TALLIES(%rdx), %rdx
-	test	%rdx, %rdx
-	jz	1f
-	mov	CW_THREAD_TOP(%rdi), %rsi
-	call	*CW_TALLIES_END_CALL(%rdx)
-	mov	%rax, 6 * 8(%rsp)
-	CW_IRQ_RESTORE
-	each	pop, rax, rcx, rdx, rsi, rdi, r11
-	return_through_r11
-
-1:	CW_IRQ_RESTORE
-	each	pop, rax, rcx, rdx, rsi, rdi, r11
-	load_thread %r10
-	jmp	.Lany_return
-cw_end cw_profiled_return
+#include <callwake/options.inc>
+#include <callwake/profile.inc>
+#else
+	cw_without_options
 #endif
 
 /* The same macros, for the library's C. */
@@ -426,4 +399,4 @@ cw_function cw_trampoline_traits
 	ret
 cw_end cw_trampoline_traits
 
-cw_tables cw_common_trampoline, cw_function_trampoline, cw_graph_trampoline, cw_profile_trampoline
+cw_tables CW_EACH_TRAMPOLINE

@@ -1,0 +1,10 @@
+/* unwind.h: ends hooked calls. */
+#ifndef CW_PORT_UNWIND_H
+#define CW_PORT_UNWIND_H
+
+#include "hook/return.h"
+
+/* For the call that returns with stack pointer `sp`, and any inside it. Returns where to go. */
+uintptr_t cw_end_call(struct cw_thread *thread, uintptr_t sp, struct cw_exit exit);
+
+#endif
