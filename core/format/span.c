@@ -91,7 +91,7 @@ bool cw_next_item(struct cw_span *list, struct cw_span *item)
 {
 	unsigned depth = 0;
 
-	while (cw_take_prefix(list, ",") || cw_take_prefix(list, " "))
+	while (cw_take_prefix(list, ",") || cw_take_prefix(list, " ") || cw_take_quote(list))
 		continue;
 	*item = (struct cw_span){ list->start, list->start };
 	for (; item->end < list->end && (depth || *item->end != ','); item->end++) {
@@ -101,7 +101,8 @@ bool cw_next_item(struct cw_span *list, struct cw_span *item)
 		depth -= depth && (c == ']' || c == ')' || c == '>');
 	}
 	list->start = item->end;
-	while (item->end > item->start && item->end[-1] == ' ')
+	while (item->end > item->start &&
+	       (item->end[-1] == ' ' || item->end[-1] == '\'' || item->end[-1] == '"'))
 		item->end--;
 	return item->start < item->end;
 }

@@ -17,10 +17,12 @@
 #include "record/stops.h"
 #include "record/tallies.h"
 
-/* NULL if there is none, in which case the call counts as lost. */
-static struct cw_tally *count_in(struct cw_cpu *cpu, uintptr_t resume)
+/*
+ * NULL if there is none, in which case the call counts as lost. A command may take the table from
+ * its ring at any moment, so each caller reads it from there only once.
+ */
+static struct cw_tally *count_in(struct cw_tallies *table, uintptr_t resume)
 {
-	struct cw_tallies *table = cw_ring_tallies(cpu->ring);
 	struct cw_tally *tally = table ? cw_tally_of(table, resume) : NULL;
 
 	if (tally && tally->untimed < UINT32_MAX)
@@ -38,7 +40,7 @@ static void count_open_call(struct cw_cpu *cpu, const struct cw_thread *thread,
 
 	if (!cw_tally_open_call(&cw_system, thread, frame, 0, &open))
 		return;
-	tally = count_in(cpu, frame->site);
+	tally = count_in(cw_ring_tallies(cpu->ring), frame->site);
 	if (tally)
 		cw_tally_add(tally, &open);
 }
@@ -141,12 +143,13 @@ void cw_profile_hook_return(struct cw_thread *thread, struct cw_regs *regs)
 
 static void count_unhooked(struct cw_cpu *cpu, uintptr_t resume)
 {
-	struct cw_tally *tally = count_in(cpu, resume);
+	struct cw_tallies *table = cw_ring_tallies(cpu->ring);
+	struct cw_tally *tally = count_in(table, resume);
 
 	if (!tally)
 		return;
 	tally->untimed++;
-	cw_ring_tallies(cpu->ring)->unhooked++;
+	table->unhooked++;
 }
 
 static void enter(struct cw_hook *hook, struct cw_regs *regs)
@@ -167,8 +170,8 @@ static void enter(struct cw_hook *hook, struct cw_regs *regs)
 
 static void add_call(struct cw_cpu *cpu, const struct cw_frame *frame, struct cw_tally *call)
 {
-	const struct cw_tallies *table = cw_ring_tallies(cpu->ring);
-	struct cw_tally *tally = count_in(cpu, frame->site);
+	struct cw_tallies *table = cw_ring_tallies(cpu->ring);
+	struct cw_tally *tally = count_in(table, frame->site);
 
 	if (!tally)
 		return;

@@ -1,4 +1,6 @@
 """The target tests under other compilers and options, and with hardened code."""
+import re
+
 import pytest
 
 import test_hooks
@@ -7,7 +9,7 @@ import test_make
 import test_patching
 import test_recorders
 import test_sweep
-from harness import Board, gcc_version, outline
+from harness import Board, execute, gcc_version, outline
 
 # Every pair of compiler, optimisation and --gc-sections occurs, on each board. The first row is
 # what `make test` runs anyway where there is a GCC.
@@ -91,3 +93,13 @@ def test_protections_are_enforced(board):
 @pytest.mark.arch("aarch64")
 def test_sve_arguments_survive(board):
     board.run("sve", cpus=1, qemu=["-cpu", "max"])
+
+
+@pytest.mark.arch("aarch64")
+@pytest.mark.parametrize("flags, leaves_by", [("", "br"), ("-mbranch-protection=bti", "ret")])
+def test_hooked_returns_branch_unless_there_are_landing_pads(board, flags, leaves_by):
+    """The library is built without the protection both times, so only `prepare` can tell."""
+    image = board.build("firmware/first", APP_CFLAGS=flags)
+    listing = execute("llvm-objdump-19", "--disassemble-symbols=cw_return_trampoline", image.path)
+    assert set(re.findall(r"\t(br|ret)\b", listing.stdout)) == {leaves_by}
+    assert image.run(cpus=1, commands="graph square").functions["square"]["timed"] == 1

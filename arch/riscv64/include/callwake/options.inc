@@ -61,11 +61,14 @@ cw_end cw_filtered_function_trampoline
 	sd	t4, CW_SLOT_TIME(t2)
 	beqz	t5, 1f
 	li	t4, CW_WORD_ARGUMENT
+	/* In pairs, since a word that is not counted is not committed either. */
 	.irp	n, 0, 1, 2, 3, 4, 5, 6, 7
 	sd	a\n, (\n + 1) * CW_SLOT_SIZE + CW_SLOT_TIME(t2)
 	sd	t4, (\n + 1) * CW_SLOT_SIZE + CW_SLOT_WHAT(t2)
-	addi	t5, t5, -1
-	beqz	t5, 2f
+	.if	\n % 2 && \n < 7
+	addi	t5, t5, -2
+	blez	t5, 2f
+	.endif
 	.endr
 2:	lw	t5, CW_RING_UNCOMMITTED(t1)
 1:
@@ -270,7 +273,7 @@ cw_function cw_filtered_return
 	begin_exit
 	CW_READ_CLOCK(t0)
 	sd	t0, CW_SLOT_TIME(t2)
-	/* A word that is not counted is not committed either, so this needs no branch. */
+	/* As with an entry's words, one too many does no harm. */
 	li	t0, CW_WORD_RESULT
 	sd	a0, CW_SLOT_SIZE + CW_SLOT_TIME(t2)
 	sd	t0, CW_SLOT_SIZE + CW_SLOT_WHAT(t2)
