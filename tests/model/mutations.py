@@ -72,7 +72,6 @@ RELAXED = {
     "room-made": ("stream", DATA_RACE),
     "epoch-before-tallies": ("profile-cut", "goes on counting"),
     "tallies-before-epoch": ("profile-cut", "goes on counting"),
-    "tallies-published": ("profile", DATA_RACE),
     "tallies-found": ("profile", DATA_RACE),
 }
 
