@@ -36,7 +36,7 @@ uint64_t cw_overhead_catch_up(struct cw_thread *thread)
 	uint64_t cost;
 
 	cw_assert_masked();
-	if (!path)
+	if (!CW_CORRECTION || !path)
 		return now;
 	cost = (uint64_t)cw_ticks_between(path->since, now) << CW_COST_SHIFT;
 	cost -= counted_elsewhere(thread) - path->not_ours;

@@ -107,7 +107,11 @@ static void print_remarks(uint64_t calls, bool is_raw)
 	if (cw_load(&cw_system.flags) & CW_DUMP_CLOCK_STEPPED)
 		cw_print_line("# the clock stepped back; the calls that were open are not timed");
 	format_time(time, (int64_t)(calls * cost >> CW_COST_SHIFT));
-	cw_print_line("# the tracer's own %s us are %s", time, is_raw ? "left in" : "taken out");
+	if (CW_CORRECTION)
+		cw_print_line("# the tracer's own %s us or more are %s", time,
+			      is_raw ? "left in" : "taken out");
+	else
+		cw_print_line("# the tracer's own time was not measured, and is left in");
 }
 
 static int top(unsigned functions, bool is_raw)

@@ -105,7 +105,7 @@ static void call_user(struct cw_hook *hook, struct cw_regs *regs)
 
 	thread->in_callback = true;
 	thread->context.saved_words = saved;
-	slow_path = CW_CONSOLE ? cw_slow_path_suspend(thread) : NULL;
+	slow_path = CW_CORRECTION ? cw_slow_path_suspend(thread) : NULL;
 	if (hook->entry)
 		call_entry(hook, regs);
 	if (slow_path)
@@ -205,7 +205,7 @@ static void call_returned(struct cw_hook *hook, struct cw_return *call)
 	uintptr_t *outer_words = thread->context.saved_words;
 	bool in_callback = thread->in_callback;
 	struct cw_slow_path *slow_path =
-		CW_CONSOLE && !hook->built_in ? cw_slow_path_suspend(thread) : NULL;
+		CW_CORRECTION && !hook->built_in ? cw_slow_path_suspend(thread) : NULL;
 
 	thread->in_callback = true;
 	thread->context.saved_words = call->saved;

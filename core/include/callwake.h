@@ -51,7 +51,8 @@ int cw_profile_with(const char *patterns, const struct cw_trace_options *options
 
 int cw_pause(void);
 int cw_resume(void);
-int cw_clear(void); /* also empties the profile, and ends a freeze */
+int cw_finish(void); /* pauses because the run is over, so the trace still counts as whole */
+int cw_clear(void);  /* also empties the profile, and ends a freeze */
 
 /* Stops all CPUs recording until cw_clear(). Any context. */
 void cw_freeze(void);

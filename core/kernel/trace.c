@@ -113,7 +113,7 @@ void k_trace_finish(void)
 		return;
 	if (!status.streaming && (!*cw_startup_commands() || status.dumps || !status.has_trace))
 		return;
-	cw_command("pause");
+	cw_finish();
 	k_console_end_line();
 	cw_command("dump");
 }

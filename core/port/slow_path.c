@@ -30,7 +30,7 @@ static bool is_timed(void)
 {
 	unsigned timers = cw_peek(&cw_recording.sources) & (CW_RECORDER_GRAPH | CW_SOURCE_PROFILE);
 
-	return CW_CONSOLE && (timers | cw_peek(&cw_rig_is_running));
+	return CW_CORRECTION && (timers | cw_peek(&cw_rig_is_running));
 }
 
 static void begin(struct timing *timing, uintptr_t resume, const int32_t *unmeasured)

@@ -18,6 +18,9 @@ struct cw_slow_costs cw_slow_costs;
 /* The plain recorders whose costs are known. */
 static unsigned measured;
 
+/* Of an entry that comes to C and does nothing there. It is known with the cost of `graph`. */
+static struct cw_path_cost bare_entry;
+
 static uint32_t difference(uint32_t more, uint32_t less)
 {
 	return more > less ? more - less : 0;
@@ -29,10 +32,8 @@ static uint32_t whole(struct cw_rig *rig, unsigned sample)
 }
 
 /* Of a sample that comes to C: the part of its cost that it did not measure itself. */
-static int32_t unmeasured(struct cw_rig *rig, unsigned sample)
+static int32_t unmeasured(struct cw_path_cost cost)
 {
-	struct cw_path_cost cost = cw_rig_measure(rig, sample);
-
 	return (int32_t)(cost.whole - cost.inside);
 }
 
@@ -40,10 +41,10 @@ static int32_t unmeasured(struct cw_rig *rig, unsigned sample)
 static int32_t cost_of_return(struct cw_rig *rig,
 			      void (*hook_return)(struct cw_thread *thread, struct cw_regs *regs))
 {
-	int32_t cost = -unmeasured(rig, CW_TRAMPOLINE_COMMON);
+	int32_t cost;
 
 	rig->enter = hook_return;
-	cost += unmeasured(rig, CW_TRAMPOLINE_COMMON);
+	cost = unmeasured(cw_rig_measure(rig, CW_TRAMPOLINE_COMMON)) - unmeasured(bare_entry);
 	rig->enter = NULL;
 	return cost;
 }
@@ -71,14 +72,13 @@ static void return_to_c(struct cw_thread *thread, struct cw_regs *regs)
 
 static void calibrate_slow_paths(struct cw_rig *rig)
 {
-	int32_t entry = unmeasured(rig, CW_TRAMPOLINE_COMMON);
+	int32_t entry = unmeasured(bare_entry);
 	int32_t returned = cost_of_return(rig, return_to_c);
-	uint32_t common = whole(rig, CW_TRAMPOLINE_COMMON);
 	uint32_t in_a_hook = whole(rig, CW_SAMPLE_SUBSCRIBED);
 	int32_t stack;
 
 	rig->options.wants_stacks = true;
-	stack = (int32_t)difference(whole(rig, CW_TRAMPOLINE_FILTERED_FUNCTION), common);
+	stack = (int32_t)difference(whole(rig, CW_TRAMPOLINE_FILTERED_FUNCTION), bare_entry.whole);
 	rig->options.wants_stacks = false;
 
 	/* Outside any hook, the common trampoline first looks for a quick callback. */
@@ -97,6 +97,7 @@ static void calibrate_graph(struct cw_rig *rig, struct cw_costs *costs)
 		return;
 	costs->paths[CW_PATH_PLAIN] = cw_rig_measure(rig, CW_TRAMPOLINE_GRAPH);
 	costs->paths[CW_PATH_WATCHED] = cw_rig_measure(rig, CW_TRAMPOLINE_WATCHED_GRAPH);
+	bare_entry = cw_rig_measure(rig, CW_TRAMPOLINE_COMMON);
 	calibrate_slow_paths(rig);
 	set_frame_cost(CW_FRAME_GRAPH, cost_of_return(rig, return_to_graph),
 		       costs->paths[CW_PATH_PLAIN].whole / 2);
@@ -140,7 +141,7 @@ struct cw_hidden_costs cw_calibrate(unsigned recorder, const struct cw_filter *f
 	struct cw_rig rig;
 
 	cw_assert_locked();
-	if (!filter && measured & recorder)
+	if (!CW_CORRECTION || (!filter && measured & recorder))
 		return none;
 	cw_rig_set_up(&rig);
 	if (recorder == CW_RECORDER_GRAPH) {
@@ -204,7 +205,7 @@ static void calibrate_profile(struct cw_profile_costs *costs)
 	calibrate_graph(&rig, &cw_system.header->costs);
 	(void)cw_rig_measure(&rig, CW_TRAMPOLINE_COMMON);
 
-	/* Without a multiplier, each search begins at the first tally. No call sets a record in it.
+	/* With no multiplier, each search begins at the first tally. No call sets a record in it.
 	 */
 	rig.table.size = CW_RIG_TALLIES;
 	tally = rig.table.entries;
@@ -228,7 +229,7 @@ const struct cw_profile_costs *cw_calibrate_profile(void)
 	static struct cw_profile_costs costs;
 
 	cw_assert_locked();
-	if (!(measured & CW_SOURCE_PROFILE))
+	if (CW_CORRECTION && !(measured & CW_SOURCE_PROFILE))
 		calibrate_profile(&costs);
 	measured |= CW_SOURCE_PROFILE;
 	return &costs;

@@ -26,9 +26,26 @@ int cw_pause(void)
 	return cw_lock() ?: cw_unlock(pause_rings());
 }
 
+static int finish_rings(void)
+{
+	bool was_whole = !(cw_load(&cw_system.flags) & CW_DUMP_WAS_PAUSED);
+	int error = pause_rings();
+
+	if (was_whole)
+		cw_clear_bits(&cw_system.flags, CW_DUMP_WAS_PAUSED);
+	return error;
+}
+
+int cw_finish(void)
+{
+	return cw_lock() ?: cw_unlock(finish_rings());
+}
+
 static int resume_rings(void)
 {
-	cw_stops_remove(CW_STOP_PAUSED);
+	/* A run that goes on after cw_finish() has a gap after all. */
+	if (cw_stops_remove(CW_STOP_PAUSED) & CW_STOP_PAUSED)
+		cw_set_bits(&cw_system.flags, CW_DUMP_WAS_PAUSED);
 	return cw_buffers_release();
 }
 

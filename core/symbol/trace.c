@@ -171,7 +171,7 @@ static int start_trace(struct options *options, struct cw_recorder_change *chang
 	int error = is_graph ? cw_returns_check() : 0;
 
 	if (!error && request->budget_ppm)
-		error = cw_budget_check();
+		error = CW_CORRECTION ? cw_budget_check() : cw_left_out(CW_CORRECTION);
 	if (error)
 		return error;
 
@@ -183,7 +183,8 @@ static int start_trace(struct options *options, struct cw_recorder_change *chang
 		change->hook = is_graph ? &cw_graph_hook : &cw_function_hook;
 		change->commit = NULL;
 	}
-	error = request->budget_ppm ? keep_to_budget(request, &change->selection) : 0;
+	if (CW_CORRECTION && request->budget_ppm)
+		error = keep_to_budget(request, &change->selection);
 	if (error)
 		return error;
 

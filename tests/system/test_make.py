@@ -8,8 +8,10 @@ import pytest
 
 from harness import ALL_ARCHES, ROOT, Image, execute, gcc_version, tool
 
-VARIES_WITH_LAYOUT = r"boot|enable-.*|wire|table|.*-(code|ported|ram)|stack-(command-.*|minimal)"
-IN_ASSEMBLY = {"off", "function", "graph", "function-masked", "graph-masked", "buffer"}
+VARIES_WITH_LAYOUT = (r"boot|enable-.*|calibrate|wire|table|.*-(code|ported|ram)"
+                      r"|stack-(command-.*|minimal)")
+IN_ASSEMBLY = {"off", "function", "graph", "function-masked", "graph-masked", "profile", "short",
+               "too-deep", "not-root", "not-thread", "not-cpu", "paused"}
 HELLO = """
 #include <stdio.h>
 void uart_init(void) { puts(GREETING); }

@@ -71,8 +71,11 @@ def test_raw_times_are_those_of_the_traced_program(board, mode):
     traced = run(board, "mostly_tiny_calls", 0, "buffer 8M; " + MODES[mode])
     assert rows(traced, "--raw")["loop"]["total_ns"] == about(traced.number("loop"), 1)
     added = sum(traced.number(name) - untraced.number(name) for name in ("loop", "recursion"))
-    assert traced.report["overhead_ns"] == about(added, 10)
-    assert "the tracer's own" in traced.decode("report").stdout
+    remark = re.search("the tracer's own .*", traced.decode("report").stdout)[0]
+    if mode == "graph":
+        assert traced.report["overhead_ns"] == about(added, 10) and "or more" not in remark
+    else:
+        assert 0.7 * added < traced.report["overhead_ns"] <= added and "or more" in remark
 
 
 @portable
@@ -99,6 +102,15 @@ def gate(board, tmp_path, program, commands):
         (tmp_path / name).write_text(done.console)
     return tool("diff", done.image.path, tmp_path / "old", tmp_path / "new", "--fail-over", "5%",
                 check=False)
+
+
+@portable
+@pytest.mark.parametrize("recorder", RECORDERS)
+def test_the_gate_passes_a_whole_run_that_is_no_slower(board, recorder, tmp_path):
+    done = run(board, "never_returns", 100000, f"{recorder} heavy job")
+    (tmp_path / "log").write_text(done.console)
+    assert tool("diff", done.image.path, tmp_path / "log", tmp_path / "log", "--fail-over",
+                "5%").stderr == ""
 
 
 @portable
@@ -261,3 +273,12 @@ def test_exports_of_random_programs_are_true(board, seed, tmp_path):
     entered = re.findall(r"funcgraph_entry:.*\b(f\d)\(",
                          trace_cmd_report(export(done, "trace-dat", tmp_path)).stdout)
     assert collections.Counter(entered) == program.calls
+
+
+@portable
+@pytest.mark.parametrize("recorder", RECORDERS)
+def test_correction_can_be_left_out(board, recorder):
+    image = board.build("times", CHECKED="no", CONFIG="console", SWITCHES="CW_CORRECTION=0")
+    done = image.run(cpus=1, icount=True, input="mostly_tiny_calls\n0\n", commands=MODES[recorder])
+    assert done.functions["loop"]["total_ns"] == about(done.number("loop"), 1)
+    assert not [name for name in image.symbols if re.match("cw_(rig|slow_path|budget)_", name)]

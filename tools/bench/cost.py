@@ -36,6 +36,7 @@ INSTRUCTIONS = {
     "boot": "boot, per site",
     "enable-all": "enabling all, per site",
     "enable-one": "enabling one by name among 10,000",
+    "calibrate": "measuring the costs, at the first graph",
 }
 BYTES = {
     "buffer": "buffer, per graph call",
@@ -53,13 +54,13 @@ def call_costs(recorders: str) -> Figures:
     console = run(image)
     require(re.search(rf"^ *{CALLS} .* traced_subject$", console, re.M),
             "the profile did not count every call")
-    return figures_in(console + run(image, cpus=2))
+    return figures_in(console)
 
 
 def patching_costs() -> Figures:
     image = build("firmware/bench/scale")
     figures = figures_in(run(image))
-    return {**{key: figures[key] for key in ("boot", "enable-all", "enable-one")},
+    return {**{key: figures[key] for key in ("boot", "enable-all", "enable-one", "calibrate")},
             "table": round(section_sizes(image)[".cw_sites"] / figures["sites"], 1)}
 
 

@@ -40,6 +40,11 @@
 #define CW_CONSOLE (CW_CONFIG >= CW_CONFIG_console)
 #endif
 
+/* Measuring the tracer's own cost, to take it out of times, and `--budget`. */
+#ifndef CW_CORRECTION
+#define CW_CORRECTION CW_CONSOLE
+#endif
+
 /*
  * Dumps that also list each thread's open calls, and have long lines in which repeated calls take
  * fewer bytes. It costs 1.6 KiB of RAM.
@@ -93,6 +98,9 @@
 #error "the console, a stream and modules need CW_DENSE_DUMPS"
 #endif
 
+#if CW_CORRECTION && !CW_CONSOLE
+#error "corrected times need CW_CONSOLE"
+#endif
 #if CW_TEXT_LOG && !CW_SMP
 #error "the text log needs the protocols of CW_SMP"
 #endif

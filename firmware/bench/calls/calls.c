@@ -1,6 +1,4 @@
 /* calls.c: instructions added per call. */
-#include <threads.h>
-
 #include <callwake/hook.h>
 
 #include "bench.h"
@@ -96,6 +94,7 @@ static void print_options(void)
 	print_recorder("kept", "clear; graph traced_subject --depth 8", 2);
 	print_recorder("not-root", "clear; graph traced_subject --root stamps_stored", 0);
 	print_recorder("not-thread", "clear; graph traced_subject --thread nobody", 0);
+	print_recorder("not-cpu", "clear; graph traced_subject --cpu 1", 0);
 	print_recorder("paused", "clear; graph traced_subject; pause", 0);
 	command("resume");
 	print_recorder("watched", "clear; graph traced_subject; trigger traced_subject > 1s stack",
@@ -177,13 +176,6 @@ static void print_callbacks(void)
 int main(void)
 {
 	command("patch qemu-rewrite off");
-	k_thread_pin(thrd_current(), 1);
-	/* A second CPU's instructions would be counted too, so there is one only where it must be.
-	 */
-	if (k_cpu_count() > 1) {
-		print_recorder("not-cpu", "graph traced_subject --cpu 1", 0);
-		return EXIT_SUCCESS;
-	}
 	print_recorder("off", "clear", 0);
 	print_recorder("function", "clear; function traced_subject", 1);
 	print_recorder("graph", "clear; graph traced_subject", 2);

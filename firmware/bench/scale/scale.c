@@ -41,6 +41,8 @@ int main(void)
 {
 	double sites = (double)status_now().functions;
 	double idle;
+	double first;
+	double one;
 	double all;
 
 	command("patch qemu-rewrite off");
@@ -49,7 +51,11 @@ int main(void)
 	print_figure("sites", sites);
 	print_figure("boot", boot / sites);
 
-	print_figure("enable-one", cost_of_command("graph f500"));
+	first = cost_of_command("graph f500");
+	command("off");
+	one = cost_of_command("graph f500");
+	print_figure("enable-one", one);
+	print_figure("calibrate", first - one);
 	print_figure("call", cost_of_call() - idle);
 	require(status_now().events.made == 2ul * CALLS, "the events were not recorded");
 	command("off");

@@ -324,6 +324,7 @@ static void add_profile(struct summary *summary, const struct dump *dump, bool i
 	}
 	/* What the trace measured of a function that is in both includes the profile's share. */
 	summary->findings.overhead = MAX(summary->findings.overhead, overhead);
+	summary->overhead_may_be_more = overhead > 0;
 	if (summary->findings.deepest == dump_nameless(dump))
 		summary->findings.deepest = most_untimed;
 }

@@ -58,7 +58,8 @@ struct summary {
 	GArray *marks;
 	GArray *edges; /* struct edge, in no order */
 	struct findings findings;
-	uint64_t overhead_ns; /* what the tracer cost */
+	uint64_t overhead_ns;	   /* what the tracer cost */
+	bool overhead_may_be_more; /* a profile keeps no sum of what its dearer calls cost */
 	uint64_t unhooked;
 };
 

@@ -216,8 +216,9 @@ static struct pair sum_of_all(const struct diff *diff)
 static void print_overheads(const struct diff *diff)
 {
 	for (enum side side = 0; side < SIDES; side++) {
-		g_autofree char *remark =
-			describe_overhead(diff->summaries[side].overhead_ns, diff->question.is_raw);
+		g_autofree char *remark = describe_overhead(
+			diff->summaries[side].overhead_ns,
+			diff->summaries[side].overhead_may_be_more, diff->question.is_raw);
 
 		printf("# %s: %s\n", side == OLD ? "old" : "new", remark);
 	}

@@ -60,7 +60,8 @@ void export_folded(const struct selection *selection, FILE *out)
 	if (is_empty) {
 		warn("the trace holds no call that took any time, so there are no stacks");
 	} else if (dump->has_entries && overhead_ns) {
-		g_autofree char *remark = describe_overhead(overhead_ns, selection->limits.is_raw);
+		g_autofree char *remark =
+			describe_overhead(overhead_ns, false, selection->limits.is_raw);
 
 		warn("%s", remark);
 	}

@@ -4,11 +4,12 @@
 #include "model/times.h"
 #include "view/overhead.h"
 
-char *describe_overhead(uint64_t ns, bool is_raw)
+char *describe_overhead(uint64_t ns, bool may_be_more, bool is_raw)
 {
 	if (!ns)
 		return g_strdup("the tracer's own time was not measured, and is left in");
-	return g_strdup_printf("the tracer's own %lu.%03lu us are %s", ns / 1000, ns % 1000,
+	return g_strdup_printf("the tracer's own %lu.%03lu us%s are %s", ns / 1000, ns % 1000,
+			       may_be_more ? " or more" : "",
 			       is_raw ? "left in" : "taken out; --raw leaves them in");
 }
 

@@ -266,8 +266,9 @@ static void print_table(const struct report *report)
 
 	printf("# events: made %lu, kept %lu, lost %lu\n", all.made, all.kept, all.lost);
 	if (has_times(&report->summary)) {
-		g_autofree char *remark =
-			describe_overhead(report->summary.overhead_ns, report->question.is_raw);
+		g_autofree char *remark = describe_overhead(report->summary.overhead_ns,
+							    report->summary.overhead_may_be_more,
+							    report->question.is_raw);
 
 		printf("# %s\n", remark);
 	}
