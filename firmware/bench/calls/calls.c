@@ -1,5 +1,6 @@
 /* calls.c: instructions added per call. */
 #include <callwake/hook.h>
+#include <callwake/port.h>
 
 #include "bench.h"
 #include "subjects.h"
@@ -9,6 +10,20 @@
 #define SMALL_BUFFER  65536
 #define PAINTED	      8192
 #define PAINT	      0xa5
+
+int __real_cw_start(const struct cw_port *port);
+int __wrap_cw_start(const struct cw_port *port);
+
+/* `--cpu` needs another CPU to name. One that really ran would add its instructions to the count.
+ */
+CW_NOTRACE int __wrap_cw_start(const struct cw_port *port)
+{
+	static struct cw_port with_absent_cpu;
+
+	with_absent_cpu = *port;
+	with_absent_cpu.cpus++;
+	return __real_cw_start(&with_absent_cpu);
+}
 
 CW_NOTRACE static double cost_of(void (*subject)(void))
 {

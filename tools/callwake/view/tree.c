@@ -156,7 +156,7 @@ static void print_heading(const struct selection *selection, const struct tree *
 	const struct dump *dump = selection->dump;
 	struct counts all = dump_counts(dump, ALL_CPUS);
 	uint64_t overhead_ns = fine_ns(dump, tree->findings.overhead);
-	g_autofree char *remark = describe_overhead(overhead_ns, selection->limits.is_raw);
+	g_autofree char *remark = describe_overhead(overhead_ns, false, selection->limits.is_raw);
 
 	if (as_json)
 		printf("{\"events\": %lu, \"lost\": %lu, \"made\": %lu, \"overhead_ns\": %lu, "
