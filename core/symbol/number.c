@@ -5,7 +5,12 @@
 
 static bool ends_word(char c)
 {
-	return (unsigned char)c <= ' ';
+	return (unsigned char)c <= ' ' || c == ',';
+}
+
+static bool is_digit(char c)
+{
+	return c >= '0' && c <= '9';
 }
 
 /* Applies one word, and returns what follows it, or NULL if it names no sites. */
@@ -25,7 +30,7 @@ static const char *apply(const char *next, struct cw_selection *selection)
 	do {
 		size_t number = 0;
 
-		for (next++; *next >= '0' && *next <= '9' && number <= image->site_count; next++)
+		for (next++; is_digit(*next) && number <= image->site_count; next++)
 			number = number * 10 + (size_t)(*next - '0');
 		if (!number || number < first || number > image->site_count)
 			return NULL;
@@ -36,7 +41,7 @@ static const char *apply(const char *next, struct cw_selection *selection)
 		first = first ?: number;
 		cw_selection_set(selection, &image->sites[first - 1], number - first + 1, selects);
 		first = 0;
-	} while (first || *next == ',');
+	} while (first || (*next == ',' && is_digit(next[1])));
 	return next;
 }
 

@@ -110,7 +110,8 @@ static void filter_calls(void)
 static int commit_profile(void *tables)
 {
 	cw_profile_swap(tables);
-	return cw_filters_publish();
+	/* This round of IPIs can time out, so nothing may rely on it. */
+	return choose(2) ? cw_filters_publish() : 0;
 }
 
 static void profile_calls(void)

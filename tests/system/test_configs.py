@@ -66,7 +66,7 @@ def test_minimal_can_be_pulled(board, tmp_path):
 def test_numbers_choose_the_same_with_and_without_names(board):
     expected = {"*": "all but 0", "  *  !#2-4 ": "all but 3", "#3": "1", "#1,3-5,9": "5",
                 "#1-9 !#2,4\t#4": "8", "* !* #7": "1", "": "nothing", "#": "nothing",
-                "#0": "nothing", "#5-3": "nothing", "#1,": "nothing", "#1-": "nothing",
+                "#0": "nothing", "#5-3": "nothing", "#1,": "1", "#1,#3": "2", "#1-": "nothing",
                 "#1x": "nothing", "#1#2": "nothing", "#1-2-3": "nothing", "#999999": "nothing",
                 "#18446744073709551617": "nothing", "!": "nothing", "no_such_name": "nothing"}
     for config in ("minimal", "console"):

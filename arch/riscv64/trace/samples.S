@@ -12,7 +12,8 @@ cw_isa_samples:
 	.option	norelax
 	.set	.Lentry, 0
 	.irp	trampoline, CW_EACH_TRAMPOLINE
-	call	t0, cw_jump_table + .Lentry
+1:	auipc	t0, %pcrel_hi(cw_jump_table + .Lentry)
+	jalr	t0, %pcrel_lo(1b)(t0)
 	ret
 	.skip	CW_SAMPLE_SIZE - 12
 	.set	.Lentry, .Lentry + 4

@@ -190,7 +190,7 @@ static void print_callbacks(void)
 
 int main(void)
 {
-	command("patch qemu-rewrite off");
+	command("patch qemu-rewrite off; buffer 1M");
 	print_recorder("off", "clear", 0);
 	print_recorder("function", "clear; function traced_subject", 1);
 	print_recorder("graph", "clear; graph traced_subject", 2);
