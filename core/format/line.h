@@ -49,7 +49,7 @@ static inline void cw_extras_clear(struct cw_extras *extras)
 	extras->text[0] = '\0';
 }
 
-static inline bool cw_extras_have(const struct cw_extras *extras, enum cw_value which)
+static inline bool cw_extras_have(const struct cw_extras *extras, unsigned which)
 {
 	return extras->present >> which & 1;
 }

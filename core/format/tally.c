@@ -40,6 +40,10 @@ void cw_tally_present(struct cw_tally *tally, bool is_raw)
 	/* Callees that keep step with the clock's ticks can sum to less than nothing. */
 	if (tally->self > tally->total - absent)
 		tally->self = tally->total - absent;
+	if (tally->overhead && tally->longest > tally->total)
+		tally->longest = tally->total;
+	if (tally->shortest > tally->longest)
+		tally->shortest = tally->longest;
 	if (is_raw && tally->overhead)
 		put_overhead_back(tally, has_callees);
 	if (!tally->timed) {

@@ -173,7 +173,9 @@ static struct cw_frame *held_around(const struct cw_cpu *cpu, struct cw_frame *f
 {
 	if (cw_call_value(frame, SCOPE) == cpu->options.first_scope)
 		return NULL;
-	while (--frame > cpu->thread->bottom && cw_frame_kind(frame) != CW_FRAME_FILTERED) {
+	for (frame--; frame > cpu->thread->bottom; frame--) {
+		if (cw_frame_kind(frame) == CW_FRAME_FILTERED)
+			break;
 		if (cw_frame_kind(frame) == CW_FRAME_HELD)
 			return frame;
 	}

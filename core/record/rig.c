@@ -124,7 +124,7 @@ static uint64_t run(struct cw_rig *rig, unsigned which, unsigned calls)
 
 static uint32_t per_call(uint64_t cost, unsigned calls)
 {
-	uint64_t each = cost / calls;
+	uint64_t each = calls ? cost / calls : 0;
 
 	return each > UINT32_MAX ? 0 : (uint32_t)each & -CW_FRAME_KINDS;
 }

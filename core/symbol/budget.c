@@ -42,9 +42,18 @@ static uint64_t program_ticks(void)
 	return ticks > 0 ? (uint64_t)ticks : 0;
 }
 
+static bool has_timed_calls(void)
+{
+	cw_for_each_site(site) {
+		if (tally_of(site).timed)
+			return true;
+	}
+	return false;
+}
+
 int cw_budget_check(void)
 {
-	if (!cw_system.header->rings->tallies || !program_ticks())
+	if (!cw_system.header->rings->tallies || !has_timed_calls())
 		return cw_fail(
 			CW_EINVAL,
 			"--budget needs a profile: say `profile *`, and run the program first");

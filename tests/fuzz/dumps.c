@@ -87,7 +87,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *input, size_t size)
 	is_decoding = true;
 	if (!setjmp(refused)) {
 		dump_read(&dump, &image, text, "input", 0);
-		replay_calls(&dump, check_event, &dump);
+		replay_calls(&dump, NO_LIMITS, check_event, &dump);
 	}
 	is_decoding = false;
 	dump_free(&dump);

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from harness import ALL_ARCHES, ROOT, Image, execute, outline, tool
+from harness import ALL_ARCHES, ROOT, Image, execute, outline, tool, qemu_version
 
 pytestmark = pytest.mark.arch("aarch64", "riscv64")
 
@@ -96,7 +96,8 @@ def test_port_without_an_fpu(board, tmp_path):
     cpu = "-march=rv64imac_zicsr_zifencei -mabi=lp64 -mcmodel=medany"
     execute("make", "-j2", "-C", tmp_path, f"GLUE={ROOT}/glue/callwake.mk", f"CPU={cpu}",
             f"CALLWAKE_LIB_CFLAGS={cpu}")
-    run = Image(tmp_path / "firmware.elf").run(cpus=1, qemu=["-cpu", "rv64,f=false,d=false"])
+    model = "rv64,f=false,d=false" + ",zfa=false" * (qemu_version(board) >= (8, 1))
+    run = Image(tmp_path / "firmware.elf").run(cpus=1, qemu=["-cpu", model])
     assert run.calls == {"control_step": 10, "read_sensor": 10}
 
 

@@ -74,8 +74,8 @@ def test_the_tree_tells_where_a_function_spends_its_time(board):
         [(0, "busy", 2), (1, "spin", 2), (1, "leaf", 4)]
     assert lines[0]["total_ns"] == run.functions["busy"]["total_ns"]
     assert lines[1]["total_ns"] == pytest.approx(200000, rel=0.01)
-    assert re.search(r"^ +2 +20\d\.\d+ +20\d\.\d+      spin$", run.decode("report", "--tree").stdout,
-                     re.M)
+    assert re.search(r"^ +2 +20\d\.\d+ +20\d\.\d+      spin$",
+                     run.decode("report", "--tree").stdout, re.M)
 
 
 @portable
@@ -99,7 +99,7 @@ def test_threads_and_cpus_are_chosen_on_the_target(board, recorder):
 @pytest.mark.parametrize("recorder", ["function", "graph", "profile"])
 def test_interrupts_can_be_left_out(board, recorder):
     run = lab(board, ".ahead", *(line for options in ("", "--no-irqs") for line in (
-        f"{recorder} spin k_timer_set {options}", ".busy 20000000", "dump", "clear")),
+        f"{recorder} spin k_timer_set {options}", ".busy 20000000", "off; dump; clear")),
         cpus=1, icount=True)
     assert set(calls(run, "--dump", 1)) == {"spin", "k_timer_set"}
     assert calls(run, "--dump", 2) == {"spin": 1}
@@ -131,7 +131,8 @@ def test_a_budget_leaves_out_the_hottest_functions(board):
     ("buffer 64K --keep oldest; graph spin", [
         "buffer 64KB --keep=oldest; graph spin", "BUFFER 64 kiB --keep OLDEST;graph spin"]),
     ("trigger busy > 200us freeze --after 1us", [
-        "trigger 'busy' > 200 us freeze --after=1\u00b5s", "TRIGGER busy > 200us FREEZE --after 1 us"]),
+        "trigger 'busy' > 200 us freeze --after=1\u00b5s",
+        "TRIGGER busy > 200us FREEZE --after 1 us"]),
 ])
 def test_commands_mean_the_same_however_they_are_typed(board, clean, typed):
     def outcome(command):

@@ -50,11 +50,11 @@ def check_sweep(image, required, also=()):
     assert hits[image.symbols["cw_profiled_return"].address] & required == required
 
     texts = {line.text for line in run.graph() if not line.text.startswith("/*")}
-    shapes = {re.sub(r"\(.+\)", "()", re.sub(r" = \d+", "", text)) for text in texts}
+    shapes = {re.sub(r"\(.+\)", "()", re.sub(r" /\* .*= \d+ \*/", "", text)) for text in texts}
     assert shapes - {"in_handler() {"} == {"subject <-outer", "in_handler <-handle", "subject();",
                                            "subject() {", "in_handler();", "outer() {", "outer();",
                                            "}"}
-    values = re.findall(r"subject\((\d+), (\d+), (\d+).* = (\d+)", "\n".join(texts))
+    values = re.findall(r"subject\(a=(\d+), b=(\d+), c=(\d+).* = (\d+)", "\n".join(texts))
     assert values and all((b, c, result) == ("2", "3", f"{int(a) * 100 + 23}")
                           for a, b, c, result in values)
 

@@ -11,7 +11,7 @@ import subprocess
 
 import pytest
 
-from harness import TOOL, Board, execute, lab, need_packages, outline, parse_graph, tool
+from harness import TOOL, Board, execute, lab, outline, parse_graph, tool
 from viewers import export, read_flame_graph, read_perfetto, read_trace_dat, trace_cmd_report
 
 pytestmark = pytest.mark.arch("aarch64")

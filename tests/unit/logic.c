@@ -102,7 +102,7 @@ static struct cw_slot random_slot(uint64_t time)
 
 	if (cw_slot_kind(&slot) == CW_KIND_EXIT)
 		slot.detail %= CW_PATHS;
-	if (cw_slot_is_note(&slot, CW_WIRE_PATH) || !random_bits(3))
+	if ((uint8_t)slot.what == (CW_WIRE_PATH << 2 | CW_KIND_NOTE) || !random_bits(3))
 		slot.what = (uint32_t)random_bits(4) << 8 | CW_NOTE_WORD << 2 | CW_KIND_NOTE;
 	if (!cw_slot_has_time(&slot))
 		slot = (struct cw_slot){ random_bits(1 + (unsigned)random_bits(6)), slot.what, 0 };

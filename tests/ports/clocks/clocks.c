@@ -15,6 +15,10 @@ enum fault {
 	SPEEDS_UP_UNANNOUNCED,
 };
 
+#ifndef FAULT
+#define FAULT RESTARTS
+#endif
+
 volatile uint64_t counter = 62000;
 
 static struct cw_port port = { .write = write_text, .clock_hz = 1000000 };

@@ -139,6 +139,8 @@ CW_NOTRACE void solo_start(void)
 	port.clock_hz = machine_clock_hz();
 #ifdef BREAKPOINT_AT_BOOT
 	start_beside_breakpoint(&port);
+	/* The power does not go at once. */
+	return;
 #endif
 	error = text_size() > MAX_TEXT || cw_start(&port);
 	if (!error) {

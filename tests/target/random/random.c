@@ -37,7 +37,8 @@ CW_NOTRACE __attribute__((noinline)) static void work(long units)
 
 CW_NOTRACE __attribute__((noinline)) static void follow(int depth)
 {
-	(void)setjmp(landings[depth]);
+	/* NOLINTNEXTLINE(bugprone-unused-return-value): the script goes on either way */
+	setjmp(landings[depth]);
 	for (int step = *next++; step != RETURN; step = *next++) {
 		int number = *next++;
 

@@ -415,16 +415,16 @@ static void keep_to_a_budget(void)
 	command("resume");
 	command("clear");
 	command("profile soak_*");
-	await_round();
+	CHECK_EQUAL(soak_fib(7), 13);
 	/* Other threads may clear the profile, or pause it, at any time. */
-	command_unless(alone ? NULL : "needs a profile", "graph soak_* --budget 50%%");
+	command_unless(alone ? NULL : "needs a profile", "graph soak_* --budget 50%");
 }
 
 /* `top` needs an earlier `profile`. Steps that restart the trace outnumber those that stop it. */
 const struct step steps[] = {
 	{ .line = "function %s" },
 	{ .line = "function %s --stack" },
-	{ .line = "function %s --cpu 1 --thread worker" },
+	{ .line = "function %s --cpu 1 --thread worker --no-irqs" },
 	{ .line = "graph %s" },
 	{ .line = "graph %s" },
 	{ .line = "graph %s --args 3 --ret" },

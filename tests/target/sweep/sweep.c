@@ -162,6 +162,15 @@ static void hide_a_call(void)
 	k_irq_restore(irq);
 }
 
+/* As the end of the buffer does. */
+static void take_room_away(void)
+{
+	uintptr_t irq = k_irq_save();
+
+	cw_this_cpu()->ring->limit = NULL;
+	k_irq_restore(irq);
+}
+
 static void sweep_options(void)
 {
 	SWEEP(false, "resume; function subject in_handler --thread !nobody", .events = 1);
@@ -169,11 +178,14 @@ static void sweep_options(void)
 	SWEEP(false, "off; graph subject in_handler --args 8 --ret", .events = 2,
 	      .before_call = hide_a_call);
 	SWEEP(false, "graph subject in_handler --args 8 --ret", .events = 2);
+	SWEEP(false, "pause");
+	SWEEP(false, "resume", .events = 2, .before_call = take_room_away);
 	SWEEP(false, "graph subject in_handler --min 1000s");
 	SWEEP(false, "graph subject in_handler --min 1000s --args 8");
 	SWEEP(false, "graph subject in_handler --thread nobody");
 	SWEEP(false, "off; graph outer subject --depth 2", .outer_events = 4);
 	SWEEP(false, "off; graph subject in_handler; trigger subject > 1000s stack", .events = 2);
+	SWEEP(false, "resume", .events = 2, .before_call = take_room_away);
 	COMMAND("trigger --remove all; off");
 }
 

@@ -236,7 +236,8 @@ static void find_percentiles(struct row *row)
 
 /*
  * Calls that keep step with the clock's ticks can sum to less than nothing. That is shown as 0, and
- * so must not swell their caller's own time beyond its total, which was measured by itself.
+ * so must not swell their caller's own time beyond its total, which was measured by itself. Nor may
+ * one call seem longer than all of them.
  */
 static void finish_rows(const struct dump *dump, GArray *rows)
 {
@@ -251,6 +252,8 @@ static void finish_rows(const struct dump *dump, GArray *rows)
 			find_percentiles(row);
 		row->sums[TOTAL] = MAX(row->sums[TOTAL], absent);
 		row->sums[SELF] = MIN(row->sums[SELF], row->sums[TOTAL] - absent);
+		for (enum column column = SHORTEST; column <= P99; column++)
+			row->sums[column] = MIN(row->sums[column], row->sums[TOTAL]);
 		for (enum column column = TOTAL; column < COLUMNS; column++)
 			row->values[column] = fine_ns(dump, row->sums[column]);
 	}
@@ -310,7 +313,7 @@ static void take_tally(const struct dump *dump, struct row *row, struct cw_tally
 
 static void add_profile(struct summary *summary, const struct dump *dump, bool is_raw)
 {
-	g_autofree struct cw_tally *sums = sum_profile(dump);
+	struct cw_tally *sums = sum_profile(dump);
 	size_t most_untimed = dump_nameless(dump);
 	fine_ticks overhead = 0;
 
@@ -322,6 +325,7 @@ static void add_profile(struct summary *summary, const struct dump *dump, bool i
 			most_untimed = i;
 		overhead += (fine_ticks)sums[i].timed * dump->profile_cost;
 	}
+	g_free(sums);
 	/* What the trace measured of a function that is in both includes the profile's share. */
 	summary->findings.overhead = MAX(summary->findings.overhead, overhead);
 	summary->overhead_may_be_more = overhead > 0;

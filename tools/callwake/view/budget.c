@@ -58,8 +58,8 @@ static void add_numbers(GString *patterns, const struct profile *profile, uint64
 {
 	const struct image *image = profile->dump->image;
 	g_autofree char *numbers = NULL;
-	g_autofree bool *chosen = NULL;
 	struct sites sites;
+	bool *chosen;
 
 	survey_sites(image, &sites);
 	chosen = g_new0(bool, sites.traceable + 2);
@@ -67,6 +67,7 @@ static void add_numbers(GString *patterns, const struct profile *profile, uint64
 		chosen[site_of(&sites, &image->functions[i])->number] |=
 			profile->tallies[i].timed > limit;
 	numbers = sites_as_numbers(chosen, sites.traceable);
+	g_free(chosen);
 	if (*numbers)
 		g_string_append_printf(patterns, " !%s", numbers);
 }
