@@ -9,6 +9,7 @@ from common import execute, figures_in, print_table, require, save
 from programs import UFTRACE, XRAY_BYTES_PER_CALL, build_loop
 
 REPEATS = 9
+UFTRACE_BYTES_PER_EVENT = 16
 
 
 class Row(NamedTuple):
@@ -45,9 +46,9 @@ def measure(program: Path, threads: int, row: Row) -> float:
         figures = figures_in(execute(*prefix, program, threads, row.options))
         calls = int(figures["calls"])
         if row.tracer == "uftrace":
-            report = execute("uftrace", "report", "-d", f"{folder}/data")
-            found = re.search(r" (\d+) +subject", report)
-            recorded = 2 * int(found[1] if found else 0) == row.events * calls
+            size = sum(path.stat().st_size for path in Path(folder, "data").glob("[0-9]*.dat"))
+            least = UFTRACE_BYTES_PER_EVENT * row.events * calls
+            recorded = size >= least if row.events else size < calls
         elif row.tracer == "xray":
             size = sum(path.stat().st_size for path in Path(folder).iterdir())
             recorded = size >= XRAY_BYTES_PER_CALL * calls
