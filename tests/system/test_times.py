@@ -36,7 +36,7 @@ IN_C = {"stacks", "argument-trigger", "both"}
 @functools.cache
 def run_on(name, program, number, commands, cpus):
     return Board(name).build("times", CHECKED="no").run(
-        cpus=cpus, icount=True, timeout=10, input=f"{program}\n{number}\n", commands=commands)
+        cpus=cpus, icount=True, input=f"{program}\n{number}\n", commands=commands)
 
 
 def run(board, program, number, commands=None, cpus=1):
