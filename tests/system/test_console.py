@@ -3,6 +3,7 @@ import json
 import os
 import pty
 import re
+import socket
 import subprocess
 import tty
 
@@ -113,6 +114,37 @@ def test_monitor_drives_a_console_and_logs_its_dump(board, tmp_path):
             os.close(slave)
     report = json.loads(tool("report", image.path, log, "--json", "--dump", 1).stdout)
     assert [row["calls"] for row in report["functions"] if row["name"] == "leaf"] == [1500]
+
+
+@pytest.mark.arch("aarch64")
+@pytest.mark.parametrize("host", ["127.0.0.1", ""])
+def test_monitor_drives_a_console_over_tcp(board, host, tmp_path):
+    image, log, script = board.build("lab"), tmp_path / "log", tmp_path / "script"
+    script.write_text("expect callwake: \nsend graph leaf\nsend .outer 1 500\nsend dump\n"
+                      "expect-dump\n")
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        server.settimeout(60)
+        command = [TOOL, "monitor", f"{host}:{server.getsockname()[1]}", "--script", script,
+                   "--log", log]
+        with subprocess.Popen(command, stdout=subprocess.DEVNULL) as monitor, \
+                server.accept()[0] as console, \
+                subprocess.Popen([TOOL, "run", image.path], stdin=console, stdout=console) as qemu:
+            try:
+                assert monitor.wait(120) == 0
+            finally:
+                monitor.kill()
+                qemu.terminate()
+    report = json.loads(tool("report", image.path, log, "--json").stdout)
+    assert [(row["name"], row["calls"]) for row in report["functions"]] == [("leaf", 1500)]
+
+
+def test_monitor_tells_of_a_server_that_is_not_there():
+    with socket.socket() as unserved:
+        unserved.bind(("127.0.0.1", 0))
+        address = f"127.0.0.1:{unserved.getsockname()[1]}"
+        for options, message in [([], "Connection refused"), (["--baud", 9600], "a serial port")]:
+            done = tool("monitor", address, *options, check=False)
+            assert done.returncode == 2 and message in done.stderr and address in done.stderr
 
 
 def test_monitor_says_what_to_do(tmp_path):

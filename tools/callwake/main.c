@@ -89,7 +89,7 @@ static const struct verb verbs[] = {
 			 "  -o FILE           write there\n",
 	  "  callwake pull app.elf --gdb :3333 -o hang.log\n" },
 	{ "monitor", verb_monitor, "[IMAGE.elf] PORT [options]",
-	  "A terminal for a serial port or a pty. It shows a dump's progress; Ctrl-] leaves.",
+	  "A terminal for a serial port, a pty or HOST:PORT. It follows dumps; Ctrl-] leaves.",
 	  "  --baud N          the speed (default 115200)\n"
 	  "  --log FILE        add all that arrives, dumps included, to this file\n"
 	  "  -c COMMANDS       send these, and leave once a dump has ended or all is quiet\n"

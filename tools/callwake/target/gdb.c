@@ -2,22 +2,19 @@
 #include <ctype.h>
 #include <errno.h>
 #include <glib.h>
-#include <netdb.h>
-#include <netinet/in.h>
-#include <netinet/tcp.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
-#include <sys/un.h>
 #include <unistd.h>
 
 #include "base/cleanup.h"
 #include "base/clock.h"
 #include "base/message.h"
 #include "target/gdb.h"
+#include "target/socket.h"
 
 #define TIMEOUT_S   15
 #define MAX_READ    2048
@@ -42,54 +39,6 @@ struct gdb {
 
 /* The socket of a target that must be resumed, or -1. A signal handler reads it. */
 static volatile sig_atomic_t halted = -1;
-
-static int connect_to(int family, const struct sockaddr *address, socklen_t size)
-{
-	const struct timeval timeout = { .tv_sec = TIMEOUT_S };
-	int descriptor = socket(family, SOCK_STREAM | SOCK_CLOEXEC, 0);
-	int error;
-
-	setsockopt(descriptor, SOL_SOCKET, SO_SNDTIMEO, &timeout, sizeof(timeout));
-	if (family != AF_UNIX)
-		setsockopt(descriptor, IPPROTO_TCP, TCP_NODELAY, &(int){ 1 }, sizeof(int));
-	if (descriptor < 0 || !connect(descriptor, address, size))
-		return descriptor;
-	error = errno;
-	close(descriptor);
-	errno = error;
-	return -1;
-}
-
-static int open_socket(const char *server)
-{
-	const struct addrinfo hints = { .ai_socktype = SOCK_STREAM };
-	struct sockaddr_un local = { .sun_family = AF_UNIX };
-	const char *colon = strrchr(server, ':');
-	struct addrinfo *found;
-	int descriptor = -1;
-	char *host;
-	int error;
-
-	if (!colon || strchr(server, '/')) {
-		if (strlen(server) >= sizeof(local.sun_path))
-			die("the socket's path is too long: %s", server);
-		memcpy(local.sun_path, server, strlen(server));
-		return connect_to(AF_UNIX, (struct sockaddr *)&local, sizeof(local));
-	}
-
-	/* Without a host, that is the loopback address. */
-	host = g_strndup(server, (size_t)(colon - server));
-	error = getaddrinfo(*host ? host : NULL, colon + 1, &hints, &found);
-	if (error)
-		die("cannot find %s: %s", server, gai_strerror(error));
-	for (const struct addrinfo *each = found; each && descriptor < 0; each = each->ai_next)
-		descriptor = connect_to(each->ai_family, each->ai_addr, each->ai_addrlen);
-	error = errno;
-	freeaddrinfo(found);
-	g_free(host);
-	errno = error;
-	return descriptor;
-}
 
 static void send_text(const struct gdb *gdb, const char *text)
 {
@@ -211,7 +160,7 @@ struct gdb *gdb_connect(const char *server, bool resume)
 	const char *size;
 
 	gdb->server = server;
-	gdb->socket = open_socket(server);
+	gdb->socket = socket_open(server);
 	if (gdb->socket < 0)
 		die("cannot reach a GDB server at %s: %s; start QEMU with -gdb, or OpenOCD", server,
 		    strerror(errno));

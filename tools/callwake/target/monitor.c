@@ -1,9 +1,10 @@
-/* monitor.c: a serial terminal that logs, follows dumps, and runs scripts. */
+/* monitor.c: a terminal that logs, follows dumps, and runs scripts. */
 #include <errno.h>
 #include <glib.h>
 #include <poll.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 #include "base/array.h"
@@ -14,6 +15,7 @@
 #include "capture/watch.h"
 #include "image/sites.h"
 #include "target/serial.h"
+#include "target/socket.h"
 #include "target/verbs.h"
 
 #define DEFAULT_BAUD	  115200
@@ -90,13 +92,21 @@ static int64_t new_deadline(struct monitor *monitor)
 	return now_ms() + monitor->timeout_s * INT64_C(1000);
 }
 
+/* A server that has gone must give an error, and not a signal. */
+static ssize_t write_to_port(const struct monitor *monitor, const char *text, size_t length)
+{
+	if (is_network_address(monitor->path))
+		return send(monitor->port, text, length, MSG_NOSIGNAL | MSG_DONTWAIT);
+	return write(monitor->port, text, length);
+}
+
 static void send_bytes(struct monitor *monitor, const char *text, size_t length)
 {
 	int64_t deadline = new_deadline(monitor);
 
 	while (length && !monitor->is_closed) {
 		ssize_t written = wait_briefly(monitor, monitor->port, POLLOUT)
-					  ? write(monitor->port, text, length)
+					  ? write_to_port(monitor, text, length)
 					  : 0;
 
 		if (written < 0 && errno != EAGAIN)
@@ -226,6 +236,23 @@ static bool relay_keyboard(struct monitor *monitor)
 	return true;
 }
 
+/* `baud` is as it was typed, or NULL. */
+static int open_port(const char *name, const char *baud)
+{
+	int port;
+
+	if (!is_network_address(name))
+		return serial_open(name,
+				   baud ? (unsigned)parse_number("--baud", baud, 1, UINT32_MAX)
+					: DEFAULT_BAUD);
+	if (baud)
+		die("--baud is for a serial port, and %s is a network address", name);
+	port = socket_open(name);
+	if (port < 0)
+		die("cannot reach a console at %s: %s", name, strerror(errno));
+	return port;
+}
+
 int verb_monitor(int argc, char **argv)
 {
 	static const struct option options[] = {
@@ -260,10 +287,7 @@ int verb_monitor(int argc, char **argv)
 		refuse_to_overwrite(values['l'], monitor->image->path);
 
 	watch_begin(&monitor->watch);
-	monitor->port = serial_open(
-		monitor->path,
-		values['b'] ? (unsigned)parse_number("--baud", values['b'], 1, UINT32_MAX)
-			    : DEFAULT_BAUD);
+	monitor->port = open_port(monitor->path, values['b']);
 	if (values['l'] && !(monitor->log = fopen(values['l'], "ae")))
 		die("cannot write %s: %s", values['l'], strerror(errno));
 
