@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from harness import ALL_ARCHES, ROOT, Image, execute, outline, tool, qemu_version
+from harness import ALL_ARCHES, ROOT, Image, execute, outline, qemu_version, tool
 
 pytestmark = pytest.mark.arch("aarch64", "riscv64")
 
@@ -183,3 +183,31 @@ def test_selftest_names_the_fault(board, fault):
 def test_selftest_passes_the_kernel(board):
     run = board.run("tests/ports/kernel")
     assert run.text.count("selftest: ok: registers survive") == 2
+
+
+@pytest.mark.arch(*ALL_ARCHES)
+def test_the_freertos_header_reports_tasks_and_ticks(board):
+    run = board.build("tests/ports/freertos").run(cpus=1)
+    lines = run.graph()
+
+    def count(thread, text):
+        return sum(line.thread == thread and line.text.startswith(text) for line in lines)
+
+    assert run.number("intact") == 2
+    assert (run.functions["descend"]["calls"], run.functions["descend"]["timed"]) == (5, 3)
+    assert [count("left", "xTaskIncrementTick("), count("left", "/* irq 7")] == [1, 1]
+    # Two of these are replays, which are no interrupts.
+    assert [count("right", "xTaskIncrementTick("), count("right", "/* irq 7")] == [4, 2]
+    assert count("right", "/* end of irq 7") == 2
+
+
+@pytest.mark.arch("aarch64")
+@pytest.mark.parametrize("setting, remedy", [
+    ("configNUMBER_OF_CORES=2", "serves one core"),
+    ("configNUM_THREAD_LOCAL_STORAGE_POINTERS=4", "define CW_FREERTOS_OWN_POINTERS"),
+])
+def test_the_freertos_header_refuses_what_it_cannot_serve(board, setting, remedy):
+    done = execute(f"{board.gcc_prefix}gcc", "-E", "-ffreestanding", f"-D{setting}",
+                   "-Icore/include", "-Iarch/aarch64/include", "core/include/callwake/freertos.h",
+                   check=False)
+    assert done.returncode and remedy in done.stderr

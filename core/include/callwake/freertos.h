@@ -1,0 +1,74 @@
+/*
+ * freertos.h: reports FreeRTOS's tasks and ticks to the library. Include it at the end of
+ * FreeRTOSConfig.h. The macros expand inside the kernel's tasks.c, and use its private names.
+ */
+#ifndef CALLWAKE_FREERTOS_H
+#define CALLWAKE_FREERTOS_H
+
+#include <callwake/layout.h>
+
+/* How many traced calls a task can have open. */
+#ifndef CW_FREERTOS_DEPTH
+#define CW_FREERTOS_DEPTH 31
+#endif
+
+/* How many thread-local pointers the application itself uses. Ours come after those. */
+#ifndef CW_FREERTOS_OWN_POINTERS
+#define CW_FREERTOS_OWN_POINTERS 0
+#endif
+
+/* The number that the trace gives the tick's interrupt. */
+#ifndef CW_FREERTOS_TICK_IRQ
+#define CW_FREERTOS_TICK_IRQ 0
+#endif
+
+#ifdef configNUM_THREAD_LOCAL_STORAGE_POINTERS
+#error "with <callwake/freertos.h>, define CW_FREERTOS_OWN_POINTERS in place of configNUM_THREAD_LOCAL_STORAGE_POINTERS"
+#endif
+
+/* Another core may resume a task before vTaskSwitchContext() has left that task's shadow stack. */
+#if defined(configNUMBER_OF_CORES) && configNUMBER_OF_CORES > 1
+#error "<callwake/freertos.h> serves one core"
+#endif
+
+/* FreeRTOS tests the count with #if, which knows no sizeof. */
+#define CW_FREERTOS_THREAD_BYTES 400
+#define CW_FREERTOS_BYTES	 (CW_FREERTOS_THREAD_BYTES + (CW_FREERTOS_DEPTH + 1) * CW_FRAME_SIZE)
+#define configNUM_THREAD_LOCAL_STORAGE_POINTERS \
+	(CW_FREERTOS_OWN_POINTERS + CW_FREERTOS_BYTES / __SIZEOF_POINTER__)
+
+#ifndef __ASSEMBLER__
+
+#include <callwake/port.h>
+
+struct __attribute__((may_alias)) cw_freertos_task {
+	struct cw_thread thread;
+	struct cw_frame frames[CW_FREERTOS_DEPTH + 1];
+};
+
+#define CW_FREERTOS_TASK(tcb) \
+	((struct cw_freertos_task *)&(tcb)->pvThreadLocalStoragePointers[CW_FREERTOS_OWN_POINTERS])
+
+#define traceTASK_CREATE(tcb)                                                        \
+	do {                                                                         \
+		_Static_assert(sizeof(struct cw_freertos_task) <= CW_FREERTOS_BYTES, \
+			       "CW_FREERTOS_THREAD_BYTES is too small");             \
+		cw_thread_add(&CW_FREERTOS_TASK(tcb)->thread, (tcb)->pcTaskName,     \
+			      CW_FREERTOS_TASK(tcb)->frames, CW_FREERTOS_DEPTH + 1); \
+	} while (0)
+
+#define traceTASK_SWITCHED_IN() cw_thread_switch(&CW_FREERTOS_TASK(pxCurrentTCB)->thread)
+
+/* Not traceTASK_DELETE, since a task that deletes itself is still running then. */
+#define portCLEAN_UP_TCB(tcb) cw_thread_remove(&CW_FREERTOS_TASK(tcb)->thread)
+
+/* xTaskResumeAll() replays the ticks that came while the scheduler was suspended, in a task. */
+#define CW_FREERTOS_IS_IN_TICK (uxSchedulerSuspended || !xPendedTicks)
+
+#define traceENTER_xTaskIncrementTick() \
+	(CW_FREERTOS_IS_IN_TICK ? cw_trace_irq_enter(CW_FREERTOS_TICK_IRQ) : (void)0)
+#define traceRETURN_xTaskIncrementTick(must_switch) \
+	(CW_FREERTOS_IS_IN_TICK ? cw_trace_irq_exit(CW_FREERTOS_TICK_IRQ) : (void)0)
+
+#endif
+#endif
