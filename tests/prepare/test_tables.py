@@ -4,7 +4,7 @@ import struct
 
 import pytest
 
-from harness import ALL_ARCHES, ROOT, Image, execute, need_packages, tool
+from harness import ALL_ARCHES, ROOT, Image, execute, gcc_version, need_packages, tool
 from porting import Project, section_sizes
 from test_prepare import linkable_names, sections_of, site_table
 
@@ -52,7 +52,8 @@ CXX = {
 @pytest.mark.parametrize("has_first_h, gc", [(True, True), (True, False), (False, True),
                                              (False, False)])
 def test_cxx_files_share_inline_functions_and_templates(board, tmp_path, has_first_h, gc):
-    need_packages(*{"aarch64": ["g++-aarch64-linux-gnu"], "x86_64": ["g++"]}.get(board.arch, []))
+    if gcc_version(board) and board.arch != "riscv64":
+        need_packages("g++" if board.arch == "x86_64" else f"g++-{board.arch}-linux-gnu")
     project = Project(board, tmp_path)
     if not has_first_h:
         project.leave_out_first_h()
@@ -112,7 +113,10 @@ def test_link_time_optimisation_counts_each_site_once(board, tmp_path):
             *project.compile(*write_sources(tmp_path, files), flags="-flto"), "-o", whole)
     image = build(project, {}, whole)
     assert len(boot(image).calls) == 21
-    assert section_sizes(image.path)[".cw_sites"] < 8 * 100
+    sizes = section_sizes(image.path)
+    # Only with GCC 12 can the link tell that no site is missing from the compiler's list.
+    spare = sizes[".text"] // 32 if gcc_version(board) >= (13, 0) else 0
+    assert sizes[".cw_sites"] < 8 * 100 + spare
 
 
 @pytest.mark.boards("qemu-aarch64", "qemu-loongarch64")

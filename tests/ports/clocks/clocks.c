@@ -35,7 +35,11 @@ __attribute__((noinline)) static void step(void)
 	let_a_millisecond_pass();
 }
 
-__attribute__((noinline)) static int disturb(void)
+/* Through a pointer, or GCC would make a clone of another name for a result that it knows. */
+static int disturb(void);
+static int (*volatile call_disturb)(void) = disturb;
+
+static int disturb(void)
 {
 	let_a_millisecond_pass();
 	if (FAULT == RESTARTS)
@@ -70,7 +74,7 @@ CW_NOTRACE static int run(void)
 	int error = cw_start(&port) ?: cw_command(cw_startup_commands());
 
 	take_steps();
-	error = error ?: disturb();
+	error = error ?: call_disturb();
 	take_steps();
 	return error ?: cw_command("off; show; dump");
 }
