@@ -89,7 +89,7 @@ def test_dump_decoder(board, fuzz, form):
 
     # The tool's own build has made the objects that hold no decoding.
     shared = sources("core/format/*.c", "core/record/dump.c", "core/record/reader.c",
-                     "core/record/validate.c")
+                     "core/record/open_call.c", "core/record/validate.c")
     program = link("dumps", sources("tools/callwake/**/*.c") + shared,
                    *sources("build/host/encode/*.o", "build/host/inspect/*.o"),
                    *glib_flags("--libs"), "-liberty", "-ldw", "-lelf", "-lz", "-lm", "-lstdc++",
