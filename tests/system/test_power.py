@@ -12,6 +12,7 @@ import pytest
 from harness import ALL_BOARDS, execute, make_variable, qemu_version
 
 PIPE_SIZE = 4096
+LARGEST_FIFO = 16
 TIMEOUT_S = 60
 
 
@@ -53,7 +54,8 @@ def test_power_stays_on_until_the_last_byte_is_sent(board, tmp_path):
     with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=write_end) as qemu, \
             open(read_end, "rb") as console:
         os.close(write_end)
-        while waiting_in(console) < size and qemu.poll() is None:
+        # A UART may write its whole FIFO at once, and a pipe takes all of that or none.
+        while waiting_in(console) <= size - LARGEST_FIFO and qemu.poll() is None:
             time.sleep(0.01)
         # Time for a machine that does not wait to go off. One that does is not hurried by it.
         with contextlib.suppress(subprocess.TimeoutExpired):
