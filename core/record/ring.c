@@ -77,6 +77,9 @@ static bool append(struct cw_ring *ring, struct cw_slot record, bool has_room)
 	if (has_room && slot == ring->end) {
 		cw_add_masked(&ring->laps, 1);
 		slot = ring->start;
+		/* The last lap's limit would let the fast paths overrun a stream's reader. */
+		if (CW_STREAM)
+			cw_store(&ring->limit, NULL);
 	}
 	if (has_room) {
 		slot->time = record.time;

@@ -175,6 +175,15 @@ def test_stream_counts_what_it_cannot_carry(board):
     assert "the stream fell behind" in run.decode("show").stdout
 
 
+def test_stream_keeps_its_limit_when_a_word_wraps_the_ring(board):
+    """Each call takes three slots, and the bursts bring each of them to the ring's end in turn."""
+    bursts = [line for extra in range(12) for line in (f".outer 1 {500 + extra}", ".drain 0")]
+    run = lab(board, "buffer 4K", "graph outer middle leaf --depth 1", "stream on", *bursts, "off",
+              "status", cpus=1, icount=True)
+    report = streamed(run)
+    assert report["made"] == 2 * sum(range(500, 512)) and report["events"] > 1000
+
+
 def test_stream_counts_what_was_overwritten_before_it(board):
     run = lab(board, "buffer 4K", "function leaf", ".leaf 0 1000", "stream on", "status", cpus=1)
     assert streamed(run)["lost"] > 700
