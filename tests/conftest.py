@@ -7,7 +7,7 @@ QUICK = {"test_run", "test_runtime", "test_traps_are_emulated", "test_static_key
 
 # Files and tests that are about the compilers, the tool, or the generic machines.
 NOT_FOR_DEV_BOARDS = {
-    "test_compilers", "test_host_tool", "test_porting", "test_prepare",
+    "test_clocks", "test_compilers", "test_host_tool", "test_porting", "test_prepare",
     "test_image_of_any_folder_boots_under_plain_qemu",
     "test_single_cpu_firmware_without_the_kernel",
     "test_bench_gives_the_documented_figures",
