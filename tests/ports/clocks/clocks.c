@@ -19,6 +19,7 @@ enum fault {
 #define FAULT RESTARTS
 #endif
 
+static const enum fault fault = FAULT;
 volatile uint64_t counter = 62000;
 
 static struct cw_port port = { .write = write_text, .clock_hz = 1000000 };
@@ -26,7 +27,7 @@ static struct cw_port port = { .write = write_text, .clock_hz = 1000000 };
 CW_NOTRACE static void let_a_millisecond_pass(void)
 {
 	counter += port.clock_hz / 1000;
-	if (FAULT == WRAPS || FAULT == IS_NARROW)
+	if (fault == WRAPS || fault == IS_NARROW)
 		counter %= 1 << NARROW_BITS;
 }
 
@@ -42,13 +43,13 @@ static int (*volatile call_disturb)(void) = disturb;
 static int disturb(void)
 {
 	let_a_millisecond_pass();
-	if (FAULT == RESTARTS)
+	if (fault == RESTARTS)
 		counter = 0;
-	if (FAULT == SPEEDS_UP || FAULT == SPEEDS_UP_UNANNOUNCED)
+	if (fault == SPEEDS_UP || fault == SPEEDS_UP_UNANNOUNCED)
 		port.clock_hz *= 10;
-	if (FAULT == SPEEDS_UP_UNANNOUNCED)
+	if (fault == SPEEDS_UP_UNANNOUNCED)
 		return cw_command("pause; resume");
-	return FAULT == SPEEDS_UP ? cw_clock_changed() : 0;
+	return fault == SPEEDS_UP ? cw_clock_changed() : 0;
 }
 
 CW_NOTRACE static void take_steps(void)
@@ -86,7 +87,7 @@ CW_NOTRACE void solo_start(void)
 	port.buffer = buffer;
 	port.buffer_size = sizeof(buffer);
 	port.alloc = allocate;
-	port.clock_bits = FAULT == IS_NARROW ? NARROW_BITS : 0;
+	port.clock_bits = fault == IS_NARROW ? NARROW_BITS : 0;
 	print(run() ? "exit: 1\n" : "exit: 0\n");
 	machine_power_off();
 }
