@@ -1,11 +1,11 @@
 /* memory.c: the port's memory, and when it may be given back. */
 #include "base/error.h"
-#include "base/gate.h"
+#include "base/turnstile.h"
 #include "base/memory.h"
 #include "base/system.h"
 #include "base/wait.h"
 
-struct cw_gate cw_lockless_readers;
+struct cw_turnstile cw_lockless_readers;
 
 void *cw_alloc(size_t size)
 {
@@ -16,7 +16,7 @@ int cw_await_lockless_readers(void)
 {
 	struct cw_wait wait = cw_wait_begin();
 
-	while (!cw_gate_is_empty(&cw_lockless_readers)) {
+	while (!cw_turnstile_is_empty(&cw_lockless_readers)) {
 		if (!cw_wait_more_yielding(&wait))
 			return cw_fail(
 				CW_ETIMEDOUT,

@@ -2,13 +2,13 @@
 #ifndef CW_BASE_MEMORY_H
 #define CW_BASE_MEMORY_H
 
-#include "base/gate.h"
+#include "base/turnstile.h"
 
 /*
- * A freeze and a crash read the trace without the command lock, and pass this gate instead. It is
- * closed while the rings are laid out anew, and no memory is freed while anyone is inside.
+ * A freeze and a crash read the trace without the command lock, and pass this turnstile instead. It
+ * is closed while the rings are laid out anew, and no memory is freed while anyone is inside.
  */
-extern struct cw_gate cw_lockless_readers;
+extern struct cw_turnstile cw_lockless_readers;
 
 int cw_await_lockless_readers(void);
 

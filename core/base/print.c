@@ -1,5 +1,5 @@
 /* print.c: lines for the console. */
-#include "base/gate.h"
+#include "base/turnstile.h"
 #include "base/print.h"
 #include "base/system.h"
 #include "base/wait.h"
@@ -8,7 +8,7 @@
 #define LINE_SIZE    320
 #define LINE_WAIT_MS 100 /* a line of a dump takes 85 ms at 115200 baud */
 
-static struct cw_gate console;
+static struct cw_turnstile console;
 
 static cw_writer *polled_writer(void)
 {
@@ -19,9 +19,9 @@ static void write_through(cw_writer *write, const char *text, size_t length)
 {
 	if (!CW_SMP) {
 		write(text, length);
-	} else if (cw_gate_enter(&console)) {
+	} else if (cw_turnstile_enter(&console)) {
 		write(text, length);
-		cw_gate_leave(&console);
+		cw_turnstile_leave(&console);
 	}
 }
 
@@ -44,16 +44,16 @@ cw_writer *cw_console_take(void)
 		return polled_writer();
 	wait = cw_wait_begin_ms(LINE_WAIT_MS);
 	/* [console-taken] */
-	cw_gate_close(&console);
+	cw_turnstile_close(&console);
 	/* [line-awaited] */
-	while (!cw_gate_is_empty(&console) && cw_wait_more(&wait))
+	while (!cw_turnstile_is_empty(&console) && cw_wait_more(&wait))
 		continue;
 	return polled_writer();
 }
 
 bool cw_console_is_taken(void)
 {
-	return cw_gate_is_closed(&console);
+	return cw_turnstile_is_closed(&console);
 }
 
 void cw_print_line(const char *format, ...)

@@ -12,7 +12,7 @@
 #include "base/atomic.h"
 #include "base/cpus.h"
 #include "base/error.h"
-#include "base/gate.h"
+#include "base/turnstile.h"
 #include "base/system.h"
 #include "base/wait.h"
 #include "patch/log.h"
@@ -40,7 +40,7 @@ static struct {
 
 /* The batch whose traps some CPU may still meet, and the handlers that are searching it. */
 static const struct cw_batch *trapping;
-static struct cw_gate handlers;
+static struct cw_turnstile handlers;
 
 static uint64_t batches[CW_PROTOCOLS];
 
@@ -247,7 +247,7 @@ static int stop_trapping(void)
 
 	cw_store(&trapping, NULL);
 	/* [handlers-awaited] */
-	while (!cw_gate_is_empty(&handlers)) {
+	while (!cw_turnstile_is_empty(&handlers)) {
 		if (!cw_wait_more(&wait))
 			return cw_fail(CW_ETIMEDOUT,
 				       "a CPU was still in cw_breakpoint() after %u ms",
@@ -376,12 +376,12 @@ static bool find_trap(uintptr_t at, struct cw_edit *edit)
 
 	/* [trap-before-table] Pairs with the fence in cw_patch(). */
 	cw_fence();
-	/* Nobody closes this gate: it only counts. */
-	cw_gate_enter(&handlers);
+	/* Nobody closes this turnstile: it only counts. */
+	cw_turnstile_enter(&handlers);
 	/* [traps-known] Pairs with the release in cw_patch(). */
 	batch = cw_load_acquire(&trapping);
 	found = batch && batch->ops->find(batch, at, edit);
-	cw_gate_leave(&handlers);
+	cw_turnstile_leave(&handlers);
 	return found;
 }
 

@@ -7,7 +7,7 @@
 #include <callwake.h>
 
 #include "base/atomic.h"
-#include "base/gate.h"
+#include "base/turnstile.h"
 #include "base/memory.h"
 #include "base/print.h"
 #include "base/system.h"
@@ -77,8 +77,8 @@ void cw_crash_dump(void)
 	if (!cw_system.port || cw_exchange(&has_begun, true))
 		return;
 	cw_store(&cw_system.crashed, true);
-	/* [crash-enters] For good. While the gate is closed, the trace is being emptied. */
-	is_whole = cw_gate_enter(&cw_lockless_readers);
+	/* [crash-enters] For good. While the turnstile is closed, the trace is being emptied. */
+	is_whole = cw_turnstile_enter(&cw_lockless_readers);
 	cw_freeze();
 	if (!is_whole || !cw_has_trace())
 		return;

@@ -2,7 +2,7 @@
 #include <callwake.h>
 
 #include "base/error.h"
-#include "base/gate.h"
+#include "base/turnstile.h"
 #include "base/lock.h"
 #include "base/memory.h"
 #include "base/system.h"
@@ -66,7 +66,7 @@ static int lay_out_anew(char *memory, size_t bytes_per_cpu, enum cw_keep keep)
 	int error;
 
 	/* [readers-shut-out] */
-	cw_gate_close(&cw_lockless_readers);
+	cw_turnstile_close(&cw_lockless_readers);
 	/* [readers-awaited] */
 	error = cw_await_lockless_readers();
 	if (!error) {
@@ -77,7 +77,7 @@ static int lay_out_anew(char *memory, size_t bytes_per_cpu, enum cw_keep keep)
 		cw_store(&cw_system.flags, flags);
 		cw_store(&cw_system.rates, NULL);
 	}
-	cw_gate_open(&cw_lockless_readers);
+	cw_turnstile_open(&cw_lockless_readers);
 	return error;
 }
 

@@ -4,7 +4,7 @@
 #include "base/assert.h"
 #include "base/atomic.h"
 #include "base/cpus.h"
-#include "base/gate.h"
+#include "base/turnstile.h"
 #include "base/header.h"
 #include "base/memory.h"
 #include "base/system.h"
@@ -58,10 +58,10 @@ static void clean_trace(void)
 
 void cw_write_back_frozen_trace(void)
 {
-	/* [freeze-enters] While the gate is closed, the trace is being emptied anyway. */
-	if (cw_gate_enter(&cw_lockless_readers)) {
+	/* [freeze-enters] While the turnstile is closed, the trace is being emptied anyway. */
+	if (cw_turnstile_enter(&cw_lockless_readers)) {
 		clean_trace();
-		cw_gate_leave(&cw_lockless_readers);
+		cw_turnstile_leave(&cw_lockless_readers);
 	}
 }
 
