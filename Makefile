@@ -42,9 +42,16 @@ help:
 JOBS = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 BUILD_MK = $(MAKE) --no-print-directory $(JOBS) -f tools/make/build.mk
 
+# These need more than a microcontroller has.
+.PHONY: large-board
+large-board:
+	$(if $(MICROCONTROLLER),$(error $(BOARD) is a microcontroller, which has no kernel for that))
+
+shell soak module: large-board
+
 run shell:
 	@tools/need-packages $(IMAGE_PACKAGES) $(QEMU_PACKAGES) $(DUKTAPE_PACKAGES)
-	@+$(BUILD_MK) $@ APP=firmware/$(if $(filter run,$@),demo,shell)
+	@+$(BUILD_MK) $@ APP=$(if $(filter run,$@),$(DEMO),firmware/shell)
 
 soak:
 	@tools/need-packages $(IMAGE_PACKAGES) $(QEMU_PACKAGES) $(LLVM_PACKAGES)

@@ -13,6 +13,13 @@
 uintptr_t cw_irq_save(void);
 void cw_irq_restore(uintptr_t state);
 
+/* Lock-free recorders also run where a mask keeps nobody out; see record/lock_free.c. */
+#if CW_LOCK_FREE
+bool cw_can_mask(void);
+#else
+#define cw_can_mask() true
+#endif
+
 /* Reads a word that its owner may be changing with plain stores. The result can be out of date. */
 #define cw_peek(pointer) (*(const volatile __typeof__(*(pointer)) *)(pointer))
 

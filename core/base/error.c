@@ -13,7 +13,7 @@ static char *error_buffer(void)
 	static char before_start[CW_ERROR_SIZE];
 	struct cw_thread *thread = failing_thread();
 
-	return thread ? thread->error : before_start;
+	return thread && !CW_MICROCONTROLLER ? thread->error : before_start;
 }
 
 int(cw_fail)(int error, const char *format, ...)

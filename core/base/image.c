@@ -1,11 +1,33 @@
-/* image.c: the symbols of linker/callwake.ld, and the offsets that assembly relies on. */
+/* image.c: what the linker laid out, and the room that `callwake prepare` fills. */
 #include <callwake/config.h>
-#include <callwake/hook.h>
 
-#include "base/header.h"
 #include "base/image.h"
 
 extern const char cw_text_start[], cw_text_end[];
+
+#if CW_MICROCONTROLLER
+/*
+ * What callwake.ld has room for elsewhere lies in ordinary sections, so that the firmware's linker
+ * script can stay as it is. `callwake prepare` fills all this in, the id from a hash of the image.
+ */
+const struct cw_site_counts cw_site_counts;
+const uint32_t cw_image_id[] = { 4, 8, 3, 0x554e47, 0, 0 }; /* an ELF note of a GNU build id */
+#if CW_BARE_GATES
+uint8_t cw_gates[CW_MAX_GATES];
+#define cw_sites_start NULL
+#else
+__attribute__((section(".data.cw_sites_start"))) struct cw_site cw_sites_start[CW_MAX_GATES];
+#endif
+
+static const struct cw_names no_names = { .magic = CW_NAMES_MAGIC };
+
+#define cw_jumps_start	  NULL
+#define cw_jumps_end	  NULL
+#define cw_names_start	  (CW_NAMES ? &no_names : NULL)
+#define cw_build_id_start cw_image_id
+#define cw_build_id_end	  (cw_image_id + sizeof(cw_image_id) / sizeof(*cw_image_id))
+#define STARTUP_SECTION	  ".rodata.cw_startup_start"
+#else
 extern struct cw_site cw_sites_start[];
 extern const uintptr_t cw_jumps_start[], cw_jumps_end[];
 extern const char cw_names_start[];
@@ -13,15 +35,18 @@ extern const uint32_t cw_build_id_start[], cw_build_id_end[];
 
 __attribute__((section(".cw_sites"))) struct cw_site_counts cw_site_counts;
 
+#define STARTUP_SECTION ".cw_startup"
+#endif
+
 #if CW_CONSOLE
 /* The room for the commands of `callwake prepare -c`. */
-__attribute__((section(".cw_startup"))) const char cw_startup_start[CW_STARTUP_SIZE] = "";
+__attribute__((section(STARTUP_SECTION))) const char cw_startup_start[CW_STARTUP_SIZE] = "";
 #else
 #define cw_startup_start ""
 #endif
 
 /* Tells callwake.ld to leave no room for names, and `callwake prepare` to write none. */
-#if !CW_NAMES
+#if !CW_NAMES || CW_MICROCONTROLLER
 __asm__(".globl cw_names_left_out\n"
 	".hidden cw_names_left_out\n"
 	".set cw_names_left_out, 1");
@@ -38,74 +63,3 @@ const struct cw_image cw_image = {
 	.build_id_start = cw_build_id_start,
 	.build_id_end = cw_build_id_end,
 };
-
-#define CHECK_OFFSET(type, field, offset) \
-	_Static_assert(offsetof(struct type, field) == (offset), #type "." #field " moved")
-
-CHECK_OFFSET(cw_cpu, ring, CW_CPU_RING);
-CHECK_OFFSET(cw_cpu, thread, CW_CPU_THREAD);
-CHECK_OFFSET(cw_cpu, tallies, CW_CPU_TALLIES);
-CHECK_OFFSET(cw_cpu, self, CW_CPU_SELF);
-CHECK_OFFSET(cw_cpu, options.floor, CW_CPU_FLOOR);
-CHECK_OFFSET(cw_cpu, options.stale, CW_CPU_STALE);
-CHECK_OFFSET(cw_cpu, options.min_ticks, CW_CPU_MIN_TICKS);
-CHECK_OFFSET(cw_cpu, options.short_cost, CW_CPU_SHORT_COST);
-CHECK_OFFSET(cw_cpu, options.watch_ticks, CW_CPU_WATCH_TICKS);
-CHECK_OFFSET(cw_cpu, options.left_out_cost, CW_CPU_LEFT_OUT_COST);
-CHECK_OFFSET(cw_cpu, options.left_out, CW_CPU_LEFT_OUT);
-CHECK_OFFSET(cw_cpu, options.wants_stacks, CW_CPU_WANTS_STACKS);
-CHECK_OFFSET(cw_ring, notes, CW_RING_NOTES);
-CHECK_OFFSET(cw_ring, next, CW_RING_NEXT);
-CHECK_OFFSET(cw_ring, limit, CW_RING_LIMIT);
-CHECK_OFFSET(cw_ring, is_open, CW_RING_IS_OPEN);
-CHECK_OFFSET(cw_ring, uncommitted, CW_RING_UNCOMMITTED);
-CHECK_OFFSET(cw_tallies, multiplier, CW_TALLIES_MULTIPLIER);
-CHECK_OFFSET(cw_tallies, size, CW_TALLIES_SIZE);
-CHECK_OFFSET(cw_tallies, costs.inside, CW_TALLIES_INSIDE_COST);
-CHECK_OFFSET(cw_tallies, costs.call, CW_TALLIES_CALL_COST);
-CHECK_OFFSET(cw_tallies, costs.probe, CW_TALLIES_PROBE_COST);
-CHECK_OFFSET(cw_tallies, costs.search, CW_TALLIES_SEARCH_COST);
-CHECK_OFFSET(cw_tallies, costs.nested, CW_TALLIES_NESTED_COST);
-CHECK_OFFSET(cw_tallies, costs.frame, CW_TALLIES_FRAME_COST);
-CHECK_OFFSET(cw_tallies, entries, CW_TALLIES_ENTRIES);
-CHECK_OFFSET(cw_tally, site, CW_TALLY_SITE);
-CHECK_OFFSET(cw_tally, timed, CW_TALLY_TIMED);
-CHECK_OFFSET(cw_tally, self, CW_TALLY_SELF);
-CHECK_OFFSET(cw_tally, shortest, CW_TALLY_SHORTEST);
-CHECK_OFFSET(cw_tally, longest, CW_TALLY_LONGEST);
-CHECK_OFFSET(cw_tally, total, CW_TALLY_TOTAL);
-CHECK_OFFSET(cw_tally, overhead, CW_TALLY_OVERHEAD);
-CHECK_OFFSET(cw_tally, nested, CW_TALLY_NESTED);
-CHECK_OFFSET(cw_thread, reported, CW_THREAD_REPORTED);
-CHECK_OFFSET(cw_thread, overhead, CW_THREAD_OVERHEAD);
-CHECK_OFFSET(cw_thread, scope, CW_THREAD_SCOPE);
-CHECK_OFFSET(cw_thread, top, CW_THREAD_TOP);
-CHECK_OFFSET(cw_thread, last, CW_THREAD_LAST);
-CHECK_OFFSET(cw_thread, hook_depth, CW_THREAD_HOOK_DEPTH);
-CHECK_OFFSET(cw_thread, in_callback, CW_THREAD_IN_CALLBACK);
-CHECK_OFFSET(cw_thread, holds_up_grace, CW_THREAD_IN_CALLBACK + 1);
-CHECK_OFFSET(cw_thread, accounted, CW_THREAD_ACCOUNTED);
-CHECK_OFFSET(cw_thread, profile_overhead, CW_THREAD_PROFILE_OVERHEAD);
-CHECK_OFFSET(cw_thread, profiled, CW_THREAD_PROFILED);
-CHECK_OFFSET(cw_thread, absence.interrupted, CW_THREAD_INTERRUPTED);
-CHECK_OFFSET(cw_thread, absence.switched_out, CW_THREAD_SWITCHED_OUT);
-CHECK_OFFSET(cw_thread, bottom, CW_THREAD_BOTTOM);
-CHECK_OFFSET(cw_hook, quick, CW_HOOK_QUICK);
-CHECK_OFFSET(cw_frame, data, CW_FRAME_DATA);
-CHECK_OFFSET(cw_frame, site, CW_FRAME_SITE);
-CHECK_OFFSET(cw_frame, caller, CW_FRAME_CALLER);
-CHECK_OFFSET(cw_frame, sp, CW_FRAME_SP);
-CHECK_OFFSET(cw_slot, time, CW_SLOT_TIME);
-CHECK_OFFSET(cw_slot, what, CW_SLOT_WHAT);
-CHECK_OFFSET(cw_slot, detail, CW_SLOT_DETAIL);
-_Static_assert(sizeof(struct cw_frame) == CW_FRAME_SIZE, "cw_frame changed size");
-_Static_assert(sizeof(struct cw_tally) == CW_TALLY_SIZE, "cw_tally changed size");
-_Static_assert(sizeof(struct cw_slot) == CW_SLOT_SIZE, "cw_slot changed size");
-
-#define CHECK_WORD(which, what)                                                     \
-	_Static_assert(((which) << 8 | CW_NOTE_WORD << 2 | CW_KIND_NOTE) == (what), \
-		       #what " is wrong")
-
-CHECK_WORD(CW_VALUE_ARGUMENT, CW_WORD_ARGUMENT);
-CHECK_WORD(CW_VALUE_RESULT, CW_WORD_RESULT);
-CHECK_WORD(CW_VALUE_HIDDEN, CW_WORD_HIDDEN);

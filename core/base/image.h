@@ -24,6 +24,13 @@ struct cw_image {
 extern const struct cw_image cw_image;
 
 /* `callwake prepare` writes this into the file, and nothing changes it afterwards. */
+#if CW_MICROCONTROLLER
+extern const struct cw_site_counts cw_site_counts;
+#else
 extern struct cw_site_counts cw_site_counts;
+#endif
+
+/* Under CW_BARE_GATES, these are all that is left of the table of sites. */
+extern uint8_t cw_gates[CW_MAX_GATES];
 
 #endif

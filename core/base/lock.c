@@ -65,8 +65,10 @@ int cw_lock(void)
 		return cw_fail(CW_ECONTEXT, "commands cannot run after cw_crash()");
 
 	self = cw_this_thread();
-	if (self->trap_depth)
+	if (cw_is_in_interrupt(self))
 		return cw_fail(CW_ECONTEXT, "commands cannot run in an interrupt");
+	if (!cw_can_mask())
+		return cw_fail(CW_ECONTEXT, "commands cannot run in an unprivileged thread");
 	if (is_in_hook(self))
 		return cw_fail(CW_ECONTEXT, "commands cannot run in a hook");
 	if (cw_load(&lock_owner) == self)

@@ -14,9 +14,32 @@
 #define CW_COUNT(array) (sizeof(array) / sizeof((array)[0]))
 
 /* From <callwake/trampolines.inc>. cw_this_cpu() is stable only with interrupts masked. */
+#if CW_MICROCONTROLLER
+#if __has_include(<machine.h>)
+#include <machine.h>
+#endif
+
+extern struct cw_cpu cw_only_cpu;
+
+#define cw_this_cpu()	 (&cw_only_cpu)
+#define cw_this_thread() (cw_only_cpu.thread)
+
+uint32_t cw_read_counter(const struct cw_ring *ring);
+#else
 struct cw_cpu *cw_this_cpu(void);
 struct cw_thread *cw_this_thread(void);
-uint64_t cw_clock(void);
+#endif
+
+/* Whether the CPU itself tells that it is in a handler, so that a port need not. */
+#ifndef CW_KNOWS_HANDLERS
+#define CW_KNOWS_HANDLERS   0
+#define cw_isa_in_handler() false
+#endif
+
+static inline bool cw_is_in_interrupt(const struct cw_thread *thread)
+{
+	return thread->trap_depth || cw_isa_in_handler();
+}
 
 struct cw_system {
 	/* The host reads these out of memory; see header.h. */
@@ -41,10 +64,16 @@ struct cw_system {
 
 extern struct cw_system cw_system;
 
+/* Of cw_clock(). A microcontroller's has all 64, though its records have fewer. */
+static inline unsigned cw_clock_bits(const struct cw_header *header)
+{
+	return CW_MICROCONTROLLER ? 0 : header->clock_bits;
+}
+
 /* Negative if the clock has stepped back. */
 static inline int64_t cw_ticks_between(uint64_t earlier, uint64_t later)
 {
-	return cw_ticks_apart(earlier, later, cw_system.header->clock_bits);
+	return cw_ticks_apart(earlier, later, cw_clock_bits(cw_system.header));
 }
 
 #endif

@@ -204,7 +204,7 @@ static const struct command commands[] = {
 	  .run_with = cw_run_fail, .keywords = "--return --nth" },
 	{ "restore", "F", "undo either", .run_with = cw_run_restore },
 #endif
-#if CW_SMP
+#if CW_SMP && !CW_GATED
 	{ "patch", "[SETTING VALUE]", "how the text is changed", .run_with = cw_run_patch,
 	  "  protocol swap|trap|rendezvous  the lightest one that a batch may use\n"
 	  "  arming boot|demand             whether idle sites hold plain nops\n"

@@ -15,6 +15,15 @@
 #include "patch/key.h"
 #include "site/site.h"
 
+#if CW_GATED
+
+int cw_selftest(void)
+{
+	return cw_fail(CW_EUNSUPPORTED, "selftest patches the text, and this library is gated");
+}
+
+#else
+
 #define CLOCK_READS   1000
 #define MAX_SPINS     10000000
 #define SCRATCH_SLOTS 4
@@ -292,3 +301,5 @@ int cw_selftest(void)
 {
 	return cw_lock() ?: cw_unlock(run_tests());
 }
+
+#endif

@@ -413,12 +413,17 @@ static int show_trace(uint64_t records, bool around_trigger)
 	return cw_reading_end(error);
 }
 
+static int refuse_without_names(void)
+{
+	return cw_fail(CW_EUNSUPPORTED, "the names are on the host: `dump`, then `callwake show`");
+}
+
 int cw_show(uint64_t newest)
 {
-	return show_trace(newest, false);
+	return CW_MICROCONTROLLER ? refuse_without_names() : show_trace(newest, false);
 }
 
 int cw_show_around_trigger(uint64_t records)
 {
-	return show_trace(records, true);
+	return CW_MICROCONTROLLER ? refuse_without_names() : show_trace(records, true);
 }

@@ -33,7 +33,13 @@ const char *cw_recorder_name(enum cw_recorder recorder)
 
 static size_t count_sites(unsigned recorder)
 {
-	return cw_recorder_hook(recorder) ? cw_recorder_hook(recorder)->sites : 0;
+	size_t count = 0;
+
+	if (!CW_BARE_GATES)
+		return cw_recorder_hook(recorder) ? cw_recorder_hook(recorder)->sites : 0;
+	for (size_t i = 0; i < cw_site_counts.usable; i++)
+		count += cw_gates[i] == recorder;
+	return count;
 }
 
 static void describe(struct cw_status *status)
@@ -47,7 +53,7 @@ static void describe(struct cw_status *status)
 	status->has_trace = cw_has_trace();
 	status->bytes_per_cpu = cw_recording.bytes_per_cpu;
 	status->dumps = cw_recording.dumps;
-	status->functions = cw_site_count();
+	status->functions = CW_BARE_GATES ? cw_site_counts.usable : cw_site_count();
 	status->traced = count_sites(CW_RECORDER_FUNCTION) + count_sites(CW_RECORDER_GRAPH);
 	status->profiled = count_sites(CW_SOURCE_PROFILE);
 }
@@ -161,7 +167,7 @@ int cw_print_status(void)
 	count_events(&status.events, true);
 	print_counts("events:", &status.events);
 	cw_unlock(0);
-	if (CW_SMP)
+	if (CW_BATCHED)
 		return cw_print_patch_status();
 	warn_of_unusable_sites();
 	return 0;

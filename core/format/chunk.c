@@ -126,6 +126,9 @@ void cw_chunk_record(struct cw_chunk *chunk, const struct cw_slot *slot, uint64_
 	uint32_t site = slot->what >> 2;
 	uint32_t caller = slot->detail - cw_predictor_caller_base(predictor, code, site_shift);
 
+	/* There is none to send, and 0 is the shortest thing to send in its place. */
+	if (CW_MICROCONTROLLER)
+		caller = 0;
 	if (CW_CONSOLE && cw_slot_kind(slot) == CW_KIND_EXIT && slot->detail != predictor->path) {
 		predictor->path = slot->detail;
 		CW_CHUNK_NUMBERS(chunk, CW_CODE_NOTE, slot->detail % CW_PATHS << 6 | CW_WIRE_PATH);

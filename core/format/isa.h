@@ -47,6 +47,7 @@ struct cw_emulation {
 struct cw_isa_ops {
 	const char *name;
 	uint16_t elf_machine;
+	bool is_microcontroller; /* it has 32 bits and no patcher, and needs only the sizes below */
 	uint8_t insn_size;
 	uint8_t saver_size; /* insn_size or 0 */
 	uint8_t trap_size;

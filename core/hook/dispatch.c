@@ -23,6 +23,8 @@ static struct cw_hook *load_subscriber(const struct cw_regs *regs)
 
 	/* [depth-before-pointer] Pairs with the IPIs of cw_grace_hooks(), which make it a fence. */
 	cw_compiler_fence();
+	if (CW_GATED)
+		return cw_gate_subscriber(cw_site_of(cw_regs_function(regs)));
 	/* [subscriber-found] Pairs with the release in store_pointer(). */
 	return cw_load_acquire(pointer);
 }

@@ -114,6 +114,15 @@ static CW_FOLDS int move_one(enum cw_pass pass, const struct cw_range *range, st
 	return error;
 }
 
+static CW_FOLDS int move_gate(enum cw_pass pass, struct cw_site *site, const struct move *move)
+{
+	if (pass == CW_PASS_CHECK)
+		return cw_gate_admit(move->to);
+	cw_gate_switch(site, move->to, move->state);
+	count_moved(move->from, move->to, 1);
+	return 0;
+}
+
 /* Out of line, a loop has all the registers to itself. */
 #define OWN_LOOP __attribute__((noinline))
 
@@ -196,8 +205,9 @@ static CW_FOLDS int move_range(const struct cw_range *range, enum cw_pass pass,
 
 		if (!find_move(pass, site, change, &move))
 			return CW_ENOMEM;
-		if (!CW_SMP) {
-			int error = move_one(pass, range, site, &move);
+		if (!CW_BATCHED) {
+			int error = CW_GATED ? move_gate(pass, site, &move)
+					     : move_one(pass, range, site, &move);
 
 			if (error)
 				return error;
@@ -221,12 +231,13 @@ int cw_move_sites(enum cw_pass pass, const struct cw_change *change, struct cw_s
 {
 	struct cw_run pointers;
 
-	cw_run_begin(&pointers, CW_POINTER_SIZE);
+	if (!CW_GATED)
+		cw_run_begin(&pointers, CW_POINTER_SIZE);
 	cw_for_each_range(range) {
 		int error = move_range(range, pass, change, survey, &pointers);
 
 		if (error)
 			return error;
 	}
-	return cw_run_end(&pointers);
+	return CW_GATED ? 0 : cw_run_end(&pointers);
 }

@@ -5,10 +5,12 @@
 #include <callwake/hook.h>
 
 #include "hook/dispatch.h"
-#include "site/site.h"
+#include "site/gate.h"
 
 static CW_FOLDS struct cw_hook *cw_site_subscriber(const struct cw_site *site)
 {
+	if (CW_GATED)
+		return cw_gate_subscriber(site);
 	return (struct cw_hook *)(uintptr_t)cw_text_read(cw_site_pointer(site), CW_POINTER_SIZE);
 }
 

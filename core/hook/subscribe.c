@@ -31,7 +31,7 @@ int cw_hook_await_leavers(void)
 
 static int check(const struct cw_change *change, struct cw_survey *survey)
 {
-	if (CW_SMP)
+	if (CW_BATCHED)
 		*survey = (struct cw_survey){ 0 };
 	return cw_move_sites(CW_PASS_CHECK, change, survey);
 }
@@ -51,7 +51,7 @@ static int check_with_room(const struct cw_change *change, struct cw_survey *sur
 	return error;
 }
 
-/* For one CPU. */
+/* For one CPU, or for gates. */
 static int change_directly(struct cw_change *change)
 {
 	int error = check_with_room(change, NULL);
@@ -138,7 +138,7 @@ int cw_hook_change(struct cw_change *change)
 	/* Sites may still bear the mark from an earlier selection. */
 	if (cw_bounds_are_empty(change->selection.bounds))
 		change->selection.mark = 0;
-	return CW_SMP ? change_by_batches(change) : change_directly(change);
+	return CW_BATCHED ? change_by_batches(change) : change_directly(change);
 }
 
 static bool is_other_direct(const struct cw_hook *member, const void *hook)

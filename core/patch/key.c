@@ -179,12 +179,16 @@ static int change_directly(struct cw_key *key, uintptr_t value)
 
 int cw_key_change(struct cw_key *key, uintptr_t value)
 {
-	return CW_SMP ? change_by_batch(key, value) : change_directly(key, value);
+	if (!CW_GATED)
+		return CW_SMP ? change_by_batch(key, value) : change_directly(key, value);
+	cw_store(&key->value, value);
+	return 0;
 }
 
 int cw_key_set(struct cw_key *key, bool on)
 {
-	return cw_lock() ?: cw_unlock(cw_key_change(key, on));
+	/* Without a batch, nothing else tells the other CPUs. */
+	return cw_lock() ?: cw_unlock(cw_key_change(key, on) ?: CW_GATED ? cw_cpus_fence() : 0);
 }
 
 int cw_key_set_target(struct cw_key *key, uintptr_t target)

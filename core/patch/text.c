@@ -1,6 +1,4 @@
 /* text.c: writes the text through its writable mapping, and reads it back. */
-#include <cache.h>
-
 #include "patch/text.h"
 
 struct cw_range cw_ranges[CW_MAX_RANGES];
@@ -14,6 +12,11 @@ const struct cw_range *cw_range_at(uintptr_t at, size_t size)
 	}
 	return NULL;
 }
+
+/* A microcontroller has no way to write its text, and links nothing that would. */
+#if !CW_MICROCONTROLLER
+
+#include <cache.h>
 
 static CW_FOLDS const struct cw_range *range_of(uintptr_t at)
 {
@@ -167,3 +170,5 @@ int cw_run_finish(struct cw_run *run)
 	cw_run_flush(run);
 	return run->refused ? cw_text_unwritable(run->refused) : 0;
 }
+
+#endif

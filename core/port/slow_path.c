@@ -10,6 +10,7 @@
 #include "port/unwind.h"
 #include "record/calibrate.h"
 #include "record/handover.h"
+#include "record/lock_free.h"
 #include "record/recorder.h"
 #include "record/recording.h"
 #include "record/rig.h"
@@ -21,7 +22,7 @@ uintptr_t cw_return_slow(uintptr_t sp, uintptr_t *result, uintptr_t fp, struct c
 
 struct timing {
 	struct cw_slow_path path;
-	const struct cw_slot *next_slot;
+	const cw_ring_slot *next_slot;
 	bool is_sample;
 };
 
@@ -74,7 +75,7 @@ static void end(struct timing *timing)
 	if (has_record) {
 		cw_overhead_catch_up(cpu->thread);
 		if (cw_ring_add_value(cpu, CW_VALUE_MEASURED, path->cost) && !cw_is_streaming())
-			word = &cpu->ring->next[-1].time;
+			word = (uint64_t *)&cpu->ring->next[-1].time;
 	} else if (cw_peek(&cw_graph_hook.sites) && !timing->is_sample) {
 		/* The plain trampolines would not add what is owed. */
 		cw_store(&cpu->ring->limit, NULL);
@@ -103,6 +104,10 @@ const void *cw_enter_slow(struct cw_regs *regs)
 	const void *direct = NULL;
 	struct timing timing;
 
+	if (!cw_can_mask()) {
+		cw_ring_miss(cw_this_cpu()->ring);
+		return NULL;
+	}
 	if (!is_timed())
 		return cw_hook_dispatch(regs);
 	begin(&timing, regs->pc, &cw_slow_costs.entry);

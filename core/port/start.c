@@ -19,16 +19,20 @@
 #include "record/filter.h"
 #include "record/hold.h"
 #include "record/ring.h"
+#include "site/gate.h"
 #include "site/options.h"
-#include "site/site.h"
+
+#define MOST_CLOCK_BITS (CW_MICROCONTROLLER ? 32 : 64)
 
 /* <callwake/trampolines.inc> has the real one. Trampolines made without it tell nothing. */
 unsigned cw_trampoline_traits(void);
 
+#if !CW_MICROCONTROLLER
 __attribute__((weak)) unsigned cw_trampoline_traits(void)
 {
 	return 0;
 }
+#endif
 
 /* A linker takes the library's trampolines rather than look for the port's in an archive. */
 static int refuse_trampolines(unsigned traits, const char *fault, const char *macro)
@@ -63,13 +67,19 @@ static int check_port(const struct cw_port *port)
 
 	if (!port->write || !port->clock_hz)
 		return cw_fail(CW_EINVAL, "port.write and port.clock_hz are required");
-	if (port->clock_bits > 64)
-		return cw_fail(CW_EINVAL, "port.clock_bits is at most 64");
+	if (port->clock_bits > MOST_CLOCK_BITS)
+		return cw_fail(CW_EINVAL, "port.clock_bits is at most %u", MOST_CLOCK_BITS);
+#if CW_MICROCONTROLLER
+	if (cw_trampoline_traits() & CW_TRAIT_READS_COUNTER && !port->counter)
+		return cw_fail(CW_EINVAL, "port.counter is required");
+#endif
 	if (CW_SMP && port->cpus > 1 && !port->send_ipi)
 		return cw_fail(CW_EINVAL, "several CPUs need port.send_ipi");
 	if (!serves_many && (port->cpus > 1 || port->reports_nmis))
 		return cw_fail(CW_EINVAL, "a library built without %s serves one CPU, and no NMIs",
 			       CW_SMP ? "atomics" : "CW_SMP");
+	if (CW_MICROCONTROLLER)
+		return 0;
 	return check_trampolines(port) ?: cw_patch_options_check(port, &port->patch);
 }
 
@@ -82,9 +92,15 @@ static int prepare_text(void)
 
 	if (CW_MESSAGES && !cw_site_counts.is_prepared)
 		cw_system.port->write(unprepared, sizeof(unprepared) - 1);
+	if (CW_BARE_GATES)
+		return 0;
 	image->start = (uintptr_t)cw_image.text_start;
 	image->size = (size_t)(cw_image.text_end - cw_image.text_start);
 	image->alias = cw_system.port->text_alias;
+	if (CW_GATED) {
+		cw_gates_init(image, &cw_hook_nobody);
+		return 0;
+	}
 	error = cw_sites_add_prepared(image, &cw_hook_nobody);
 
 	/* An image that was armed at build boots without a single write to its text. */
@@ -151,19 +167,23 @@ int cw_start(const struct cw_port *port)
 {
 	int error;
 
-	cw_assert_masked();
-	if (cw_system.port || cw_ranges[0].size)
+	/* Gates are closed until a command opens them, so no interrupt can get in the way. */
+	if (!CW_MICROCONTROLLER)
+		cw_assert_masked();
+	if (cw_system.port || (!CW_BARE_GATES && cw_ranges[0].size))
 		return cw_fail(CW_EINVAL, "cw_start() has run already");
 	error = check_port(port) ?: cw_buffers_init(port);
 	if (error)
 		return error;
 
 	cw_system.port = port;
-	cw_system.options = port->patch;
+	if (!CW_BARE_GATES)
+		cw_system.options = port->patch;
 	if (CW_NAMES)
 		cw_threads_remember_all();
 	error = bring_online(cw_this_cpu(), port->boot_cpu) ?: prepare_text();
-	cw_isa_resync();
+	if (!CW_GATED)
+		cw_isa_resync();
 	return error ? give_up(error) : 0;
 }
 

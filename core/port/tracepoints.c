@@ -5,11 +5,13 @@
 #include "base/assert.h"
 #include "base/atomic.h"
 #include "base/cpus.h"
+#include "base/inline.h"
 #include "base/overhead.h"
 #include "base/system.h"
 #include "hook/return.h"
 #include "record/filter.h"
 #include "record/handover.h"
+#include "record/lock_free.h"
 #include "record/profile.h"
 #include "record/recording.h"
 #include "record/ring.h"
@@ -140,7 +142,7 @@ static void time_switch(struct cw_cpu *cpu, struct cw_thread *next)
 	cw_profile_charge(next, (struct cw_absence){ .switched_out = (uint64_t)ticks });
 }
 
-void cw_thread_switch(struct cw_thread *next)
+static CW_FOLDS void switch_threads(struct cw_thread *next)
 {
 	struct cw_cpu *cpu = cw_this_cpu();
 	struct cw_thread *previous = cpu->thread;
@@ -165,4 +167,16 @@ void cw_thread_switch(struct cw_thread *next)
 	}
 	if (next->silent || previous->silent || cw_is_streaming())
 		cw_ring_set_limit(cpu, cpu->ring);
+}
+
+/* A microcontroller's scheduler commonly leaves the more urgent interrupts unmasked. */
+void cw_thread_switch(struct cw_thread *next)
+{
+	uintptr_t irq = CW_MICROCONTROLLER ? cw_irq_save() : 0;
+
+	if (CW_LOCK_FREE)
+		cw_isa_finish_record();
+	switch_threads(next);
+	if (CW_MICROCONTROLLER)
+		cw_irq_restore(irq);
 }

@@ -69,6 +69,8 @@ uintptr_t cw_trap_enter(struct cw_trap *trap, uintptr_t pc)
 
 	if (!enter_handler(cpu, trap))
 		return pc;
+	if (CW_MICROCONTROLLER)
+		return pc;
 	if (CW_SMP && cw_site_idle_state() == CW_SITE_PLAIN && cw_sites_split_at(pc)) {
 		trap->inside_site = true;
 		cw_grace_park_in_site(trap->thread);

@@ -21,7 +21,7 @@
  * Word by word, and only these. While a ring is held its CPU still reads `next`, `limit`, `thread`
  * and `is_open`, profiles through `tallies`, and may come online.
  */
-static void reset_ring(struct cw_ring *ring, struct cw_slot *start, size_t slots)
+static void reset_ring(struct cw_ring *ring, cw_ring_slot *start, size_t slots)
 {
 	ring->start = start;
 	ring->end = start + slots;
@@ -30,6 +30,11 @@ static void reset_ring(struct cw_ring *ring, struct cw_slot *start, size_t slots
 	ring->events_dropped = 0;
 	ring->notes = 0;
 	ring->unhooked = 0;
+#if CW_LOCK_FREE
+	ring->turns = 0;
+	/* No slot may seem to be of the first lap before it is filled. */
+	__builtin_memset(start, 0xff, slots * sizeof(*start));
+#endif
 	cw_store(&ring->thread, 0);
 	/* [ring-emptied] */
 	cw_store(&ring->next, start);
@@ -46,11 +51,11 @@ static size_t slots_of_lane(const struct cw_port *port, enum cw_lane lane, size_
 
 void cw_buffers_lay_out(const struct cw_port *port, char *memory, size_t bytes_per_cpu)
 {
-	struct cw_slot *start = (struct cw_slot *)memory;
+	cw_ring_slot *start = (cw_ring_slot *)memory;
 
 	cw_recording.bytes_per_cpu = bytes_per_cpu;
 	cw_for_each_ring(cw_system.header, ring) {
-		size_t slots = slots_of_lane(port, ring->lane, bytes_per_cpu / CW_SLOT_SIZE);
+		size_t slots = slots_of_lane(port, ring->lane, bytes_per_cpu / sizeof(*start));
 
 		reset_ring(ring, start, slots);
 		start += slots;
@@ -102,6 +107,11 @@ static void write_header(struct cw_header *header, const struct cw_port *port, s
 	is->name_count = (uint32_t)names_to_keep(size);
 	copy_build_id(is);
 	header->clock_bits = port->clock_bits;
+#if CW_MICROCONTROLLER
+	header->clock_bits = port->clock_bits ?: 32;
+	header->rings->counter = port->counter;
+	header->rings->time_flip = port->counts_down ? UINT32_MAX >> (32 - header->clock_bits) : 0;
+#endif
 	cw_header_take_rate(header, port);
 	for (size_t i = 0; i < rings; i++)
 		header->rings[i].lane = (uint8_t)(i % CW_LANES);
@@ -126,10 +136,10 @@ int cw_buffers_init(const struct cw_port *port)
 	struct cw_header *header;
 	char *slots;
 
-	if (!port->buffer || (uintptr_t)port->buffer % CW_SLOT_SIZE ||
+	if (!port->buffer || (uintptr_t)port->buffer % sizeof(cw_ring_slot) ||
 	    port->buffer_size < halves * needed)
-		return cw_fail(CW_EINVAL, "port.buffer needs %zu bytes, aligned to %u",
-			       halves * needed, CW_SLOT_SIZE);
+		return cw_fail(CW_EINVAL, "port.buffer needs %zu bytes, aligned to %zu",
+			       halves * needed, sizeof(cw_ring_slot));
 
 	header = (struct cw_header *)((char *)port->buffer + padding);
 	if (halves == 2)
@@ -152,6 +162,9 @@ int cw_buffers_join(struct cw_cpu *cpu, unsigned id)
 		return cw_fail(CW_EINVAL, "CPU %u is one more than port.cpus allows", id);
 	cpu->lanes = &cw_system.header->rings[place * CW_LANES];
 	cpu->ring = cpu->lanes;
+#if CW_LOCK_FREE
+	cpu->open_ring = cpu->ring;
+#endif
 	cw_for_each_lane(cpu, ring) {
 		ring->cpu = id;
 		/* [ring-claimed] A dump may be under way; pairs with the acquire in is_in_use(). */

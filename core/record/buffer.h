@@ -8,7 +8,7 @@
 #include "base/header.h"
 
 #define CW_MIN_BYTES_PER_CPU 1024
-#define CW_CACHE_LINE	     128 /* the longest that we know of */
+#define CW_CACHE_LINE	     (CW_MICROCONTROLLER ? 8 : 128) /* the longest that we know of */
 
 static inline unsigned cw_cpu_limit(const struct cw_port *port)
 {

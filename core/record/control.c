@@ -120,6 +120,9 @@ static char *find_memory(size_t bytes_per_cpu, unsigned cpus)
 		return NULL;
 	if (total <= header->is.size - (size_t)(own - (char *)header))
 		return own;
+	/* A writer that has reserved its slot may fill it at any later time. */
+	if (CW_LOCK_FREE)
+		return NULL;
 	return bytes_per_cpu == cw_recording.bytes_per_cpu ? slots_in_use() : cw_alloc(total);
 }
 

@@ -29,6 +29,8 @@ static void send_header(const struct cw_dump *dump)
 	bool is_previous = cw_dump_is_of_previous_boot(dump);
 	unsigned flags = is_previous ? CW_DUMP_OF_PREVIOUS_BOOT : cw_load(&dump->system->flags);
 
+	if (CW_MICROCONTROLLER)
+		flags |= CW_DUMP_LACKS_CALLERS;
 	cw_chunk_begin(dump->chunk, CW_CHUNK_HEADER);
 	cw_chunk_bytes(dump->chunk, is->build_id, (size_t)is->build_id_size);
 	CW_CHUNK_NUMBERS(dump->chunk, is->clock_hz, is->text_start, is->site_shift,
@@ -180,7 +182,11 @@ void cw_dump_summary(const struct cw_dump *dump)
 
 static bool is_damaged(const struct cw_dump *dump, const struct cw_ring *ring, uint64_t number)
 {
-	return cw_dump_is_of_previous_boot(dump) && !cw_record_is_valid(dump->header, ring, number);
+	if (cw_dump_is_of_previous_boot(dump) && !cw_record_is_valid(dump->header, ring, number))
+		return true;
+	/* The host sends what it has pulled from any target. */
+	return (CW_LOCK_FREE || __STDC_HOSTED__) &&
+	       cw_slot_is_note(cw_ring_at(ring, number), CW_NOTE_SPOILT);
 }
 
 static bool is_to_be_sent(const struct cw_dump *dump, const struct cw_ring *ring, uint64_t number)
@@ -203,20 +209,20 @@ static void step_over_damage(const struct cw_dump *dump, const struct cw_ring *r
 	}
 }
 
-/* Moves the ring's reader back to the next record that is to be sent, and returns that, or NULL. */
-static const struct cw_slot *next_to_send(const struct cw_dump *dump, struct cw_ring *ring)
+/* Moves the ring's reader back to the next record that is to be sent, if there is any. */
+static bool find_next_to_send(const struct cw_dump *dump, struct cw_ring *ring)
 {
 	struct cw_reader *reader = cw_dump_reader(dump, ring);
 
 	while (reader->number > cw_ring_oldest(ring)) {
 		if (is_to_be_sent(dump, ring, reader->number - 1))
-			return cw_ring_at(ring, reader->number - 1);
+			return true;
 		if (cw_dump_is_of_previous_boot(dump))
 			step_over_damage(dump, ring, reader);
 		else
 			cw_reader_step_back(ring, reader);
 	}
-	return NULL;
+	return false;
 }
 
 /* Fills one chunk, back from where the ring's reader stands, and leaves it open. */
@@ -250,7 +256,7 @@ static struct cw_ring *ring_with_newest_record(const struct cw_dump *dump)
 	cw_for_each_ring(dump->header, ring) {
 		uint64_t time;
 
-		if (!next_to_send(dump, ring))
+		if (!find_next_to_send(dump, ring))
 			continue;
 		time = CW_SMP ? cw_ring_time_at(ring, cw_dump_reader(dump, ring)->number - 1) : 0;
 		if (!found || cw_ticks_apart(newest, time, dump->header->clock_bits) >= 0) {

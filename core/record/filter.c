@@ -82,7 +82,7 @@ void cw_filter_set(unsigned recorder, const struct cw_filter *filter, struct cw_
 		hidden_costs = costs;
 		/* For good, since a call that begins now may return under any later recorder. */
 		cw_for_each_ring(cw_system.header, ring)
-			cw_store(&ring->has_words, true);
+			cw_store(&ring->has_words, !CW_MICROCONTROLLER);
 	}
 	cw_spin_unlock(&lock, irq);
 }

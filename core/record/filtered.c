@@ -10,6 +10,7 @@
 #include "base/system.h"
 #include "hook/return.h"
 #include "record/calibrate.h"
+#include "record/counter.h"
 #include "record/filter.h"
 #include "record/filtered.h"
 #include "record/reader.h"
@@ -137,7 +138,7 @@ static void filter_entry(struct cw_hook *hook, struct cw_regs *regs)
 
 static uint64_t newest_time(const struct cw_ring *ring)
 {
-	return cw_ring_time_at(ring, cw_ring_newest_end(ring) - 1);
+	return cw_clock_at(cw_ring_time_at(ring, cw_ring_newest_end(ring) - 1));
 }
 
 /* Records a held call's entry, and makes its frames those of a recorded call. */

@@ -19,7 +19,10 @@ static uint64_t freeze_at;
 
 static void clean(const void *start, size_t size)
 {
-	(cw_system.port->clean_cache ?: cw_isa_clean_data)(start, size);
+	if (cw_system.port->clean_cache)
+		cw_system.port->clean_cache(start, size);
+	else if (!CW_MICROCONTROLLER)
+		cw_isa_clean_data(start, size);
 }
 
 static bool clean_thread(struct cw_thread *thread, void *unused)
@@ -40,10 +43,10 @@ static void clean_trace(void)
 	struct cw_header *header = cw_system.header;
 
 	cw_for_each_ring(header, ring) {
-		const struct cw_slot *end = cw_load(&ring->laps) ? ring->end : cw_load(&ring->next);
+		const cw_ring_slot *end = cw_load(&ring->laps) ? ring->end : cw_load(&ring->next);
 		const struct cw_tallies *tallies = cw_ring_tallies(ring);
 
-		clean(ring->start, (size_t)(end - ring->start) * CW_SLOT_SIZE);
+		clean(ring->start, (size_t)(end - ring->start) * sizeof(*end));
 		if (tallies)
 			clean(tallies,
 			      sizeof(*tallies) + (size_t)tallies->size * sizeof(*tallies->entries));
@@ -58,6 +61,8 @@ static void clean_trace(void)
 
 void cw_write_back_frozen_trace(void)
 {
+	if (CW_MICROCONTROLLER && !cw_system.port->clean_cache)
+		return;
 	/* [freeze-enters] While the turnstile is closed, the trace is being emptied anyway. */
 	if (cw_turnstile_enter(&cw_lockless_readers)) {
 		clean_trace();

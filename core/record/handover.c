@@ -3,8 +3,10 @@
 #include "record/handover.h"
 #include "record/reader.h"
 
-#define SLOTS_PER_HAND_OVER 256
-#define SPARE_SLOTS	    6 /* for the scratch slot, a record's last words, and a gap's notes */
+#define SLOTS_PER_HAND_OVER (CW_MICROCONTROLLER ? 64 : 256)
+
+/* For the scratch slot, a record's last words, and a gap's notes. Short ones may have tails. */
+#define SPARE_SLOTS (CW_MICROCONTROLLER ? 10 : 6)
 
 static uint64_t room_in(const struct cw_ring *ring)
 {
@@ -21,7 +23,7 @@ bool cw_stream_has_room(const struct cw_ring *ring)
 	return room_in(ring) > (ring->is_open ? 0 : cw_ring_capacity(ring) / 4);
 }
 
-struct cw_slot *cw_stream_hand_over(struct cw_ring *ring)
+cw_ring_slot *cw_stream_hand_over(struct cw_ring *ring)
 {
 	uint64_t room = room_in(ring);
 

@@ -24,7 +24,7 @@ static inline int cw_refuse_in_stream(void)
 
 /* For this CPU's ring, with interrupts masked. The second returns the ring's next limit. */
 bool cw_stream_has_room(const struct cw_ring *ring);
-struct cw_slot *cw_stream_hand_over(struct cw_ring *ring);
+cw_ring_slot *cw_stream_hand_over(struct cw_ring *ring);
 
 bool cw_stream_has_sent(const struct cw_ring *ring, uint64_t number);
 

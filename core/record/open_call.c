@@ -73,7 +73,7 @@ bool cw_tally_open_call(const struct cw_system *system, const struct cw_thread *
 		now = cw_load(&system->profile_cut_at);
 	*open = (struct cw_tally){ .untimed = 1 };
 	if (now && frame - thread->bottom >= (ptrdiff_t)CW_PROFILED_FRAMES)
-		add_times(thread, frame, now, system->header->clock_bits, open);
+		add_times(thread, frame, now, cw_clock_bits(system->header), open);
 	return true;
 }
 

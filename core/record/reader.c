@@ -1,12 +1,14 @@
 /* reader.c: walks all rings as one, in order of time, in either direction. */
 #include "base/atomic.h"
 #include "base/header.h"
+#include "base/image.h"
+#include "format/short.h"
 #include "record/reader.h"
 
 uint64_t cw_ring_newest_end(const struct cw_ring *ring)
 {
 	/* [record-found] Pairs with the release in append(). A trampoline's store has none. */
-	const struct cw_slot *next = cw_load_acquire(&ring->next);
+	const cw_ring_slot *next = cw_load_acquire(&ring->next);
 
 	return cw_load(&ring->laps) * cw_ring_capacity(ring) + (uint64_t)(next - ring->start);
 }
@@ -19,6 +21,39 @@ uint64_t cw_ring_oldest(const struct cw_ring *ring)
 
 	/* Only the host trims a ring, and it compiles this file in full. */
 	return CW_RETENTION && ring->trimmed > oldest ? ring->trimmed : oldest;
+}
+
+#if CW_MICROCONTROLLER
+
+/* It counts back from the newest, since dividing a number of 64 bits takes a kilobyte of libgcc. */
+const struct cw_slot *cw_ring_unpack(const struct cw_ring *ring, uint64_t number,
+				     struct cw_slot *copy)
+{
+	const struct cw_short_base base = { (uintptr_t)cw_image.text_start << CW_SITE_SHIFT,
+					    ring->time_flip };
+	uintptr_t irq = cw_irq_save();
+	ptrdiff_t capacity = ring->end - ring->start;
+	uint32_t lap = ring->turns;
+	ptrdiff_t index = (ptrdiff_t)((uint32_t)number - lap * (uint32_t)capacity);
+	const struct cw_short_slot *head;
+
+	if (index < 0) {
+		index += capacity;
+		lap--;
+	}
+	head = ring->start + index;
+	*copy = cw_short_unpack(head, head + 1 == ring->end ? ring->start : head + 1, base);
+	if (CW_LOCK_FREE && !cw_short_is_of_lap(head, lap))
+		copy->what = CW_SHORT_SPOILT;
+	cw_irq_restore(irq);
+	return copy;
+}
+
+#else
+
+const struct cw_slot *cw_ring_at(const struct cw_ring *ring, uint64_t number)
+{
+	return &ring->start[number % cw_ring_capacity(ring)];
 }
 
 const struct cw_slot *cw_reader_older(const struct cw_ring *ring)
@@ -64,10 +99,7 @@ bool cw_readers_find_newer(struct cw_header *header, struct cw_place *place)
 	return find_nearest(header, place, false);
 }
 
-const struct cw_slot *cw_ring_at(const struct cw_ring *ring, uint64_t number)
-{
-	return &ring->start[number % cw_ring_capacity(ring)];
-}
+#endif
 
 uint64_t cw_ring_time_at(const struct cw_ring *ring, uint64_t number)
 {

@@ -27,7 +27,14 @@ static inline bool cw_slot_names_thread(const struct cw_slot *slot)
 uint64_t cw_ring_oldest(const struct cw_ring *ring);
 uint64_t cw_ring_newest_end(const struct cw_ring *ring);
 
+/* A short record is unpacked into a copy, which lasts to the end of the caller's block. */
+#if CW_MICROCONTROLLER
+const struct cw_slot *cw_ring_unpack(const struct cw_ring *ring, uint64_t number,
+				     struct cw_slot *copy);
+#define cw_ring_at(ring, number) cw_ring_unpack(ring, number, &(struct cw_slot){ 0 })
+#else
 const struct cw_slot *cw_ring_at(const struct cw_ring *ring, uint64_t number);
+#endif
 
 /* A word has the time of the record that it adds to, or if that is gone, of the next. */
 uint64_t cw_ring_time_at(const struct cw_ring *ring, uint64_t number);
@@ -48,7 +55,7 @@ void cw_reader_step_back(const struct cw_ring *ring, struct cw_reader *reader);
 
 void cw_readers_to_end(struct cw_header *header);
 
-/* The rest move or look at each ring's `reader`. */
+/* The rest move or look at each ring's `reader`, for `show`. */
 struct cw_place {
 	struct cw_ring *ring;
 	const struct cw_slot *slot;

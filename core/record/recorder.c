@@ -208,6 +208,11 @@ int cw_recorders_off(void)
 {
 	int error = cw_buffers_hold();
 
+	if (CW_BARE_GATES && !error) {
+		cw_close_gates();
+		cw_recording.sources = 0;
+		return finish(0);
+	}
 	if (CW_CONSOLE && !error)
 		error = unhook_profile();
 	for (unsigned recorder = 1; recorder <= CW_RECORDER_GRAPH && !error; recorder *= 2)

@@ -11,7 +11,7 @@
 
 static inline uint32_t cw_site_word(uintptr_t resume, unsigned kind)
 {
-	return (uint32_t)(resume << CW_SITE_SHIFT) | kind;
+	return (uint32_t)((resume - CW_CODE_BIT) << CW_SITE_SHIFT) | kind;
 }
 
 /* These three run with interrupts masked. */

@@ -24,7 +24,7 @@ struct cw_rig {
 	struct cw_thread thread;
 	struct cw_options options;
 	struct cw_frame frames[CW_RIG_FRAMES];
-	struct cw_slot slots[2 * (CW_MAX_WORDS + 1)];
+	cw_ring_slot slots[2 * (CW_MAX_WORDS + 1)];
 	uint64_t unreported; /* at each call */
 	size_t exit_slot;
 	unsigned noise_shift;

@@ -3,8 +3,11 @@
 #include "base/atomic.h"
 #include "base/header.h"
 #include "base/system.h"
+#include "format/short.h"
+#include "record/counter.h"
 #include "record/freeze.h"
 #include "record/handover.h"
+#include "record/lock_free.h"
 #include "record/recording.h"
 #include "record/ring.h"
 #include "record/stops.h"
@@ -21,7 +24,7 @@ static bool is_recording(void)
 }
 
 /* So that a trampoline needs only one check for a record and all its words. */
-static struct cw_slot *leave_room_for_words(const struct cw_ring *ring, struct cw_slot *limit)
+static cw_ring_slot *leave_room_for_words(const struct cw_ring *ring, cw_ring_slot *limit)
 {
 	if (!CW_CONSOLE || !cw_load(&ring->has_words))
 		return limit;
@@ -30,7 +33,7 @@ static struct cw_slot *leave_room_for_words(const struct cw_ring *ring, struct c
 
 void cw_ring_set_limit(const struct cw_cpu *cpu, struct cw_ring *ring)
 {
-	struct cw_slot *limit = NULL;
+	cw_ring_slot *limit = NULL;
 
 	cw_assert_masked();
 	/* Nothing else of a closed ring may be read: it may be held, and a command changing it. */
@@ -59,6 +62,53 @@ static bool may_wrap(const struct cw_ring *ring)
 
 	return has_slots && (cw_recording.keep == CW_KEEP_NEWEST || cw_is_streaming());
 }
+
+#if CW_MICROCONTROLLER
+
+static void append_slot(struct cw_ring *ring, struct cw_short_slot slot)
+{
+	if (ring->next == ring->end) {
+		ring->laps++;
+		ring->turns++;
+		ring->next = ring->start;
+		if (CW_STREAM)
+			ring->limit = NULL;
+	}
+	slot.what |= ring->turns << CW_SHORT_LAP_SHIFT;
+	*ring->next++ = slot;
+}
+
+/* With one CPU and interrupts masked, nobody can see the ring half changed. */
+static bool append(struct cw_ring *ring, struct cw_slot record, bool has_room)
+{
+	bool is_event = cw_slot_is_event(&record);
+	struct cw_short_slot slots[2];
+	unsigned count;
+
+	/* Only now, since reading the clock for this record may have found another wrap. */
+	if (cw_slot_is_note(&record, CW_NOTE_WRAPS))
+		record.what |= cw_counter_wraps() << 8;
+	count = cw_short_pack(&record, ring->time_flip, slots);
+	ring->changes += 2;
+	ring->notes += count - is_event;
+	ring->unhooked += cw_slot_is_note(&record, CW_NOTE_UNHOOKED);
+	if (!has_room || ((size_t)(ring->end - ring->next) < count && !may_wrap(ring))) {
+		/* Fills the last slot, or a later record could get in behind the missing one. */
+		if (has_room && ring->next != ring->end) {
+			ring->notes++;
+			append_slot(ring, slots[1]);
+		}
+		ring->dropped += count;
+		if (CW_STREAM)
+			ring->events_dropped += is_event;
+		return false;
+	}
+	for (unsigned i = 0; i < count; i++)
+		append_slot(ring, slots[i]);
+	return true;
+}
+
+#else
 
 /* The adds are atomic because nested NMIs share a ring, one that has no slots. */
 static bool append(struct cw_ring *ring, struct cw_slot record, bool has_room)
@@ -97,6 +147,8 @@ static bool append(struct cw_ring *ring, struct cw_slot record, bool has_room)
 	return has_room;
 }
 
+#endif
+
 static bool append_note(struct cw_ring *ring, enum cw_note type, uint32_t value, uint32_t detail)
 {
 	return append(ring, (struct cw_slot){ cw_clock(), cw_note_word(type, value), detail },
@@ -131,6 +183,9 @@ void cw_ring_open(const struct cw_cpu *cpu, struct cw_ring *ring)
 	cw_assert_masked();
 	if (cw_exchange_masked(&ring->is_open, true))
 		return;
+	/* The gap may have been longer than a period of the counter. */
+	if (CW_MICROCONTROLLER)
+		append_note(ring, CW_NOTE_WRAPS, 0, 0);
 	note_thread(ring, CW_NOTE_START, cpu->thread);
 	if (CW_CONSOLE)
 		cpu->thread->reported = cpu->thread->overhead;
@@ -175,7 +230,7 @@ static bool follow_stops(const struct cw_cpu *cpu, struct cw_ring *ring)
 /* A record that finds its ring closed while recording is on is dropped, and counted. */
 static bool put_at_limit(struct cw_cpu *cpu, struct cw_slot record, bool is_timed)
 {
-	bool may_be_silenced = cpu->thread->silent && !cpu->thread->trap_depth;
+	bool may_be_silenced = cpu->thread->silent && !cw_is_in_interrupt(cpu->thread);
 	struct cw_ring *ring = cpu->ring;
 	bool kept;
 
@@ -210,6 +265,11 @@ bool cw_ring_put(struct cw_cpu *cpu, uint32_t what, uint32_t detail)
 	struct cw_thread *thread = cpu->thread;
 	bool kept;
 
+	if (!cw_can_mask()) {
+		if (cw_slot_is_event(&(struct cw_slot){ .what = what }))
+			cw_ring_miss(cpu->ring);
+		return false;
+	}
 	cw_assert_masked();
 	if (is_below_limit(cpu->ring))
 		kept = append(cpu->ring, (struct cw_slot){ cw_clock(), what, detail }, true);
@@ -235,6 +295,8 @@ void cw_ring_note_switch(struct cw_cpu *cpu, const struct cw_thread *next)
 {
 	struct cw_ring *ring = cpu->ring;
 
+	if (!cw_can_mask())
+		return;
 	cw_assert_masked();
 	if (!follow_stops(cpu, ring) || !ring->is_open || ring->thread == next->id ||
 	    !note_thread(ring, CW_NOTE_SWITCH, next))

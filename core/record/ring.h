@@ -29,11 +29,16 @@ void cw_ring_open(const struct cw_cpu *cpu, struct cw_ring *ring);
 void cw_ring_close(const struct cw_cpu *cpu, struct cw_ring *ring);
 void cw_ring_set_limit(const struct cw_cpu *cpu, struct cw_ring *ring);
 
-/* Whether the running code is known to be a silent thread's own. Some ports cannot tell. */
+/* Whether a thread's own calls can be told from those of interrupts and of other threads. */
+static inline bool cw_knows_contexts(void)
+{
+	return (CW_KNOWS_HANDLERS || cw_system.port->reports_traps) &&
+	       !cw_system.port->hides_threads;
+}
+
 static inline bool cw_is_silenced(const struct cw_thread *thread)
 {
-	return thread->silent && !thread->trap_depth && cw_system.port->reports_traps &&
-	       !cw_system.port->hides_threads;
+	return thread->silent && !cw_is_in_interrupt(thread) && cw_knows_contexts();
 }
 
 /* These add to the record before, in the same stretch of masked interrupts. */

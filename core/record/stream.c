@@ -10,6 +10,7 @@
 #include "record/dump.h"
 #include "record/reader.h"
 #include "record/recording.h"
+#include "record/ring.h"
 #include "record/send.h"
 #include "record/handover.h"
 
@@ -59,7 +60,11 @@ static uint64_t drain_ring(const struct cw_dump *dump, struct cw_ring *ring)
 		/* [stream-yields] A crash sends the rest. */
 		if (cw_console_is_taken())
 			return 0;
-		send_line(dump, ring);
+		if (CW_LOCK_FREE &&
+		    cw_slot_is_note(cw_ring_at(ring, ring->reader.number - 1), CW_NOTE_SPOILT))
+			cw_reader_step_back(ring, &ring->reader);
+		else
+			send_line(dump, ring);
 	}
 	ring->reader.thread = thread;
 	/* [room-made] Done with the slots; pairs with the acquire in room_in(). */
@@ -120,8 +125,11 @@ static void begin(void)
 	cw_for_each_ring(dump.header, ring) {
 		/* Those that were overwritten before now will not be sent either. */
 		ring->events_dropped = cw_ring_events_made(ring);
-		for (; cw_reader_older(ring); cw_reader_step_back(ring, &ring->reader))
-			ring->events_dropped -= cw_slot_is_event(cw_reader_older(ring));
+		while (ring->reader.number > cw_ring_oldest(ring)) {
+			cw_reader_step_back(ring, &ring->reader);
+			ring->events_dropped -=
+				cw_slot_is_event(cw_ring_at(ring, ring->reader.number));
+		}
 		ring->drained = ring->reader.number;
 		ring->handed_over = ring->reader.end;
 		ring->sent_to = 0;
@@ -140,7 +148,7 @@ static int start(void)
 
 	if (cw_is_streaming())
 		return 0;
-	if (!cw_system.port->reports_traps || cw_system.port->hides_threads)
+	if (!cw_knows_contexts())
 		cw_print_line("warning: this port hides its interrupts or threads; all that is "
 			      "called during cw_stream_drain() counts as lost");
 	error = cw_buffers_hold();

@@ -11,8 +11,9 @@
 #include "record/stops.h"
 #include "record/tallies.h"
 
-#define SPARE_TALLIES	 64 /* for functions of modules that come later */
+#define SPARE_TALLIES	 (CW_GATED ? 0 : 64) /* for functions of modules that come later */
 #define NMI_LANE_DIVISOR 16
+#define FEWEST_FOR_NMIS	 64
 #define MULTIPLIER	 0x9e3779b1u
 
 /* Under the command lock. */
@@ -53,7 +54,7 @@ static size_t room_for(const struct cw_ring *ring, size_t functions)
 	if (!CW_SMP || ring->lane == CW_LANE_MAIN)
 		return functions + SPARE_TALLIES;
 	if (ring->lane == CW_LANE_NMI && cw_system.port->reports_nmis)
-		return functions / NMI_LANE_DIVISOR + SPARE_TALLIES;
+		return functions / NMI_LANE_DIVISOR + FEWEST_FOR_NMIS;
 	return 0;
 }
 

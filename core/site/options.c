@@ -18,6 +18,8 @@ int cw_patch_options_check(const struct cw_port *port, const struct cw_patch_opt
 {
 	if (options->timeout_ms > MAX_TIMEOUT_MS)
 		return cw_fail(CW_EINVAL, "the time-out is at most %u ms", MAX_TIMEOUT_MS);
+	if (CW_GATED && (options->protocol || options->arming))
+		return cw_fail(CW_EUNSUPPORTED, "gated text is never patched");
 	if (!CW_SMP)
 		return options->protocol || options->arming ? cw_left_out(CW_SMP) : 0;
 	if ((unsigned)options->protocol >= CW_PROTOCOLS ||
@@ -69,7 +71,7 @@ int cw_patch_options_set(const struct cw_patch_options *options)
 	int error = cw_patch_options_check(cw_system.port, options);
 
 	cw_assert_locked();
-	if (CW_SMP && !error && options->arming != cw_system.options.arming)
+	if (CW_BATCHED && !error && options->arming != cw_system.options.arming)
 		error = cw_patch_finish() ?: change_arming(options->arming);
 	if (error)
 		return error;

@@ -26,6 +26,9 @@ enum cw_site_state {
 extern const uintptr_t cw_trampolines[CW_TRAMPOLINES];
 extern size_t cw_unusable_sites;
 
+/* Whether sites are switched by the patcher's batches, and not one by one. */
+#define CW_BATCHED (CW_SMP && !CW_GATED)
+
 /* A range without sites may have no table either. */
 #define cw_for_each_site(site)                                   \
 	cw_for_each_range(site##_range)                          \
@@ -36,7 +39,7 @@ extern size_t cw_unusable_sites;
  * Bounds save a small change from looking at every site. A library for one CPU is small rather than
  * quick: its loops ignore bounds, which hold either all sites or none.
  */
-#define CW_BOUNDED CW_SMP
+#define CW_BOUNDED CW_BATCHED
 
 #define CW_NO_SITES  ((struct cw_bounds){ UINT32_MAX, 0 })
 #define CW_ALL_SITES ((struct cw_bounds){ 0, UINT32_MAX - 1 })
@@ -105,7 +108,7 @@ static CW_FOLDS uintptr_t cw_site_call(const struct cw_site *site)
 
 static CW_FOLDS uintptr_t cw_site_resume(const struct cw_site *site)
 {
-	return cw_site_call(site) + cw_isa.insn_size;
+	return cw_site_call(site) + cw_isa.insn_size + CW_CODE_BIT;
 }
 
 /* range.c. Sites are numbered by ascending address. These work in any context. */
@@ -118,7 +121,7 @@ bool cw_sites_split_at(uintptr_t pc); /* between a site's two instructions */
 /* The state of a site that nobody watches. */
 static CW_FOLDS enum cw_site_state cw_site_idle_state(void)
 {
-	if (CW_SMP && cw_isa.saver_size != 0 &&
+	if (CW_BATCHED && cw_isa.saver_size != 0 &&
 	    cw_load(&cw_system.options.arming) == CW_ARM_ON_DEMAND)
 		return CW_SITE_PLAIN;
 	return CW_SITE_ARMED;

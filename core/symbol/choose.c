@@ -118,6 +118,11 @@ static int apply_numbers(struct cw_span word, struct cw_span numbers, bool remov
 
 static int fail_to_match(struct cw_span word, const struct matches *matches)
 {
+	if (CW_GATED && (matches->functions || !cw_site_counts.usable))
+		return cw_fail(CW_ENOMATCH,
+			       "'%.*s' matches no function that is gated; run `callwake prepare "
+			       "IMAGE --trace '%.*s'`, and load the image again",
+			       CW_SPAN(word), CW_SPAN(word));
 	if (matches->functions)
 		return cw_fail(CW_ENOMATCH, "'%.*s' matches only functions that have no site",
 			       CW_SPAN(word));

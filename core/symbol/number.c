@@ -1,6 +1,6 @@
 /* number.c: the smallest way to choose sites. `callwake sites` turns names into numbers for it. */
 #include "base/error.h"
-#include "patch/text.h"
+#include "base/image.h"
 #include "symbol/number.h"
 
 static bool ends_word(char c)
@@ -14,15 +14,15 @@ static bool is_digit(char c)
 }
 
 /* Applies one word, and returns what follows it, or NULL if it names no sites. */
-static const char *apply(const char *next, struct cw_selection *selection)
+static const char *apply(const char *next, size_t site, int *verdict)
 {
-	const struct cw_range *image = &cw_ranges[0];
+	const size_t count = cw_site_counts.usable;
 	bool selects = *next != '!';
 	size_t first = 0; /* of a range whose end comes next */
 
 	next += !selects;
-	if (*next == '*' && image->site_count) {
-		cw_selection_set(selection, image->sites, image->site_count, selects);
+	if (*next == '*' && count) {
+		*verdict = selects;
 		return next + 1;
 	}
 	if (*next != '#')
@@ -30,35 +30,36 @@ static const char *apply(const char *next, struct cw_selection *selection)
 	do {
 		size_t number = 0;
 
-		for (next++; is_digit(*next) && number <= image->site_count; next++)
+		for (next++; is_digit(*next) && number <= count; next++)
 			number = number * 10 + (size_t)(*next - '0');
-		if (!number || number < first || number > image->site_count)
+		if (!number || number < first || number > count)
 			return NULL;
 		if (!first && *next == '-') {
 			first = number;
 			continue;
 		}
-		first = first ?: number;
-		cw_selection_set(selection, &image->sites[first - 1], number - first + 1, selects);
+		if (site >= (first ?: number) && site <= number)
+			*verdict = selects;
 		first = 0;
 	} while (first || (*next == ',' && is_digit(next[1])));
 	return next;
 }
 
-int cw_choose_by_number(const char *next, struct cw_selection *selection)
+int cw_numbers_choose(const char *next, size_t site)
 {
-	int error = CW_EINVAL;
+	bool has_words = false;
+	int verdict = 0;
 
 	while (next && *next) {
 		if (ends_word(*next)) {
 			next++;
 			continue;
 		}
-		next = apply(next, selection);
+		next = apply(next, site, &verdict);
 		if (!next || !ends_word(*next))
 			return cw_fail(CW_ENOMATCH,
 				       "without names, patterns are '*' or site numbers");
-		error = 0;
+		has_words = true;
 	}
-	return error ? cw_fail(error, "a pattern is needed, such as '*'") : 0;
+	return has_words ? verdict : cw_fail(CW_EINVAL, "a pattern is needed, such as '*'");
 }

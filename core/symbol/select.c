@@ -3,6 +3,7 @@
 #include "base/lock.h"
 #include "format/span.h"
 #include "hook/subscribe.h"
+#include "record/hold.h"
 #include "record/recorder.h"
 #include "record/recording.h"
 #include "site/site.h"
@@ -35,29 +36,64 @@ static int select_matching(struct cw_hook *hook, struct cw_span patterns)
 	return cw_choose(patterns, &change.selection) ?: cw_select_chosen(&change, patterns);
 }
 
-static int trace(struct cw_hook *hook, const char *patterns)
+static int select_by_number(struct cw_hook *hook, const char *patterns)
 {
 	struct cw_recorder_change change = { hook,
-					     .selection = CW_EMPTY_SELECTION(CW_SITE_SELECTED) };
+					     .selection = { CW_ALL_SITES, CW_SITE_SELECTED } };
+	size_t number = 0;
 
-	if (CW_NAMES)
-		return select_matching(hook, cw_span_of(patterns));
-	return cw_choose_by_number(patterns, &change.selection) ?: cw_recorder_select(&change);
+	cw_for_each_site(site)
+		cw_site_set_mark(site, CW_SITE_SELECTED, cw_numbers_choose(patterns, ++number));
+	return cw_recorder_select(&change);
 }
 
-static int lock_and_trace(const char *patterns, struct cw_hook *hook)
+/* The rings are held first, so that all functions start and stop at one instant. */
+static int select_bare_gates(enum cw_recorder recorder, const char *patterns)
 {
-	return cw_lock() ?: cw_unlock(trace(hook, patterns));
+	unsigned sources = (cw_recording.sources & ~CW_RECORDER_BOTH) | recorder;
+	int error = recorder == CW_RECORDER_GRAPH ? cw_returns_check() : 0;
+
+	error = error ?: cw_buffers_hold();
+	if (error)
+		return error;
+	for (size_t i = 0; i < cw_site_counts.usable; i++) {
+		if (cw_numbers_choose(patterns, i + 1))
+			cw_gates[i] = (uint8_t)recorder;
+		else if (cw_gates[i] == recorder)
+			cw_gates[i] = CW_RECORDER_OFF;
+		sources |= cw_gates[i];
+	}
+	return cw_sources_set(sources);
+}
+
+static int trace(enum cw_recorder recorder, const char *patterns)
+{
+	struct cw_hook *hook = recorder == CW_RECORDER_GRAPH ? &cw_graph_hook : &cw_function_hook;
+	int error;
+
+	if (CW_NAMES && !CW_BARE_GATES)
+		return select_matching(hook, cw_span_of(patterns));
+	/* No site has the number 0, so this only checks the patterns. */
+	error = cw_numbers_choose(patterns, 0);
+	if (error)
+		return error;
+	return CW_BARE_GATES ? select_bare_gates(recorder, patterns)
+			     : select_by_number(hook, patterns);
+}
+
+static int lock_and_trace(const char *patterns, enum cw_recorder recorder)
+{
+	return cw_lock() ?: cw_unlock(trace(recorder, patterns));
 }
 
 int cw_trace_function(const char *patterns)
 {
-	return lock_and_trace(patterns, &cw_function_hook);
+	return lock_and_trace(patterns, CW_RECORDER_FUNCTION);
 }
 
 int cw_trace_graph(const char *patterns)
 {
-	return lock_and_trace(patterns, &cw_graph_hook);
+	return lock_and_trace(patterns, CW_RECORDER_GRAPH);
 }
 
 int cw_trace_marks(void)

@@ -177,7 +177,7 @@ def test_stream_counts_what_it_cannot_carry(board):
 
 def test_stream_keeps_its_limit_when_a_word_wraps_the_ring(board):
     """Each call takes three slots, and the bursts bring each of them to the ring's end in turn."""
-    bursts = [line for extra in range(12) for line in (f".outer 1 {500 + extra}", ".drain 0")]
+    bursts = [line for extra in range(12) for line in (f".outer 1 {500 + extra}", ".drain 1")]
     run = lab(board, "buffer 4K", "graph outer middle leaf --depth 1", "stream on", *bursts, "off",
               "status", cpus=1, icount=True)
     report = streamed(run)

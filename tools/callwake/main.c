@@ -104,6 +104,7 @@ static const struct verb verbs[] = {
 	  "  callwake check app.elf uart_put\n" },
 	{ "prepare", verb_prepare, "IMAGE.elf [options]",
 	  "Finishes a linked image: lists its sites, names its functions, and withdraws unsafe sites.",
+	  "  --trace PATTERN   in a gated image, the functions that get a gate; may be repeated\n"
 	  "  --arm             arm the sites, so that boot patches nothing\n"
 	  "  --no-names        leave the names out; patterns then go through `callwake sites`\n"
 	  "  --library-names   name the library's own functions too\n"

@@ -35,6 +35,7 @@ remember = @mkdir -p $(@D); printf '%s\n' $(call quote,$1) | cmp -s - $@ || \
 include tools/make/host.mk
 include tools/make/toolchain.mk
 include tools/make/library.mk
+include tools/make/newlib.mk
 include tools/make/kernel.mk
 include tools/make/image.mk
 include tools/make/module.mk

@@ -7,8 +7,8 @@ CHOSEN_BOARDS := $(or $(BOARD),$(BOARDS))
 LAYERS := $(file <core/layers)
 
 BOARD       ?= qemu-aarch64
-CONFIG      ?= full
-OPT         ?= -O2
+CONFIG      ?= $(if $(MICROCONTROLLER),console,full)
+OPT         ?= $(if $(MICROCONTROLLER),-Os,-O2)
 GC_SECTIONS ?= yes
 ARMING      ?= boot
 PRODUCTION  ?= no
@@ -17,6 +17,7 @@ ATOMICS     ?= yes
 SITES       ?= yes
 CHECKED     ?= no
 RECORDERS   ?= restartable
+CONSOLE     ?= uart
 # Branch protection is enforced for a whole image, so an application that asks for it gets it.
 HARDEN      ?= $(if $(filter -mbranch-protection=standard -fcf-protection=full,$(APP_CFLAGS)),yes,no)
 
@@ -44,6 +45,7 @@ PREFIXES_ON_PATH := $(foreach prefix,$(PREFERRED_GCC_PREFIX) $(GCC_PREFIX), \
 CROSS := $(or $(CROSS_COMPILE),$(firstword $(PREFIXES_ON_PATH)),$(if $(GCC_PACKAGES),$(GCC_PREFIX)))
 TOOLCHAIN ?= $(if $(CROSS),gcc,clang)
 
+$(if $(and $(NOT_WITH_CLANG),$(filter clang,$(TOOLCHAIN))),$(error $(NOT_WITH_CLANG)))
 $(call one_of,TOOLCHAIN,$(if $(CROSS),gcc) clang)
 $(call one_of,CONFIG,minimal console full)
 $(call one_of,OPT,-O0 -O1 -O2 -O3 -Os -Og)
@@ -56,6 +58,10 @@ $(call one_of,NAMES,yes no all)
 $(call one_of,ATOMICS,yes no)
 $(call one_of,SITES,yes no)
 $(call one_of,CHECKED,yes no)
+$(call one_of,CONSOLE,uart $(if $(MICROCONTROLLER),rtt))
+
+# Choosing functions at build time is what gating means.
+GATED := $(or $(MICROCONTROLLER),$(if $(TRACE),yes))
 
 # Debian's own, which has Debian's pytest.
 PYTHON ?= /usr/bin/python3
@@ -81,4 +87,6 @@ HOST_PACKAGES = $(call package_for,$(firstword $(HOST_CC)),gcc) libc6-dev libelf
 	zlib1g-dev libglib2.0-dev libiberty-dev pkgconf
 IMAGE_PACKAGES = $(HOST_PACKAGES) $(COMPILER_PACKAGES) xz-utils \
 	$(if $(NEWLIB_TARBALL),,newlib-source)
-DUKTAPE_PACKAGES = $(if $(DUKTAPE_DIR),,duktape-dev)
+DUKTAPE_PACKAGES = $(if $(DUKTAPE_DIR)$(MICROCONTROLLER),,duktape-dev)
+
+DEMO := firmware/$(if $(MICROCONTROLLER),thermostat,demo)

@@ -33,7 +33,7 @@ ifneq ($(APP),)
 APP_PATH := $(shell CDPATH= cd -- $(call quote,$(APP)) 2>/dev/null && pwd -P)
 $(if $(APP_PATH),,$(error APP=$(APP) is not a folder))
 APP_BUILD := $(BUILD)/apps/$(call digest,$(APP_PATH) $(APP_CFLAGS) $(KERNEL_BUILD) $(GC_SECTIONS) \
-	$(ARMING) $(NAMES) $(CHECKED) $(STARTUP))
+	$(ARMING) $(NAMES) $(CHECKED) $(STARTUP) $(TRACE))
 
 APP_DIR := $(call plain_path,$(shell realpath --relative-base=. -- $(call quote,$(APP_PATH))))
 
@@ -53,19 +53,32 @@ $(if $(strip $(APP_SOURCES)),,$(error APP=$(APP) holds no *.c or *.S file))
 APP_OBJECTS := $(APP_SOURCES:%=$(APP_BUILD)/%.o)
 
 IMAGE := $(APP_BUILD)/image.elf
-IMAGE_LDFLAGS := -static --build-id=sha1 -z noexecstack -z max-page-size=4096 -L$(LINKER_PATH) \
-	$(ARCH_LDFLAGS) $(APP_LDFLAGS) $(if $(filter yes,$(GC_SECTIONS)),--gc-sections) \
-	--defsym=LOAD_ADDRESS=$(LOAD_ADDRESS) -T $(or $(APP_SCRIPT),linker/kernel.ld)
+IMAGE_LDFLAGS := -static -z noexecstack -z max-page-size=4096 -L$(LINKER_PATH) \
+	$(ARCH_LDFLAGS) $(APP_LDFLAGS) $(if $(filter yes,$(GC_SECTIONS)),--gc-sections)
 
-ifeq ($(APP_SCRIPT),)
-ALL_APP_CFLAGS := $(HOSTED_CFLAGS) $(APP_FLAGS) $(APP_CFLAGS)
-IMAGE_INPUTS := $(KERNEL_OBJECTS) $(APP_OBJECTS) $(APP_LIBS) $(LIBRARY)
-IMAGE_LDFLAGS += --wrap=longjmp --wrap=_calloc_r
+ifeq ($(MICROCONTROLLER),)
+IMAGE_LDFLAGS += --build-id=sha1 --defsym=LOAD_ADDRESS=$(LOAD_ADDRESS) \
+	-T $(or $(APP_SCRIPT),linker/kernel.ld)
 # What modules may call, whether or not the image does.
 MODULE_API := $(addprefix cw_,hook_attach hook_attach_address hook_detach hook_saved_words \
 	hook_skip redirect_address fail_address restore_address bypass_begin bypass_end \
 	stack_at_entry stack_at_return)
-IMAGE_LDFLAGS += $(addprefix --undefined=,$(KEEP) $(if $(LEFT_OUT),,$(MODULE_API)))
+KERNEL_LDFLAGS := --wrap=longjmp --wrap=_calloc_r \
+	$(addprefix --undefined=,$(if $(LEFT_OUT)$(GATED),,$(MODULE_API)))
+else
+IMAGE_LDFLAGS += --defsym=FLASH_START=$(word 1,$(FLASH)) --defsym=FLASH_SIZE=$(word 2,$(FLASH)) \
+	--defsym=RAM_START=$(word 1,$(RAM)) --defsym=RAM_SIZE=$(word 2,$(RAM)) \
+	--defsym=STACK_SIZE=$(STACK_SIZE) -T $(or $(APP_SCRIPT),linker/runtime.ld) \
+	-T linker/microcontroller.ld
+IMAGE_LIBS = $(LIBGCC)
+# By default, all functions from the files in the application's folder.
+TRACE := $(or $(TRACE),$(if $(filter yes,$(SITES)),$(notdir $(APP_DIR))/*:*))
+endif
+
+ifeq ($(APP_SCRIPT),)
+ALL_APP_CFLAGS := $(HOSTED_CFLAGS) $(APP_FLAGS) $(APP_CFLAGS)
+IMAGE_INPUTS := $(KERNEL_OBJECTS) $(APP_OBJECTS) $(APP_LIBS) $(LIBRARY)
+IMAGE_LDFLAGS += $(KERNEL_LDFLAGS) $(addprefix --undefined=,$(KEEP))
 IMAGE_LIBS = --start-group $(NEWLIB_ARCHIVES) $(LIBGCC) --end-group
 $(IMAGE): $(NEWLIB_ARCHIVES)
 $(APP_OBJECTS): | $(LIBC)
@@ -76,7 +89,7 @@ IMAGE_INPUTS := $(APP_OBJECTS) $(LIBRARY)
 endif
 
 $(APP_BUILD)/flags: FORCE
-	$(call remember,$(COMPILER_VERSION) $(ALL_APP_CFLAGS) $(IMAGE_LDFLAGS) $(APP_SOURCES))
+	$(call remember,$(COMPILER_VERSION) $(ALL_APP_CFLAGS) $(IMAGE_LDFLAGS) $(APP_SOURCES) $(TRACE))
 
 $(APP_OBJECTS): $(APP_BUILD)/%.o: % $(APP_BUILD)/flags
 	$(call compile,$(ALL_APP_CFLAGS))
@@ -91,8 +104,8 @@ NO_ROOM := --defsym=cw_sites_size=0 --defsym=cw_names_size=0
 $(IMAGE): $(IMAGE_INPUTS) $(wildcard linker/*.ld) $(APP_SCRIPT) $(TOOL)
 	$(call say,LINK,$(APP))
 	$(Q)$(call link,$(NO_ROOM))
-	$(Q)sizes=$$($(PREPARE) --sizes $(PART)) && $(call link,$$sizes)
-	$(Q)$(PREPARE) $(if $(filter build,$(ARMING)),--arm) \
+	$(Q)$(if $(MICROCONTROLLER),,sizes=$$($(PREPARE) --sizes $(PART)) && $(call link,$$sizes))
+	$(Q)$(PREPARE) $(if $(filter build,$(ARMING)),--arm) $(if $(TRACE),--trace $(call quote,$(TRACE))) \
 		$(if $(STARTUP),-c $(call quote,$(STARTUP))) $(PART)
 	$(Q)$(finish)
 

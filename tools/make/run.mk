@@ -1,6 +1,6 @@
 # The verbs that boot an image.
 
-CPUS     ?= 4
+CPUS     ?= $(if $(MICROCONTROLLER),1,4)
 DURATION ?= $(if $(BATCHES),0,60)
 SEED     ?= $(strip $(shell od -An -N3 -tu4 /dev/urandom))
 
@@ -11,7 +11,8 @@ clear_progress = @$(if $(MAKE_TERMERR),printf '\033[K' >&2,:)
 run: $(IMAGE)
 	$(clear_progress)
 	$(Q)tools/copy-whole $< $(RESULTS)/demo.elf
-	$(Q)tools/run-demo $(TOOL) $(RESULTS)/demo.elf $(RESULTS)/demo.log $(CPUS)
+	$(Q)tools/run-demo $(TOOL) $(RESULTS)/demo.elf $(RESULTS)/demo.log $(CPUS) $(BOARD) \
+		$(MICROCONTROLLER)
 
 shell: $(IMAGE)
 	$(clear_progress)

@@ -15,6 +15,7 @@ VARIANT := $(VARIANT)$(addprefix -,$(filter-out full,$(CONFIG)))
 VARIANT := $(VARIANT)$(if $(SWITCHES),-$(call digest,$(SWITCHES)))
 VARIANT := $(VARIANT)$(if $(filter yes,$(PRODUCTION)),-production)
 VARIANT := $(VARIANT)$(if $(filter no,$(ATOMICS)),-no-atomics)
+VARIANT := $(VARIANT)$(if $(MICROCONTROLLER),-$(call digest,$(CPU_CFLAGS) $(GATES)),$(if $(GATED),-gated))
 VARIANT := $(VARIANT)$(if $(filter no,$(SITES)),-no-sites)
 VARIANT := $(VARIANT)$(if $(filter $(CROSS),$(GCC_PREFIX)),,$(if $(CROSS),-$(call digest,$(CROSS))))
 BUILD   := build/$(BOARD)/$(VARIANT)
@@ -33,7 +34,7 @@ LIBGCC = $(if $(CROSS),$(shell $(CROSS)gcc $(ARCH_CFLAGS) -print-libgcc-file-nam
 TARGET_CFLAGS := $(ARCH_CFLAGS) $(ARCH_CFLAGS_$(TOOLCHAIN)) \
 	$(if $(filter yes,$(HARDEN)),$(HARDEN_CFLAGS)) \
 	-g -fno-pie -fno-stack-protector -fno-asynchronous-unwind-tables -fno-unwind-tables \
-	-ffunction-sections -fdata-sections -fno-omit-frame-pointer \
+	-ffunction-sections -fdata-sections $(if $(MICROCONTROLLER),,-fno-omit-frame-pointer) \
 	-U__linux__ -U__linux -Ulinux -U__gnu_linux__ -U__unix__ -U__unix -Uunix \
 	-nostdinc $(addprefix -isystem ,$(wildcard $(COMPILER_INCLUDE) $(COMPILER_INCLUDE)-fixed))
 
@@ -41,7 +42,8 @@ TARGET_CFLAGS := $(ARCH_CFLAGS) $(ARCH_CFLAGS_$(TOOLCHAIN)) \
 NO_FP_CFLAGS := @$(firstword $(wildcard arch/$(ARCH)/library-$(TOOLCHAIN).flags) arch/$(ARCH)/library.flags)
 
 # What makes a function traceable.
-SITE_CFLAGS := $(if $(filter yes,$(SITES)),-fpatchable-function-entry=$(SITE_NOPS) -falign-functions=8)
+SITE_CFLAGS := $(if $(filter yes,$(SITES)),-fpatchable-function-entry=$(SITE_NOPS) \
+	$(if $(MICROCONTROLLER),,-falign-functions=8))
 
 # An `optimize` pragma or attribute brings -fipa-ra back, and callers then keep values in the
 # registers that a site changes. -fipa-icf would count two functions as one.
@@ -55,6 +57,7 @@ LEFT_OUT := $(if $(filter yes,$(PRODUCTION)),$(BEHAVIOUR_SOURCES))
 
 PUBLIC_INCLUDES := -Icore/include -Iarch/$(ARCH)/include
 CONFIG_CFLAGS := -DCW_CONFIG=CW_CONFIG_$(CONFIG) $(addprefix -D,$(SWITCHES)) \
+	$(if $(MICROCONTROLLER),-DCW_MAX_GATES=$(GATES),$(if $(GATED),-DCW_GATED=1)) \
 	-DCW_PRODUCTION=$(if $(LEFT_OUT),1,0)
 
 # $(call compile,FLAGS)

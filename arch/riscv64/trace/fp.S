@@ -1,6 +1,14 @@
 /* fp.S: cw_isa_call_saving_fp(hook, argument, callback, wide), for callbacks that may use FP. */
 #include <callwake/isa.h>
 
+#if __riscv_xlen == 64
+#define STORE sd
+#define LOAD  ld
+#else
+#define STORE sw
+#define LOAD  lw
+#endif
+
 #if !defined(__riscv_flen)
 #define FP_SIZE 0 /* Zfinx has a status register, and keeps its values in the integer ones */
 #elif __riscv_flen == 32
@@ -27,14 +35,14 @@
 
 .macro open_frame size
 	addi	sp, sp, -\size
-	sd	ra, \size - 8(sp)
-	sd	s0, \size - 16(sp)
+	STORE	ra, \size - 8(sp)
+	STORE	s0, \size - 16(sp)
 	addi	s0, sp, \size
 .endm
 
 .macro close_frame size
-	ld	s0, \size - 16(sp)
-	ld	ra, \size - 8(sp)
+	LOAD	s0, \size - 16(sp)
+	LOAD	ra, \size - 8(sp)
 	addi	sp, sp, \size
 .endm
 
@@ -60,9 +68,9 @@ cw_isa_call_saving_fp:
 	csrr	t0, vl
 	csrr	t1, vtype
 	csrr	t2, vcsr
-	sd	t0, VL(sp)
-	sd	t1, VTYPE(sp)
-	sd	t2, VCSR(sp)
+	STORE	t0, VL(sp)
+	STORE	t1, VTYPE(sp)
+	STORE	t2, VCSR(sp)
 	csrr	t0, vlenb
 	slli	t0, t0, 3
 	.irp n, 0, 8, 16, 24
@@ -78,9 +86,9 @@ cw_isa_call_saving_fp:
 	vl8re8.v v\n, (sp)
 	add	sp, sp, t0
 	.endr
-	ld	t0, VL(sp)
-	ld	t1, VTYPE(sp)
-	ld	t2, VCSR(sp)
+	LOAD	t0, VL(sp)
+	LOAD	t1, VTYPE(sp)
+	LOAD	t2, VCSR(sp)
 	vsetvl	zero, t0, t1
 	csrw	vcsr, t2
 	close_frame VECTOR_FRAME
@@ -93,13 +101,13 @@ cw_isa_call_saving_fp:
 #else
 	open_frame FRAME
 	csrr	t0, fcsr
-	sd	t0, FCSR(sp)
+	STORE	t0, FCSR(sp)
 	caller_saved FP_STORE
 
 	jalr	a2
 
 	caller_saved FP_LOAD
-	ld	t0, FCSR(sp)
+	LOAD	t0, FCSR(sp)
 	csrw	fcsr, t0
 	close_frame FRAME
 	ret

@@ -6,10 +6,29 @@
  * of something that is left out returns CW_EUNSUPPORTED.
  *
  * No switch moves a field of a structure, so the firmware's own files need not be compiled with
- * them.
+ * them. CW_GATED is the exception, since it changes what a mark compiles to.
  */
 #ifndef CALLWAKE_CONFIG_H
 #define CALLWAKE_CONFIG_H
+
+#if __has_include(<callwake/isa.h>)
+#include <callwake/isa.h>
+#endif
+
+/*
+ * <callwake/isa.h> sets these, and they are no choices. A microcontroller has one core, gated
+ * sites, records of 8 bytes and no names. Where it is lock-free, `function` and `graph` mask no
+ * interrupt. The code bit is set in every address that is jumped to.
+ */
+#ifndef CW_MICROCONTROLLER
+#define CW_MICROCONTROLLER 0
+#endif
+#ifndef CW_LOCK_FREE
+#define CW_LOCK_FREE 0
+#endif
+#ifndef CW_CODE_BIT
+#define CW_CODE_BIT 0
+#endif
 
 #define CW_CONFIG_minimal 1
 #define CW_CONFIG_console 2
@@ -20,6 +39,11 @@
 #endif
 #if CW_CONFIG < CW_CONFIG_minimal || CW_CONFIG > CW_CONFIG_full
 #error "CW_CONFIG is CW_CONFIG_minimal, CW_CONFIG_console or CW_CONFIG_full"
+#endif
+
+/* The text is never written: `callwake prepare --trace` gives the chosen sites a gate in RAM. */
+#ifndef CW_GATED
+#define CW_GATED CW_MICROCONTROLLER
 #endif
 
 /* Error messages. Without them, there are only the error codes. */
@@ -42,7 +66,7 @@
 
 /* Measuring the tracer's own cost, to take it out of times, and `--budget`. */
 #ifndef CW_CORRECTION
-#define CW_CORRECTION CW_CONSOLE
+#define CW_CORRECTION (CW_CONSOLE && !CW_MICROCONTROLLER)
 #endif
 
 /*
@@ -55,7 +79,7 @@
 
 /* Several CPUs, NMIs, and the choice of how the text is patched under them. */
 #ifndef CW_SMP
-#define CW_SMP (CW_CONFIG >= CW_CONFIG_full)
+#define CW_SMP (CW_CONFIG >= CW_CONFIG_full && !CW_MICROCONTROLLER)
 #endif
 
 /* Atomic instructions. Without them, as in uncached memory, interrupts are masked instead. */
@@ -65,15 +89,15 @@
 
 /* The firmware's own hooks, redirects and injected failures. */
 #ifndef CW_HOOKS
-#define CW_HOOKS (CW_CONFIG >= CW_CONFIG_full)
+#define CW_HOOKS (CW_CONFIG >= CW_CONFIG_full && !CW_GATED)
 #endif
 
 #ifndef CW_MODULES
-#define CW_MODULES (CW_CONFIG >= CW_CONFIG_full)
+#define CW_MODULES (CW_CONFIG >= CW_CONFIG_full && !CW_GATED)
 #endif
 
 #ifndef CW_TEXT_LOG
-#define CW_TEXT_LOG (CW_CONFIG >= CW_CONFIG_full)
+#define CW_TEXT_LOG (CW_CONFIG >= CW_CONFIG_full && !CW_GATED)
 #endif
 
 /* Sending the trace while it is being made. */
@@ -83,12 +107,12 @@
 
 /* The `selftest` command. cw_selftest() itself is always there, and costs nothing unless called. */
 #ifndef CW_SELFTEST
-#define CW_SELFTEST (CW_CONFIG >= CW_CONFIG_full)
+#define CW_SELFTEST (CW_CONFIG >= CW_CONFIG_full && !CW_GATED)
 #endif
 
 /* Keeping a trace across a reset, for `dump --previous`. */
 #ifndef CW_RETENTION
-#define CW_RETENTION (CW_CONFIG >= CW_CONFIG_full)
+#define CW_RETENTION (CW_CONFIG >= CW_CONFIG_full && !CW_MICROCONTROLLER)
 #endif
 
 #if (CW_CONSOLE && !(CW_NAMES && CW_MESSAGES)) || (CW_MODULES && !CW_NAMES)
@@ -104,8 +128,22 @@
 #if CW_TEXT_LOG && !CW_SMP
 #error "the text log needs the protocols of CW_SMP"
 #endif
+#if CW_GATED && (CW_HOOKS || CW_MODULES || CW_TEXT_LOG || CW_SELFTEST)
+#error "hooks, modules, the text log and selftest need text that is patched"
+#endif
+#if CW_MICROCONTROLLER && (!CW_GATED || CW_SMP || CW_ATOMICS || CW_RETENTION || CW_CORRECTION)
+#error "a microcontroller is gated, and has no CW_SMP, CW_ATOMICS, CW_RETENTION or CW_CORRECTION"
+#endif
 
 /* Whether one function can have several subscribers. The two recorders alone never share one. */
 #define CW_SHARING (CW_CONSOLE || CW_HOOKS)
+
+/* Whether a function has nothing in RAM but its gate: no entry in a table, and no subscriber. */
+#define CW_BARE_GATES (CW_MICROCONTROLLER && !CW_SHARING)
+
+/* How many functions a microcontroller can have gated. */
+#ifndef CW_MAX_GATES
+#define CW_MAX_GATES 128
+#endif
 
 #endif

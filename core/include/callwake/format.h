@@ -26,12 +26,18 @@ enum cw_note {
 	CW_NOTE_VALUE, /* version 1. value: an enum cw_value. detail: its low half */
 	CW_NOTE_TEXT,  /* value and detail: the next 3 and 4 bytes, padded with zeros */
 	CW_NOTE_WORD,  /* value: an enum cw_value. The slot holds that in place of a time */
+
+	/* Only a microcontroller has these. */
+	CW_NOTE_WRAPS,	/* value: how often the counter has wrapped, modulo CW_WRAPS_MODULUS */
+	CW_NOTE_TAIL,	/* only in a ring; see core/format/short.h */
+	CW_NOTE_SPOILT, /* what a slot reads as that holds no record. No dump has one */
 	CW_NOTE_TYPES,
 };
 
 #define CW_EVENT_NOTES \
 	(1 << CW_NOTE_UNHOOKED | 1 << CW_NOTE_UNWOUND | 1 << CW_NOTE_LATE_EXIT | 1 << CW_NOTE_MARK)
 
+#define CW_WRAPS_MODULUS 0x10000
 #define CW_MAX_ARGUMENTS 8
 #define CW_TEXT_PER_NOTE 7
 #define CW_MAX_TEXT	 63
@@ -232,9 +238,10 @@ enum cw_chunk_type {
 #define CW_DUMP_STREAMED	 2
 #define CW_DUMP_WAS_PAUSED	 4
 #define CW_DUMP_WAS_FROZEN	 8
-#define CW_DUMP_CLOCK_STEPPED	 16 /* back, under a profile or --min */
-#define CW_DUMP_RATE_UNKNOWN	 32 /* port.clock_hz changed, and nothing tells when */
-#define CW_DUMP_PULLED		 64 /* out of memory, at a time that is not known */
+#define CW_DUMP_CLOCK_STEPPED	 16  /* back, under a profile or --min */
+#define CW_DUMP_RATE_UNKNOWN	 32  /* port.clock_hz changed, and nothing tells when */
+#define CW_DUMP_PULLED		 64  /* out of memory, at a time that is not known */
+#define CW_DUMP_LACKS_CALLERS	 128 /* the `detail` of calls and entries means nothing */
 
 /* What the fast paths cost, in ticks << CW_COST_SHIFT. One that was not measured is 0. */
 struct cw_costs {

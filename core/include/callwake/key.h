@@ -28,7 +28,10 @@ struct cw_key {
 	".dc.a 1b, " label ", " #key "\n" \
 	".popsection\n"
 
-/* One nop while the key is off, one jump while it is on. */
+/* One nop while the key is off, one jump while it is on. Gated text has to load and test it. */
+#if CW_GATED
+#define cw_key_is_on(key) __builtin_expect(*(const volatile uintptr_t *)&(key).value != 0, 0)
+#else
 #define cw_key_is_on(key)                                                                \
 	__extension__({                                                                  \
 		__label__ cw_on;                                                         \
@@ -41,6 +44,7 @@ cw_on:                                                                          
 		}                                                                        \
 		cw_result;                                                               \
 	})
+#endif
 
 /* Once this returns 0, every CPU takes the new branch. Threads only. */
 int cw_key_set(struct cw_key *key, bool on);

@@ -5,17 +5,28 @@
 #ifndef CALLWAKE_LAYOUT_H
 #define CALLWAKE_LAYOUT_H
 
-/* Plain numbers, so that they can go anywhere in assembly. base/image.c checks them. */
-#define CW_CPU_RING	   0
-#define CW_RING_NOTES	   0
-#define CW_RING_NEXT	   8
-#define CW_THREAD_REPORTED 0
-#define CW_THREAD_OVERHEAD 8
-#define CW_THREAD_SCOPE	   16
-#define CW_THREAD_TOP	   24
-#define CW_FRAME_SITE	   0
+#include <callwake/config.h>
 
-#if __SIZEOF_POINTER__ == 8
+/* Plain numbers, so that they can go anywhere in assembly. base/offsets.c checks them. */
+#define CW_CPU_RING   0
+#define CW_FRAME_SITE 0
+
+#if CW_MICROCONTROLLER
+#define CW_CPU_THREAD	 4
+#define CW_CPU_OPEN_RING 8
+#define CW_RING_COUNTER	 0
+#define CW_RING_TURNS	 4
+#define CW_RING_NEXT	 8
+#define CW_RING_LIMIT	 12
+#define CW_THREAD_TOP	 24
+#define CW_THREAD_LAST	 28
+#else
+#define CW_RING_NOTES		   0
+#define CW_RING_NEXT		   8
+#define CW_THREAD_REPORTED	   0
+#define CW_THREAD_OVERHEAD	   8
+#define CW_THREAD_SCOPE		   16
+#define CW_THREAD_TOP		   24
 #define CW_CPU_THREAD		   8
 #define CW_CPU_TALLIES		   16
 #define CW_CPU_SELF		   24
@@ -40,40 +51,24 @@
 #define CW_THREAD_SWITCHED_OUT	   80
 #define CW_THREAD_BOTTOM	   88
 #define CW_HOOK_QUICK		   40
-#define CW_FRAME_CALLER		   8
-#define CW_FRAME_SP		   16
-#define CW_FRAME_DATA		   24
-#define CW_FRAME_SIZE		   32
-#else
-#define CW_CPU_THREAD		   4
-#define CW_CPU_TALLIES		   8
-#define CW_CPU_SELF		   12
-#define CW_CPU_FLOOR		   16
-#define CW_CPU_STALE		   24
-#define CW_CPU_MIN_TICKS	   32
-#define CW_CPU_SHORT_COST	   40
-#define CW_CPU_WATCH_TICKS	   48
-#define CW_CPU_LEFT_OUT_COST	   56
-#define CW_CPU_LEFT_OUT		   60
-#define CW_CPU_WANTS_STACKS	   61
-#define CW_RING_LIMIT		   12
-#define CW_RING_IS_OPEN		   16
-#define CW_RING_UNCOMMITTED	   20
-#define CW_THREAD_LAST		   28
-#define CW_THREAD_HOOK_DEPTH	   32
-#define CW_THREAD_IN_CALLBACK	   36
-#define CW_THREAD_ACCOUNTED	   40
-#define CW_THREAD_PROFILE_OVERHEAD 48
-#define CW_THREAD_PROFILED	   56
-#define CW_THREAD_INTERRUPTED	   64
-#define CW_THREAD_SWITCHED_OUT	   72
-#define CW_THREAD_BOTTOM	   80
-#define CW_HOOK_QUICK		   24
-#define CW_FRAME_CALLER		   4
-#define CW_FRAME_SP		   8
-#define CW_FRAME_DATA		   12
-#define CW_FRAME_SIZE		   16
 #endif
+
+#if __SIZEOF_POINTER__ == 8
+#define CW_FRAME_CALLER 8
+#define CW_FRAME_SP	16
+#define CW_FRAME_DATA	24
+#define CW_FRAME_SIZE	32
+#else
+#define CW_FRAME_CALLER 4
+#define CW_FRAME_SP	8
+#define CW_FRAME_DATA	12
+#define CW_FRAME_SIZE	16
+#endif
+
+/* A gate holds 0, or the enum cw_trampoline that its site goes on to. The common one comes last. */
+#define CW_GATE_FUNCTION 1
+#define CW_GATE_GRAPH	 2
+#define CW_GATE_COMMON	 7
 
 /* In the order of enum cw_trampoline. */
 #define CW_EACH_TRAMPOLINE                                                                        \
@@ -195,6 +190,11 @@
 #define CW_SLOT_DETAIL 12
 #define CW_SLOT_SIZE   16
 
+/* The same for a struct cw_short_slot, whose `what` has its lap in the top byte. */
+#define CW_SHORT_SLOT_WHAT 4
+#define CW_SHORT_SLOT_SIZE 8
+#define CW_SHORT_LAP_SHIFT 24
+
 /* The low two bits of a slot's `what`. */
 #define CW_KIND_CALL  0
 #define CW_KIND_ENTRY 1
@@ -212,10 +212,16 @@
 
 #include <callwake/base.h>
 
-#define CW_NAME_SIZE	      16
-#define CW_ERROR_SIZE	      192
+#define CW_NAME_SIZE	   16
+#define CW_ERROR_SIZE	   192
+#define CW_TIMED_IRQ_DEPTH 4
+
+/* Only a microcontroller's struct cw_cpu is the library's own, and so can be given another size. */
+#if !CW_MICROCONTROLLER
 #define CW_FIRST_THREAD_DEPTH 128
-#define CW_TIMED_IRQ_DEPTH    4
+#elif !defined(CW_FIRST_THREAD_DEPTH)
+#define CW_FIRST_THREAD_DEPTH (CW_SHARING ? 63 : 31)
+#endif
 
 /*
  * One record. A call, entry or exit has what = (resume address << site_shift) | kind, where the
@@ -226,6 +232,18 @@ struct cw_slot {
 	uint32_t what;
 	uint32_t detail;
 };
+
+/* A microcontroller keeps a record in one or two of these; see core/format/short.h. */
+struct cw_short_slot {
+	uint32_t time;
+	uint32_t what;
+};
+
+#if CW_MICROCONTROLLER
+typedef struct cw_short_slot cw_ring_slot;
+#else
+typedef struct cw_slot cw_ring_slot;
+#endif
 
 /* NMIs have a ring of their own, so that they never meet a half-written record. */
 enum cw_lane {
@@ -244,14 +262,24 @@ struct cw_reader {
 
 /* Only its own CPU writes a ring, except that anyone may clear `limit`. */
 struct cw_ring {
-	uint64_t notes;	       /* records, dropped or not, that are no events */
-	struct cw_slot *next;  /* storing this commits a record */
-	struct cw_slot *limit; /* where the fast paths hand over to C; NULL: at once */
-	uint32_t is_open;      /* the newest gap has ended */
-	uint32_t uncommitted;  /* what a trampoline last added to `notes`, just before its commit */
+#if CW_MICROCONTROLLER
+	const volatile uint32_t *counter;
+	uint32_t turns; /* the low half of `laps`, but always up to date; see record/lock_free.c */
+	cw_ring_slot *next;
+	cw_ring_slot *limit;
+	uint32_t missed; /* events that were dropped without a mask, and are not in `dropped` yet */
+	uint32_t time_flip; /* the bits of a counter that counts down */
+	uint64_t notes;
+#else
+	uint64_t notes;	     /* records, dropped or not, that are no events */
+	cw_ring_slot *next;  /* storing this commits a record */
+	cw_ring_slot *limit; /* where the fast paths hand over to C; NULL: at once */
+#endif
+	uint32_t is_open;     /* the newest gap has ended */
+	uint32_t uncommitted; /* what a trampoline last added to `notes`, just before its commit */
 	struct cw_tallies *tallies;
-	struct cw_slot *start;
-	struct cw_slot *end;
+	cw_ring_slot *start;
+	cw_ring_slot *end;
 	uint64_t laps;
 	uint64_t dropped; /* records refused by a full ring */
 	uint64_t events_dropped;
@@ -274,7 +302,7 @@ struct cw_ring {
 	/* A stream sends each batch newest first. It has sent these records of the latest. */
 	uint64_t sent_from;
 	uint64_t sent_to;
-} __attribute__((aligned(64)));
+} __attribute__((aligned(CW_MICROCONTROLLER ? 8 : 64)));
 
 /* A call whose return is hooked. */
 struct cw_frame {
@@ -339,8 +367,8 @@ struct cw_thread {
 
 	struct cw_thread_name *remembered;
 	char name[CW_NAME_SIZE];
-	const char *error_place; /* in the command's line */
-	char error[CW_ERROR_SIZE];
+	const char *error_place;			    /* in the command's line */
+	char error[CW_MICROCONTROLLER ? 1 : CW_ERROR_SIZE]; /* there, all threads share one */
 };
 
 /* A CPU's own copy of the recorders' options, as they apply to what it is running now. */
@@ -376,6 +404,9 @@ struct cw_timed_irq {
 struct cw_cpu {
 	struct cw_ring *ring;
 	struct cw_thread *thread;
+#if CW_MICROCONTROLLER
+	const struct cw_ring *open_ring; /* for lock-free recorders; see record/lock_free.c */
+#endif
 	struct cw_tallies *tallies; /* its ring's, while the fast paths may use them */
 	struct cw_cpu *self;
 	struct cw_options options;

@@ -95,6 +95,15 @@ struct cw_port {
 	 * once in a period of it, and a profile, --min or a trigger can time only half a period.
 	 */
 	unsigned clock_bits;
+
+#if CW_MICROCONTROLLER
+	/*
+	 * The register that runs at clock_hz, through all values of clock_bits bits; there, 0 means
+	 * 32. An architecture that has a counter of its own does not read this.
+	 */
+	const volatile uint32_t *counter;
+	bool counts_down;
+#endif
 };
 
 /*
@@ -109,6 +118,25 @@ int cw_start(const struct cw_port *port);
  * commands may run. The trace keeps its times, and the profile only its counts.
  */
 int cw_clock_changed(void);
+
+#if CW_MICROCONTROLLER
+/*
+ * A record keeps only the counter's own bits, so the library must be told of its wraps. Call the
+ * first at least twice in each period of it, or the second from the interrupt that each wrap
+ * raises.
+ */
+void cw_clock_poll(void);
+void cw_clock_wrapped(void);
+#endif
+
+/* Ticks at port.clock_hz. A microcontroller's have 64 bits too, once cw_start() has run. */
+uint64_t cw_clock(void);
+
+/*
+ * For a gated image whose start-up code calls C before RAM is initialised: call this first, once
+ * there is a stack. On Cortex-M, `callwake prepare` makes the reset vector do so.
+ */
+void cw_close_gates(void);
 
 /* What `callwake prepare -c` wrote into the image, for cw_command(); "" if nothing. */
 const char *cw_startup_commands(void);

@@ -1,5 +1,5 @@
-/* window.inc: assembler macros that every architecture's trampolines.inc uses. */
-#include <callwake/traits.h>
+/* window.inc: assembler macros that each 64-bit architecture's trampolines.inc uses. */
+#include <callwake/function.inc>
 
 #ifndef CW_IS_STOCK
 #define CW_IS_STOCK 0
@@ -8,18 +8,6 @@
 #define CW_IS_FOR_ONE_CPU 0
 #endif
 #define CW_TRAITS (CW_IS_STOCK * CW_TRAIT_STOCK + CW_IS_FOR_ONE_CPU * CW_TRAIT_ONE_CPU)
-
-.macro cw_function name
-	.globl	\name
-	.hidden	\name
-	.type	\name, %function
-	.balign	4
-\name:
-.endm
-
-.macro cw_end name
-	.size	\name, . - \name
-.endm
 
 /* The loader of a position-independent image writes to a table of addresses. */
 .macro cw_push_table name
@@ -84,6 +72,15 @@ cw_restart_windows:
 	cw_send_to_c cw_filtered_function_trampoline
 	cw_send_to_c cw_filtered_graph_trampoline
 	cw_send_to_c cw_watched_graph_trampoline
+.endm
+
+/* Branches to the trampoline that an open gate names, unless that is the common one. */
+.macro cw_follow_gate
+	.irp	trampoline, CW_EACH_TRAMPOLINE
+	.ifnc	\trampoline, cw_common_trampoline
+	count_gate_down \trampoline
+	.endif
+	.endr
 .endm
 
 /* Ends the list of windows, and names what sites may call. */

@@ -209,10 +209,10 @@ static void mute_port(long unused)
 }
 
 /* As a main loop would, which has no thread to spare. */
-static void drain(long unused)
+static void drain(long may_come_second)
 {
-	(void)unused;
-	CHECK(cw_stream_drain() > 0);
+	/* The kernel's own thread drains too, whenever this one waits for its next line. */
+	CHECK(cw_stream_drain() >= (may_come_second ? 0 : 1));
 }
 
 static void hide_traps(long hidden)

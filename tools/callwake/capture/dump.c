@@ -198,6 +198,13 @@ static void read_cpus(struct dump *dump, struct reader *body)
 	}
 }
 
+static uint64_t read_code_address(const struct dump *dump, struct reader *body)
+{
+	const struct image *image = dump->image;
+
+	return (image->text_start + read_number(body)) & ~(uint64_t)image->inspector->code_bit;
+}
+
 static void read_stack(struct dump *dump, struct reader *body)
 {
 	uint32_t thread = read_number(body) & CW_THREAD_ID_MASK;
@@ -209,8 +216,8 @@ static void read_stack(struct dump *dump, struct reader *body)
 
 		frame->thread = thread;
 		frame->is_profiled = read_number(body);
-		frame->resume = dump->image->text_start + read_number(body);
-		frame->caller = dump->image->text_start + read_number(body);
+		frame->resume = read_code_address(dump, body);
+		frame->caller = read_code_address(dump, body);
 		frame->sp = read_number(body);
 		frame->so_far.untimed = frame->is_profiled;
 		if (!frame->is_profiled || dump->version == 1)

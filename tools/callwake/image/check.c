@@ -9,6 +9,7 @@
 #include "base/escape.h"
 #include "base/message.h"
 #include "base/options.h"
+#include "image/gates.h"
 #include "image/sites.h"
 #include "image/verbs.h"
 
@@ -143,7 +144,8 @@ static void report_units(struct check *check)
 
 static void report_preparation(struct check *check)
 {
-	need_section(&check->image, ".cw_names");
+	if (!check->image.isa->is_microcontroller)
+		need_section(&check->image, ".cw_names");
 	if (!is_prepared(&check->image)) {
 		puts("\nerror: the image is not prepared.\n"
 		     "  To mend: run `callwake prepare` on it.");
@@ -158,16 +160,36 @@ static void report_preparation(struct check *check)
 		     "  To mend: compile with -g.");
 }
 
+/* In a gated image, that includes those which another `prepare` could gate. */
+static size_t count_usable(const struct check *check)
+{
+	size_t count = 0;
+
+	if (!check->image.is_gated)
+		return check->sites.traceable;
+	for_each_site(&check->sites, site)
+		count += site->verdict == TRACEABLE;
+	return count;
+}
+
 static void report_cost(const struct check *check)
 {
 	const struct image *image = &check->image;
-	size_t per_site = CW_POINTER_SIZE + (size_t)image->isa->saver_size + image->isa->insn_size;
+	size_t per_site = site_size_before(image) + image->isa->saver_size + image->isa->insn_size;
+	struct gates gates;
 	size_t library = 0;
 
 	for_each_site(&check->sites, site)
 		library += site->is_library ? site->function->size : 0;
 	printf("\nText: %lu bytes, of which sites take %zu and the library %zu.\n",
-	       image->text_end - image->text_start, check->sites.traceable * per_site, library);
+	       image->text_end - image->text_start, count_usable(check) * per_site, library);
+	if (image->isa->is_microcontroller) {
+		gates = find_gates(image);
+		printf("RAM: %zu bytes for %zu gates; then the buffer, and %zu for each frame of a "
+		       "shadow stack.\n",
+		       gates.room * gates.stride, gates.room, 4 * image->word_size);
+		return;
+	}
 	printf("RAM: %lu bytes of site table and %zu of names; then the buffer, and %u for each "
 	       "frame of a shadow stack.\n",
 	       need_symbol(image, "cw_sites_end") - need_symbol(image, "cw_sites_start"),
@@ -176,7 +198,10 @@ static void report_cost(const struct check *check)
 
 static void check_image(struct check *check)
 {
-	printf("%zu of %zu functions can be traced.\n", check->sites.traceable, check->sites.count);
+	printf("%zu of %zu functions can be traced.\n", count_usable(check), check->sites.count);
+	if (check->image.is_gated)
+		printf("%zu of those are gated; `callwake prepare --trace` chooses which.\n",
+		       check->sites.traceable);
 	check->failed = !check->sites.traceable;
 	for (enum verdict verdict = WRONG_NOPS; verdict < VERDICTS; verdict++)
 		report_verdict(check, verdict);
@@ -257,6 +282,10 @@ static void check_function(struct check *check, const char *text)
 		printf("%s %s\n",
 		       strchr(function->name, '.') ? ", a clone that the optimiser made," : "",
 		       verdict_text(verdict));
+		if (verdict == TRACEABLE && image->is_gated &&
+		    !site_of(&check->sites, function)->is_gated)
+			printf("  It is not gated: add it to `callwake prepare %s --trace`.\n",
+			       image->path);
 		if (verdict != TRACEABLE)
 			printf("  To mend: %s%s.\n", verdict_remedy(image, verdict),
 			       verdict == NO_SITE ? ", and without CW_NOTRACE" : "");

@@ -30,6 +30,7 @@ struct symbols {
 	Elf_Data *data;
 	size_t count;
 	size_t strings;
+	uint8_t code_bit;
 };
 
 static struct symbols symbols_of(const struct image *image)
@@ -45,7 +46,7 @@ static struct symbols symbols_of(const struct image *image)
 		data = elf_getdata(section, NULL);
 		if (data)
 			return (struct symbols){ image->elf, data, data->d_size / symbol_size,
-						 header.sh_link };
+						 header.sh_link, image->inspector->code_bit };
 	}
 	die("%s is stripped or cut short; use the ELF file that the linker wrote", image->path);
 }
@@ -54,6 +55,8 @@ static const char *read_symbol(const struct symbols *symbols, size_t index, GElf
 {
 	if (!gelf_getsym(symbols->data, (int)index, symbol))
 		die("cannot read a symbol: %s", elf_errmsg(-1));
+	if (GELF_ST_TYPE(symbol->st_info) == STT_FUNC)
+		symbol->st_value &= ~(uint64_t)symbols->code_bit;
 	return elf_strptr(symbols->elf, symbols->strings, symbol->st_name) ?: "";
 }
 
@@ -77,6 +80,15 @@ bool image_has_symbol(const struct image *image, const char *name)
 	uint64_t value;
 
 	return image_symbol(image, name, &value);
+}
+
+const struct function *image_variable(const struct image *image, const char *name)
+{
+	for (size_t i = 0; i < image->variable_count; i++) {
+		if (!strcmp(image->variables[i].symbol, name))
+			return &image->variables[i];
+	}
+	return NULL;
 }
 
 uint64_t need_symbol(const struct image *image, const char *name)
@@ -175,21 +187,23 @@ static void find_isa(struct image *image)
 	image->word_size = gelf_fsize(image->elf, ELF_T_ADDR, 1, EV_CURRENT);
 	image->word_mask = UINT64_MAX >> (64 - 8 * image->word_size);
 	for (size_t i = 0; i < COUNT(isas); i++) {
-		if (header.e_machine == isas[i].ops->elf_machine) {
+		if (header.e_machine == isas[i].ops->elf_machine &&
+		    isas[i].ops->is_microcontroller == (image->word_size == sizeof(uint32_t))) {
 			image->isa = isas[i].ops;
 			image->inspector = isas[i].inspector;
 			return;
 		}
 	}
 	die("%s is for an architecture that callwake does not know: it has no encoder for ELF "
-	    "machine %u",
-	    image->path, header.e_machine);
+	    "machine %u at %zu bits",
+	    image->path, header.e_machine, 8 * image->word_size);
 }
 
 void image_open(struct image *image, const char *path)
 {
 	const void *build_id = NULL;
 	ssize_t size;
+	uint64_t id;
 
 	*image = (struct image){ .path = path, .file = read_file(path) };
 	elf_version(EV_CURRENT);
@@ -200,14 +214,20 @@ void image_open(struct image *image, const char *path)
 	find_isa(image);
 	if (!image_symbol(image, "cw_text_start", &image->text_start) ||
 	    !image_symbol(image, "cw_text_end", &image->text_end))
-		die("%s was not linked with callwake: its linker script must define cw_text_start "
-		    "and cw_text_end",
-		    path);
+		die("%s was not linked with callwake: %s", path,
+		    image->isa->is_microcontroller
+			    ? "it needs the glue's linker flags, and a call of cw_start()"
+			    : "its linker script must define cw_text_start and cw_text_end");
 
 	size = dwelf_elf_gnu_build_id(image->elf, &build_id);
 	image->build_id = (struct bytes){ (uint8_t *)build_id, size > 0 ? (size_t)size : 0 };
 	image_symbol(image, "cw_return_trampoline", &image->return_trampoline);
+	image->is_gated = image_has_symbol(image, "cw_gate_trampoline");
 	read_functions(image);
+	if (image_symbol(image, "cw_image_id", &id))
+		image->build_id =
+			(struct bytes){ need_bytes(image, id + IMAGE_ID_OFFSET, IMAGE_ID_SIZE),
+					IMAGE_ID_SIZE };
 }
 
 uint8_t *image_file_bytes(const struct image *image, uint64_t offset, uint64_t size)
@@ -254,6 +274,16 @@ uint8_t *image_bytes(const struct image *image, uint64_t address, size_t size)
 			return image_file_bytes(image, segment.p_offset + offset, size);
 	}
 	return NULL;
+}
+
+uint8_t *need_bytes(const struct image *image, uint64_t address, size_t size)
+{
+	uint8_t *bytes = image_bytes(image, address, size);
+
+	if (!bytes)
+		die("%s does not load the library's %zu bytes at 0x%lx", image->path, size,
+		    address);
+	return bytes;
 }
 
 const char *image_string(const struct image *image, uint64_t address)

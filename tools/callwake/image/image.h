@@ -37,6 +37,7 @@ struct image {
 	size_t word_size;   /* of an address, in bytes */
 	uint64_t word_mask; /* the bits of an address */
 	struct bytes build_id;
+	bool is_gated; /* its library was built with CW_GATED */
 	uint64_t text_start;
 	uint64_t text_end;
 	struct function *functions; /* by address, then by rank */
@@ -46,11 +47,16 @@ struct image {
 	size_t variable_count;
 };
 
+/* In a microcontroller's cw_image_id. `callwake prepare` writes the id, since no linker does. */
+#define IMAGE_ID_OFFSET 16
+#define IMAGE_ID_SIZE	8
+
 /* Dies unless the file is a firmware that holds the library. */
 void image_open(struct image *image, const char *path);
 void image_find_files(struct image *image);
 
 bool image_symbol(const struct image *image, const char *name, uint64_t *value);
+const struct function *image_variable(const struct image *image, const char *name); /* or NULL */
 bool image_has_symbol(const struct image *image, const char *name);
 /* A section's bytes within image->file; none if it is absent. */
 struct bytes image_section(const struct image *image, const char *name);
@@ -61,6 +67,7 @@ uint8_t *image_file_bytes(const struct image *image, uint64_t offset, uint64_t s
 
 /* These die if the image lacks what callwake.ld or the library should have given it. */
 uint64_t need_symbol(const struct image *image, const char *name);
+uint8_t *need_bytes(const struct image *image, uint64_t address, size_t size);
 struct bytes need_section(const struct image *image, const char *name);
 
 /* The string at an address in read-only data, or NULL. */

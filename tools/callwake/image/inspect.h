@@ -12,12 +12,31 @@ enum trait {
 	LOADS_SP = 2, /* from memory, or from a register other than the frame pointer */
 	SETS_FP = 4,
 	SAVES_SCRATCH = 8, /* keeps for its caller a register that ordinary C may change */
+	SWITCHES_SP = 16,  /* by a special register, which no compiler does */
+	READS_LINK = 32,   /* goes by its return address, as a naked handler does by EXC_RETURN */
+};
+
+/* The addresses that a gated site is made of. */
+struct gate_place {
+	uint64_t function;
+	uint64_t trampoline;
+	uint64_t table; /* of all gates */
+	uint64_t gate;
+};
+
+/* A microcontroller's sites. `code` is a function's first byte, and `before` bytes precede it. */
+struct site_writer {
+	size_t before;
+	bool (*is_padding)(const uint8_t *code, size_t size);
+	bool (*gate)(uint8_t *code, const struct gate_place *place); /* false if out of reach */
+	void (*skip)(uint8_t *code);
 };
 
 struct inspector {
 	const char *site_nops; /* for -fpatchable-function-entry */
 	unsigned argument_registers;
 	bool large_result_takes_one; /* its address goes in the first of them */
+	bool returns_one_word;	     /* of a structure in registers, and not two */
 	uint32_t hard_float_flags;   /* in e_flags; 0 if floats never go in integer registers */
 	bool keeps_vectors;	     /* every build of the library can save vector registers */
 	uint8_t variant_mark; /* in st_other, for a convention that the library does not keep */
@@ -30,7 +49,10 @@ struct inspector {
 	size_t (*unguarded_calls)(const uint8_t *code, size_t size, int64_t *callees);
 	/* In a return trampoline, turns each jump to the caller into a return. May be NULL. */
 	void (*return_without_jumps)(uint8_t *code, size_t size);
-	bool qemu_sees_only_tlb; /* its GDB server walks no page tables */
+	const struct site_writer *writer; /* NULL where the library's own encoders serve */
+	uint8_t code_bit;		  /* is set in the address of a function's symbol */
+	bool site_takes_static_chain;	  /* from a nested function */
+	bool qemu_sees_only_tlb;	  /* its GDB server walks no page tables */
 };
 
 #endif

@@ -12,11 +12,18 @@
 struct jump {
 	uint64_t address;
 	size_t index; /* in the table */
+	bool is_key;  /* and not a static call */
 };
+
+/* A microcontroller has no such table. */
+static uint64_t bound(const struct image *image, const char *name)
+{
+	return image->isa->is_microcontroller ? 0 : need_symbol(image, name);
+}
 
 static GArray *read_jumps(const struct image *image, uint64_t start)
 {
-	size_t count = (need_symbol(image, "cw_jumps_end") - start) / JUMP_WORDS / image->word_size;
+	size_t count = (bound(image, "cw_jumps_end") - start) / JUMP_WORDS / image->word_size;
 	GArray *jumps = array_new(struct jump);
 	g_autofree uint64_t *words = NULL;
 
@@ -27,13 +34,14 @@ static GArray *read_jumps(const struct image *image, uint64_t start)
 	words = g_new(uint64_t, count *JUMP_WORDS);
 	image_words(image, words, start, count * JUMP_WORDS);
 	for (size_t i = 0; i < count; i++)
-		*array_add(jumps, struct jump) = (struct jump){ words[i * JUMP_WORDS], i };
+		*array_add(jumps, struct jump) =
+			(struct jump){ words[i * JUMP_WORDS], i, words[i * JUMP_WORDS + 1] };
 	return jumps;
 }
 
 GHashTable *find_jumps(const struct image *image)
 {
-	g_autoptr(GArray) jumps = read_jumps(image, need_symbol(image, "cw_jumps_start"));
+	g_autoptr(GArray) jumps = read_jumps(image, bound(image, "cw_jumps_start"));
 	GHashTable *addresses = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
 
 	array_for_each(struct jump, jump, jumps) {
@@ -45,6 +53,20 @@ GHashTable *find_jumps(const struct image *image)
 	return addresses;
 }
 
+void refuse_patched_keys(const struct image *image)
+{
+	g_autoptr(GArray) jumps = read_jumps(image, bound(image, "cw_jumps_start"));
+
+	array_for_each(struct jump, jump, jumps) {
+		const struct function *function = image_function_at(image, jump->address);
+
+		if (jump->is_key)
+			die("%s has a mark or a key that would need patching, and %s is gated; compile "
+			    "all of it with -DCW_GATED=1",
+			    function ? function->name : "some code", image->path);
+	}
+}
+
 static int compare_jumps(const void *a, const void *b)
 {
 	return compare_numbers(((const struct jump *)a)->address,
@@ -53,7 +75,7 @@ static int compare_jumps(const void *a, const void *b)
 
 void sort_jumps(const struct image *image)
 {
-	uint64_t start = need_symbol(image, "cw_jumps_start");
+	uint64_t start = bound(image, "cw_jumps_start");
 	g_autoptr(GArray) jumps = read_jumps(image, start);
 	size_t word_count = (size_t)jumps->len * JUMP_WORDS;
 	g_autofree size_t *places = g_new(size_t, word_count);

@@ -10,6 +10,7 @@
 GHashTable *find_jumps(const struct image *image);
 
 /* The library finds a jump by its address, with a binary search. */
+void refuse_patched_keys(const struct image *image); /* dies if there is any */
 void sort_jumps(const struct image *image);
 
 #endif

@@ -10,6 +10,7 @@
 #include "base/message.h"
 #include "base/options.h"
 #include "image/choose.h"
+#include "image/gates.h"
 #include "image/sites.h"
 #include "image/verbs.h"
 
@@ -49,12 +50,27 @@ static bool *try_to_choose(const struct image *image, const struct sites *sites,
 	return flags.chosen;
 }
 
+static bool lacks_only_a_gate(const struct image *image, const struct sites *sites,
+			      const char *text)
+{
+	struct cw_pattern pattern = parse_pattern(text);
+
+	for (size_t i = 0; image->is_gated && i < image->function_count; i++) {
+		if (site_of(sites, &image->functions[i])->verdict == TRACEABLE &&
+		    function_matches(&image->functions[i], &pattern))
+			return true;
+	}
+	return false;
+}
+
 static bool *choose(const struct image *image, const struct sites *sites, char *const *patterns,
 		    size_t count)
 {
 	const char *unmatched;
 	bool *chosen = try_to_choose(image, sites, patterns, count, &unmatched);
 
+	if (unmatched && lacks_only_a_gate(image, sites, unmatched))
+		die_of_closed_gate(image, unmatched);
 	if (unmatched)
 		die("no function with a site matches '%s'; `callwake check` may say why",
 		    unmatched);
@@ -143,6 +159,17 @@ static bool next_pattern(struct reading *reading, struct cw_span *pattern)
 	}
 }
 
+static bool matches_any(const struct image *image, const struct sites *sites, const char *text)
+{
+	struct cw_pattern pattern;
+	const char *unmatched;
+
+	if (cw_pattern_parse(cw_span_of(text), &pattern))
+		return false;
+	g_free(try_to_choose(image, sites, (char *const *)&text, 1, &unmatched));
+	return !unmatched;
+}
+
 static void translate_one(const struct image *image, const struct sites *sites, const char *text,
 			  GString *out)
 {
@@ -153,9 +180,16 @@ static void translate_one(const struct image *image, const struct sites *sites, 
 		g_autofree char *numbers = NULL;
 		g_autofree bool *chosen = NULL;
 		g_autofree char *name = NULL;
+		bool removes = cw_take_prefix(&pattern, "!");
 
-		cw_take_prefix(&pattern, "!");
 		name = g_strndup(pattern.start, cw_span_size(pattern));
+		/* What has no gate is left out already. */
+		if (removes && !matches_any(image, sites, name) &&
+		    lacks_only_a_gate(image, sites, name)) {
+			g_string_append_len(out, text, pattern.start - 1 - text);
+			text = pattern.end;
+			continue;
+		}
 		chosen = choose(image, sites, &name, 1);
 		numbers = sites_as_numbers(chosen, sites->traceable);
 		g_string_append_len(out, text, pattern.start - text);
@@ -165,16 +199,25 @@ static void translate_one(const struct image *image, const struct sites *sites, 
 	g_string_append(out, text);
 }
 
+static bool lacks_names(const struct image *image)
+{
+	struct cw_names head = { 0 };
+	struct bytes names;
+
+	if (image->isa->is_microcontroller)
+		return true;
+	names = need_section(image, ".cw_names");
+	memcpy(&head, names.data, names.size < sizeof(head) ? 0 : sizeof(head));
+	return head.magic == CW_NAMES_MAGIC && !head.count;
+}
+
 const char *translate_commands(struct image *image, const char *commands)
 {
-	struct bytes names = need_section(image, ".cw_names");
-	struct cw_names head = { 0 };
 	struct sites sites;
 	g_autofree char *copy = g_strdup(commands);
 	GString *out;
 
-	memcpy(&head, names.data, names.size < sizeof(head) ? 0 : sizeof(head));
-	if (head.magic != CW_NAMES_MAGIC || head.count)
+	if (!lacks_names(image))
 		return commands;
 
 	if (!image->dwarf)
@@ -186,17 +229,6 @@ const char *translate_commands(struct image *image, const char *commands)
 		g_string_append(out, rest ? ";" : "");
 	}
 	return g_string_free(out, FALSE);
-}
-
-static bool matches_any(const struct image *image, const struct sites *sites, const char *text)
-{
-	struct cw_pattern pattern;
-	const char *unmatched;
-
-	if (cw_pattern_parse(cw_span_of(text), &pattern))
-		return false;
-	g_free(try_to_choose(image, sites, (char *const *)&text, 1, &unmatched));
-	return !unmatched;
 }
 
 void warn_of_patterns(const struct image *image, const struct sites *sites, const char *commands)
@@ -212,11 +244,20 @@ void warn_of_patterns(const struct image *image, const struct sites *sites, cons
 		       next_pattern(&reading, &pattern)) {
 			g_autofree char *text = g_strndup(pattern.start, cw_span_size(pattern));
 
-			if (!matches_any(image, sites, text))
-				warn("no function with a site matches '%s', so `%.*s` will fail at boot",
-				     text, CW_SPAN(reading.command));
+			if (!matches_any(image, sites, text) && !lacks_names(image))
+				warn("no function with a %s matches '%s', so `%.*s` will fail at boot",
+				     image->is_gated ? "gate" : "site", text,
+				     CW_SPAN(reading.command));
 		}
 	}
+}
+
+bool starts_by_numbers(const struct image *image)
+{
+	uint64_t start;
+
+	return image_symbol(image, "cw_startup_start", &start) &&
+	       memchr(need_bytes(image, start, CW_STARTUP_SIZE), '#', CW_STARTUP_SIZE);
 }
 
 void set_startup_commands(struct image *image, const char *commands)

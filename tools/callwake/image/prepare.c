@@ -4,6 +4,8 @@
 #include "base/files.h"
 #include "base/message.h"
 #include "base/options.h"
+#include "image/flash.h"
+#include "image/gates.h"
 #include "image/jumps.h"
 #include "image/name_table.h"
 #include "image/site_table.h"
@@ -19,6 +21,7 @@ struct request {
 	} action;
 	enum naming naming;
 	bool arm;
+	GPtrArray *traced; /* lists of patterns */
 	const char *commands;
 	const char *output;
 };
@@ -31,9 +34,10 @@ static struct request read_options(int argc, char **argv)
 		{ "names-size", no_argument, NULL, 's' },
 		{ "no-names", no_argument, NULL, 'n' },
 		{ "sizes", no_argument, NULL, 'S' },
+		{ "trace", required_argument, NULL, 't' },
 		{ 0 },
 	};
-	struct request request = { .naming = FIRMWARE_NAMES };
+	struct request request = { .naming = FIRMWARE_NAMES, .traced = g_ptr_array_new() };
 
 	for (int option; (option = next_option(argc, argv, "c:o:", options)) != -1;) {
 		if (option == 'a')
@@ -46,6 +50,8 @@ static struct request read_options(int argc, char **argv)
 			request.action = PRINT_NAMES_SIZE;
 		else if (option == 'S')
 			request.action = PRINT_SIZES;
+		else if (option == 't')
+			g_ptr_array_add(request.traced, optarg);
 		else if (option == 'c')
 			request.commands = optarg;
 		else if (option == 'o')
@@ -72,13 +78,43 @@ static bool check_sites(const struct image *image, const struct sites *sites)
 	return !faults;
 }
 
-static int prepare(struct image *image, const struct sites *sites, const struct request *request)
+/* Without --trace, an earlier choice stays. */
+static void gate_sites(const struct image *image, struct sites *sites,
+		       const struct request *request)
 {
+	if (request->arm)
+		die("%s is gated, so there is nothing for --arm to do", image->path);
+	refuse_patched_keys(image);
+	if (request->traced->len && !request->commands && starts_by_numbers(image))
+		die("the start-up commands of %s go by site numbers, which --trace changes; give "
+		    "them again with -c",
+		    image->path);
+	if (request->traced->len)
+		choose_gates(image, sites, request->traced);
+	else if (!sites->traceable)
+		warn("no function of %s is gated; --trace PATTERN chooses some", image->path);
+	if (image->isa->is_microcontroller) {
+		write_image_id(image);
+		close_gates_at_reset(image);
+	}
+	write_gates(image, sites);
+}
+
+static int prepare(struct image *image, struct sites *sites, const struct request *request)
+{
+	if (request->traced->len && !image->is_gated)
+		die("%s patches its text, and can trace any function already; --trace needs a library "
+		    "built with CW_GATED",
+		    image->path);
 	if (!check_sites(image, sites))
 		return STATUS_CHECK_FAILED;
+	if (image->is_gated)
+		gate_sites(image, sites, request);
 	write_site_table(image, sites);
-	write_name_table(image, sites, request->naming);
-	withdraw_sites(image, sites);
+	if (!image->isa->is_microcontroller)
+		write_name_table(image, sites, request->naming);
+	if (!image->is_gated)
+		withdraw_sites(image, sites);
 	fit_returns_to_landing_pads(image, sites);
 	if (request->arm)
 		arm_sites(image, sites);

@@ -117,10 +117,13 @@ static void assign_registers(const struct image *image, struct signature *signat
 {
 	const struct parameter *result = &signature->result;
 	int next = result->shape == SHAPE_OTHER && image->inspector->large_result_takes_one;
+	bool is_aggregate = next && dwarf_tag((Dwarf_Die *)&result->type) != DW_TAG_base_type;
 
 	if (result->shape != SHAPE_VOID && result->shape < SHAPE_FLOAT)
 		signature->result.place = 0;
-	if (next && result->size <= 2 * image->word_size)
+	/* A long integer comes back in two registers everywhere. */
+	if (next && result->size <= (image->inspector->returns_one_word && is_aggregate ? 1 : 2) *
+					    image->word_size)
 		next = 0;
 	for (size_t i = 0; i < signature->count; i++) {
 		struct parameter *parameter = &signature->parameters[i];

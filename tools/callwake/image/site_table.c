@@ -4,6 +4,7 @@
 #include "base/array.h"
 #include "base/message.h"
 #include "format/site.h"
+#include "image/gates.h"
 #include "image/site_table.h"
 #include "image/words.h"
 
@@ -39,12 +40,22 @@ static uint8_t *clear_table(const struct image *image, const struct sites *sites
 	return memset(room, 0, size);
 }
 
+/* NULL where there are only bare gates. */
+static uint8_t *clear_gated_table(const struct image *image)
+{
+	struct gates gates = find_gates(image);
+	size_t size = gates.room * gates.stride;
+
+	return gates.stride > 1 ? memset(need_bytes(image, gates.table, size), 0, size) : NULL;
+}
+
 static void write_image_table(const struct image *image, const struct sites *sites,
 			      uint64_t counts_address)
 {
 	struct cw_site_counts counts = { true, 0, (uint32_t)count_sites(sites, OUT_OF_REACH) };
 	uint8_t *counts_room = image_bytes(image, counts_address, sizeof(counts));
-	uint8_t *room = clear_table(image, sites);
+	uint8_t *room = image->isa->is_microcontroller ? clear_gated_table(image)
+						       : clear_table(image, sites);
 
 	if (!counts_room)
 		die("%s does not load cw_site_counts", image->path);
@@ -54,8 +65,11 @@ static void write_image_table(const struct image *image, const struct sites *sit
 			.landing_pad = (uint8_t)site->landing_pad,
 		};
 
-		if (site->verdict == TRACEABLE)
-			memcpy(room + counts.usable++ * sizeof(entry), &entry, sizeof(entry));
+		if (image->is_gated ? !site->is_gated : site->verdict != TRACEABLE)
+			continue;
+		if (room)
+			memcpy(room + counts.usable * sizeof(entry), &entry, sizeof(entry));
+		counts.usable++;
 	}
 	memcpy(counts_room, &counts, sizeof(counts));
 }
@@ -87,7 +101,7 @@ void write_site_table(const struct image *image, const struct sites *sites)
 			write_module_table(image, sites);
 		return;
 	}
-	if (has_compilers_table && image_is_relocatable(image))
+	if (has_compilers_table && !image->isa->is_microcontroller && image_is_relocatable(image))
 		die("the loader of %s would overwrite its table of sites; its linker script must "
 		    "INCLUDE callwake.ld, and not hold a copy of an older one",
 		    image->path);

@@ -11,6 +11,7 @@
 
 #include "base/array.h"
 #include "format/site.h"
+#include "image/gates.h"
 #include "image/jumps.h"
 #include "image/signature.h"
 #include "image/sites.h"
@@ -22,7 +23,17 @@ struct survey {
 	uint64_t trampolines[CW_TRAMPOLINES];
 	GHashTable *jumps;
 	bool was_prepared;
+	struct gates gates;
+	size_t gated; /* so far */
 };
+
+/* GCC calls one `name.N`. Its other suffixes, such as `.part.N`, begin with a letter. */
+static bool is_nested(const struct function *function)
+{
+	const char *suffix = strchr(function->symbol, '.');
+
+	return suffix && g_ascii_isdigit(suffix[1]);
+}
 
 /* `function` is the last of its address's names, each of which may have something to tell. */
 static enum verdict judge_convention(const struct image *image, const struct function *function)
@@ -30,6 +41,10 @@ static enum verdict judge_convention(const struct image *image, const struct fun
 	for (const struct function *name = function; name; name = image_lesser_name(image, name)) {
 		const struct signature *signature = signature_of(image, name);
 
+		if (g_str_has_prefix(name->symbol, "__acle_se_"))
+			return SECURE_ENTRY;
+		if (image->inspector->site_takes_static_chain && is_nested(name))
+			return NESTED_FUNCTION;
 		if (signature && signature->has_vectors && !image->inspector->keeps_vectors)
 			return PASSES_VECTORS;
 		if (name->has_variant_convention || (signature && signature->has_other_convention))
@@ -52,15 +67,19 @@ static enum verdict judge_safety(const struct image *image, const struct functio
 	if (traits & RETURNS_FROM_TRAP)
 		return TRAP_HANDLER;
 	/* A compiler sets up a frame pointer before it does that, as for alloca(). */
-	if (traits & LOADS_SP && !(traits & SETS_FP))
+	if ((traits & LOADS_SP && !(traits & SETS_FP)) || traits & SWITCHES_SP)
 		return SWITCHES_STACKS;
+	if (traits & READS_LINK)
+		return NAKED_HANDLER;
 	return traits & SAVES_SCRATCH ? OTHER_CONVENTION : judge_convention(image, function);
 }
 
-static bool begins_with_nop(const struct cw_isa_ops *isa, const uint8_t *code, size_t size)
+static bool begins_with_nop(const struct image *image, const uint8_t *code, size_t size)
 {
+	const struct cw_isa_ops *isa = image->isa;
+
 	for (size_t length = 1; length <= isa->insn_size && isa->insn_size <= size; length++) {
-		if (isa->is_padding(code, length))
+		if (is_padding(image, code, length))
 			return true;
 	}
 	return false;
@@ -75,19 +94,26 @@ static bool has_extra_nops(const struct image *image, uint64_t function)
 	return code && image->isa->is_padding(code, extra);
 }
 
-static enum verdict judge(const struct survey *survey, struct site *site)
+static enum verdict judge(struct survey *survey, struct site *site)
 {
 	const struct image *image = survey->image;
 	uint64_t function = site->function->address;
 	size_t size = site->function->size;
 	const uint8_t *code = image_bytes(image, function, size);
+	size_t before = site_size_before(image);
 	enum cw_site_verdict found;
 	uint64_t entry;
 
-	if (!code || function - image->text_start < CW_POINTER_SIZE ||
-	    image_bytes(image, function - CW_POINTER_SIZE, size + CW_POINTER_SIZE) == NULL)
+	if (!code || function - image->text_start < before ||
+	    image_bytes(image, function - before, size + before) == NULL)
 		return NO_SITE;
-	found = cw_site_check(&survey->context, function, code, size, &site->landing_pad);
+	if (image->is_gated)
+		found = check_gate(&survey->gates, site, survey->gated);
+	else
+		found = cw_site_check(&survey->context, function, code, size, &site->landing_pad);
+	survey->gated += site->is_gated;
+	site->is_withdrawn = image->is_gated && survey->was_prepared && !site->is_gated &&
+			     found == CW_SITE_USABLE;
 
 	/* The nop of a static key or a static call is not a site. */
 	entry = function + site->landing_pad;
@@ -97,8 +123,8 @@ static enum verdict judge(const struct survey *survey, struct site *site)
 	switch (found) {
 	case CW_SITE_LACKS_NOPS:
 		size -= site->landing_pad;
-		return begins_with_nop(image->isa, code + site->landing_pad, size) ? WRONG_NOPS
-										   : NO_SITE;
+		return begins_with_nop(image, code + site->landing_pad, size) ? WRONG_NOPS
+									      : NO_SITE;
 	case CW_SITE_LACKS_POINTER:
 		return WRONG_NOPS;
 	case CW_SITE_MISALIGNED:
@@ -164,11 +190,25 @@ static void judge_callees_of_handlers(const struct image *image, struct sites *s
 	}
 }
 
+bool is_padding(const struct image *image, const uint8_t *code, size_t size)
+{
+	const struct site_writer *writer = image->inspector->writer;
+
+	return writer ? writer->is_padding(code, size) : image->isa->is_padding(code, size);
+}
+
+size_t site_size_before(const struct image *image)
+{
+	return image->inspector->writer ? image->inspector->writer->before : CW_POINTER_SIZE;
+}
+
 bool is_prepared(const struct image *image)
 {
 	struct bytes names = image_section(image, ".cw_names");
 	uint32_t magic = 0;
 
+	if (image->isa->is_microcontroller)
+		return *need_bytes(image, need_symbol(image, "cw_site_counts"), 1);
 	if (names.size >= sizeof(magic))
 		memcpy(&magic, names.data, sizeof(magic));
 	return magic == CW_NAMES_MAGIC;
@@ -249,12 +289,12 @@ static void excuse_own_nops(struct sites *sites)
 }
 
 /* An earlier `prepare` may have known more than this one, or less. The library follows that one. */
-static void number_sites(struct sites *sites, bool was_prepared)
+static void number_sites(const struct image *image, struct sites *sites, bool was_prepared)
 {
 	for_each_site(sites, site) {
 		bool was_missed = was_prepared && is_unsafe(site->verdict) && !site->is_withdrawn;
 
-		if (site->verdict == TRACEABLE || was_missed)
+		if (image->is_gated ? site->is_gated : site->verdict == TRACEABLE || was_missed)
 			site->number = ++sites->traceable;
 	}
 }
@@ -281,9 +321,13 @@ void survey_sites(const struct image *image, struct sites *sites)
 		.was_prepared = is_prepared(image),
 	};
 
+	if (image->is_gated)
+		survey.gates = find_gates(image);
+	else if (image->isa->is_microcontroller)
+		need_symbol(image, "cw_gate_trampoline");
 	/* A module has neither. */
 	image_symbol(image, "cw_hook_nobody", &survey.context.nobody);
-	if (image_has_symbol(image, "cw_trampolines")) {
+	if (!image->is_gated && image_has_symbol(image, "cw_trampolines")) {
 		read_trampolines(image, survey.trampolines);
 		survey.context.trampolines = survey.trampolines;
 	}
@@ -304,7 +348,7 @@ void survey_sites(const struct image *image, struct sites *sites)
 	excuse_own_nops(sites);
 	find_library(sites);
 	judge_callees_of_handlers(image, sites);
-	number_sites(sites, survey.was_prepared);
+	number_sites(image, sites, survey.was_prepared);
 }
 
 static int compare_sites(const void *address, const void *site)
@@ -334,6 +378,10 @@ const char *verdict_text(enum verdict verdict)
 			"is unsafe to hook: its calling convention needs registers that a site changes",
 		[PASSES_VECTORS] =
 			"is unsafe to hook: it passes vectors, whose registers a callback may change",
+		[NAKED_HANDLER] = "is unsafe to hook: it looks at lr, as a naked handler does",
+		[SECURE_ENTRY] = "is unsafe to hook: it is an entry from the non-secure world",
+		[NESTED_FUNCTION] =
+			"is unsafe to hook: it is nested, and a site changes its static chain",
 		[WITHDRAWN] = "was found unsafe to hook by an earlier `callwake prepare`",
 	};
 

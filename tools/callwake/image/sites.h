@@ -17,6 +17,9 @@ enum verdict {
 	RETURNS_TWICE,
 	OTHER_CONVENTION,
 	PASSES_VECTORS,
+	NAKED_HANDLER,
+	SECURE_ENTRY,
+	NESTED_FUNCTION,
 	WITHDRAWN, /* for a reason that went with the debug information */
 	VERDICTS
 };
@@ -42,6 +45,7 @@ struct site {
 	size_t landing_pad;
 	enum verdict verdict;
 	bool is_withdrawn;
+	bool is_gated;
 	bool is_library; /* one of libcallwake's own functions */
 	size_t number;	 /* as the library counts, from 1; 0 if it passes over the site */
 };
@@ -49,13 +53,15 @@ struct site {
 struct sites {
 	struct site *all; /* one for each address that has a function, ascending */
 	size_t count;
-	size_t traceable;
+	size_t traceable; /* that have a number; in a gated image, only the gated ones do */
 	GPtrArray *units; /* in the order of their first functions */
 };
 
 #define for_each_site(sites, site) \
 	for (struct site *site = (sites)->all; site < (sites)->all + (sites)->count; site++)
 
+bool is_padding(const struct image *image, const uint8_t *code, size_t size);
+size_t site_size_before(const struct image *image); /* its function's address */
 bool is_prepared(const struct image *image);
 void read_trampolines(const struct image *image, uint64_t trampolines[CW_TRAMPOLINES]);
 void survey_sites(const struct image *image, struct sites *sites);
@@ -73,6 +79,7 @@ char *sites_as_numbers(const bool *chosen,
 		       size_t count); /* by number, and one more that is false */
 const char *translate_commands(struct image *image, const char *commands);
 void warn_of_patterns(const struct image *image, const struct sites *sites, const char *commands);
+bool starts_by_numbers(const struct image *image);
 void set_startup_commands(struct image *image, const char *commands);
 
 #endif

@@ -423,8 +423,12 @@ static void name_functions(struct replay *replay, const struct thread *thread,
 	event->caller_address = address;
 	event->caller = function_at(replay, address - 1, slot->time);
 
-	/* A hooked function that makes a tail call passes on its hooked return address. */
-	if (address == dump->image->return_trampoline) {
+	/*
+	 * A hooked function that makes a tail call passes on its hooked return address. Where no
+	 * caller is recorded, the innermost open call has to stand for it too.
+	 */
+	if (address == dump->image->return_trampoline ||
+	    (dump->flags & CW_DUMP_LACKS_CALLERS && event->kind != CW_LINE_STACK)) {
 		bool is_known = thread->calls.top && !is_in_interrupt_itself(&replay->open, thread);
 
 		event->caller =

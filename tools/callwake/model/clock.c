@@ -47,12 +47,25 @@ static const struct stretch *stretch_at(const struct clock *clock, uint64_t read
 	return stretch;
 }
 
-/* The first reading at or after `last`, give or take the slack, that has these low bits. */
-static uint64_t unwrap(const struct clock *clock, uint64_t last, uint64_t reading)
+/*
+ * The first reading at or after `last`, give or take the slack, that has the slot's low bits. A
+ * note of wraps may tell that it is later by whole periods.
+ */
+static uint64_t unwrap(const struct clock *clock, uint64_t last, const struct cw_slot *slot,
+		       struct wraps_note *note)
 {
 	uint64_t from = last - MIN(clock->slack, clock->mask / 4);
+	uint64_t reading = from + ((slot->time - from) & clock->mask);
+	uint64_t periods = (cw_note_value(slot) - note->wraps) % CW_WRAPS_MODULUS;
 
-	return from + ((reading - from) & clock->mask);
+	if (!cw_slot_is_note(slot, CW_NOTE_WRAPS))
+		return reading;
+	if (note->is_known)
+		reading =
+			MAX(reading, (note->reading & ~clock->mask) + periods * (clock->mask + 1) +
+					     (slot->time & clock->mask));
+	*note = (struct wraps_note){ reading, cw_note_value(slot), true };
+	return reading;
 }
 
 /* A ring's first and last readings, if it begins in the counter's second period. */
@@ -77,6 +90,7 @@ static struct span measure_ring(const struct clock *clock, const struct ring *ri
 				struct cw_rate *rates)
 {
 	struct cw_slot slots[CW_CHUNK_MAX];
+	struct wraps_note note = { .is_known = false };
 	struct span span = { 0, 0 };
 	uint32_t thread;
 
@@ -86,11 +100,10 @@ static struct span measure_ring(const struct clock *clock, const struct ring *ri
 		for (size_t i = decode_records(clock->dump, block, slots, &thread); i-- > 0;) {
 			if (!cw_slot_has_time(&slots[i]))
 				continue;
-			if (span.first)
-				span.last = unwrap(clock, span.last, slots[i].time);
-			else
+			if (!span.first)
 				span.first = span.last =
 					(slots[i].time & clock->mask) + clock->mask + 1;
+			span.last = unwrap(clock, span.last, &slots[i], &note);
 			if (!ring->index)
 				place_rates(clock, rates, block->end - 1 - i, span.last);
 		}
@@ -187,8 +200,8 @@ static void step_back(struct clock *clock, struct ring_clock *ring, uint64_t tim
 
 static enum doubt convert_time(struct clock *clock, struct ring_clock *ring, struct cw_slot *slot)
 {
-	uint64_t reading =
-		clock->dump->clock_bits ? unwrap(clock, ring->reading, slot->time) : slot->time;
+	uint64_t reading = clock->dump->clock_bits ? unwrap(clock, ring->reading, slot, &ring->note)
+						   : slot->time;
 	bool stepped = ring->has_begun && cw_is_before(reading + clock->slack, ring->reading);
 	enum doubt doubt = stepped ? STEPPED_BACK : NO_DOUBT;
 	uint64_t time = reading + ring->shift;

@@ -23,7 +23,15 @@ struct clock {
 	struct ring_clock *rings;
 };
 
+/* The last CW_NOTE_WRAPS of a ring. */
+struct wraps_note {
+	uint64_t reading;
+	uint32_t wraps;
+	bool is_known;
+};
+
 struct ring_clock {
+	struct wraps_note note;
 	uint64_t shift;	  /* added to each reading */
 	uint64_t reading; /* the last one, without wraps */
 	uint64_t time;

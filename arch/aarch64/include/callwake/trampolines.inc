@@ -306,6 +306,24 @@ cw_end cw_return_trampoline
 	cw_without_options
 #endif
 
+#if CW_GATED
+.macro count_gate_down to
+	sub	w10, w10, #1
+	cbz	w10, \to
+.endm
+
+/* The word before a gated function leads from its resume address to its gate. */
+cw_function cw_gate_trampoline
+	and	x10, x30, #-8
+	ldr	x10, [x10, #-16]
+	ldrb	w10, [x30, x10]
+	cbnz	w10, 1f
+	resume_function
+1:	cw_follow_gate
+	b	cw_common_trampoline
+cw_end cw_gate_trampoline
+#endif
+
 /* The same macros, for the library's C. */
 
 cw_function cw_this_thread

@@ -306,6 +306,25 @@ cw_end cw_return_trampoline
 	cw_without_options
 #endif
 
+#if CW_GATED
+.macro count_gate_down to
+	addi.d	$t1, $t1, -1
+	beqz	$t1, \to
+.endm
+
+/* The word before a gated function leads from its resume address to its gate. */
+cw_function cw_gate_trampoline
+	ld.d	$t1, $ra, -16
+	ldx.bu	$t1, $ra, $t1
+	bnez	$t1, 1f
+	move	$t1, $ra
+	move	$ra, $t0
+	jr	$t1
+1:	cw_follow_gate
+	b	cw_common_trampoline
+cw_end cw_gate_trampoline
+#endif
+
 /* The same macros, for the library's C. */
 
 cw_function cw_this_thread

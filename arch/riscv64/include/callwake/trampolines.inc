@@ -336,6 +336,26 @@ cw_end cw_return_trampoline
 	cw_without_options
 #endif
 
+#if CW_GATED
+.macro count_gate_down to
+	addi	t1, t1, -1
+	bnez	t1, 2f
+	j	\to
+2:
+.endm
+
+/* The word before a gated function leads from its resume address to its gate. */
+cw_function cw_gate_trampoline
+	ld	t1, -16(t0)
+	add	t1, t1, t0
+	lbu	t1, 0(t1)
+	bnez	t1, 1f
+	jr	t0
+1:	cw_follow_gate
+	j	cw_common_trampoline
+cw_end cw_gate_trampoline
+#endif
+
 /* The same macros, for the library's C. */
 
 cw_function cw_this_thread

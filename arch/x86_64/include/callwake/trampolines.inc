@@ -363,6 +363,30 @@ cw_end cw_return_trampoline
 	cw_without_options
 #endif
 
+#if CW_GATED
+.macro count_gate_down to
+	dec	%r11d
+	jz	\to
+.endm
+
+/* The word before a gated function leads from its resume address to its gate. */
+cw_function cw_gate_trampoline
+	mov	(%rsp), %r11
+	/* As in cw_regs_function(): an ENDBR64 may lie between that word and the site. */
+	cmpb	$0xfa, -6(%r11)
+	jne	1f
+	sub	$4, %r11
+1:	mov	-13(%r11), %r11
+	add	(%rsp), %r11
+	movzbl	(%r11), %r11d
+	test	%r11d, %r11d
+	jnz	2f
+	ret
+2:	cw_follow_gate
+	jmp	cw_common_trampoline
+cw_end cw_gate_trampoline
+#endif
+
 /* The same macros, for the library's C. */
 
 cw_function cw_this_thread

@@ -1,0 +1,2 @@
+/* stock.S: the trampolines of a firmware that brings none. */
+#include <callwake/trampolines.inc>

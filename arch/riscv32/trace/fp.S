@@ -1,0 +1,1 @@
+../../riscv64/trace/fp.S

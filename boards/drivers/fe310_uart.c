@@ -1,0 +1,33 @@
+/* fe310_uart.c: the UART of SiFive's microcontrollers, polled. */
+#include "runtime.h"
+
+#define TX_DATA	   RT_REGISTER(BOARD_UART + 0x00)
+#define RX_DATA	   RT_REGISTER(BOARD_UART + 0x04)
+#define TX_CONTROL RT_REGISTER(BOARD_UART + 0x08)
+#define RX_CONTROL RT_REGISTER(BOARD_UART + 0x0c)
+#define DIVIDER	   RT_REGISTER(BOARD_UART + 0x18)
+
+#define NOT_NOW (1u << 31) /* full, or empty */
+#define ENABLED 1u
+
+void rt_uart_start(void)
+{
+	DIVIDER = (BOARD_CLOCK_HZ + RT_BAUD / 2) / RT_BAUD - 1;
+	TX_CONTROL = ENABLED;
+	RX_CONTROL = ENABLED;
+}
+
+bool rt_uart_put(char character)
+{
+	if (TX_DATA & NOT_NOW)
+		return false;
+	TX_DATA = (unsigned char)character;
+	return true;
+}
+
+int rt_uart_get(void)
+{
+	uint32_t data = RX_DATA;
+
+	return data & NOT_NOW ? -1 : (unsigned char)data;
+}

@@ -1,0 +1,1 @@
+STARTUP ?= $(if $(filter minimal,$(CONFIG)),,graph *)
