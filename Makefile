@@ -23,6 +23,7 @@ make load [ADAPTER=NAME]       put an image in a dev board's RAM through OpenOCD
 make flash [ADAPTER=NAME]      write it to boot flash, or prepare the files for an SD card
 make debug                     attach GDB, to QEMU or OpenOCD
 make debug-server              serve GDB on loopback, for callwake pull
+make rtt                       serve a microcontroller's RTT console on loopback
 make test [ONLY=EXPR]          test every board, or BOARD; EXPR selects tests by name
 make test-full                 the same, with compiler matrices and long sweeps
 make soak [BATCHES=N SEED=N]   every command at random under load, for a minute or DURATION s

@@ -1,5 +1,5 @@
 """Runs each test that takes `board` once per board, and ends with "N passed, N failed"."""
-from harness import ALL_BOARDS, Board
+from harness import ALL_BOARDS, MICROCONTROLLERS, Board
 
 # A dev board shares all but its drivers with a qemu-* board. Among several boards, it runs only
 # these and the tests marked `boards`; by itself or under --full, also the other target tests.
@@ -15,7 +15,7 @@ NOT_FOR_DEV_BOARDS = {
 
 
 def pytest_addoption(parser):
-    parser.addoption("--boards", default=" ".join(ALL_BOARDS))
+    parser.addoption("--boards", default=" ".join(ALL_BOARDS + MICROCONTROLLERS))
     parser.addoption("--full", action="store_true")
     parser.addoption("--fuzz-seconds", type=int)
 
@@ -40,12 +40,15 @@ def suits_dev_board(item, config):
 def applies(item, config):
     if item.get_closest_marker("full") and not config.getoption("full"):
         return False
-    if "board" not in item.fixturenames:
-        return True
-    board = item.callspec.params["board"]
     arch, boards = item.get_closest_marker("arch"), item.get_closest_marker("boards")
+    if "board" not in item.fixturenames:
+        return not boards or bool(set(boards.args) & set(config.getoption("boards").split()))
+    board = item.callspec.params["board"]
     if boards:
         return board.name in boards.args
+    # A microcontroller has no kernel, and runs only the tests that name it.
+    if board.name in MICROCONTROLLERS:
+        return False
     if arch and board.arch not in arch.args:
         return False
     return board.name.startswith("qemu-") or suits_dev_board(item, config)

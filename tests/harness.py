@@ -15,8 +15,25 @@ import pytest
 ROOT = Path(__file__).resolve().parent.parent
 TOOL = ROOT / "build/host/callwake"
 SCRATCH = ROOT / "build/tests"
-ALL_BOARDS = sorted(path.parent.name for path in ROOT.glob("boards/*/board.mk"))
-ALL_ARCHES = sorted(path.parent.name for path in ROOT.glob("arch/*/arch.mk"))
+
+
+def make_variable(path, name):
+    found = re.search(rf"^{name} *:= *(.*)$", (ROOT / path).read_text(), re.M)
+    return found[1].strip() if found else ""
+
+
+def folders_with(pattern, is_small):
+    """The boards or architectures that are microcontrollers, or those that are not."""
+    def arch_of(path):
+        return make_variable(path, "ARCH") or path.parent.name
+
+    return sorted(path.parent.name for path in ROOT.glob(pattern) if is_small == bool(
+        make_variable(f"arch/{arch_of(path)}/arch.mk", "MICROCONTROLLER")))
+
+
+ALL_BOARDS = folders_with("boards/*/board.mk", is_small=False)
+ALL_ARCHES = folders_with("arch/*/arch.mk", is_small=False)
+MICROCONTROLLERS = folders_with("boards/*/board.mk", is_small=True)
 ONE_THREAD = ["-accel", "tcg,thread=single"]
 
 Symbol = namedtuple("Symbol", "address size")
@@ -37,11 +54,6 @@ def execute(*command, check=True, timeout=900, input="", env=None):
 
 def tool(*arguments, **options):
     return execute(TOOL, *arguments, **options)
-
-
-def make_variable(path, name):
-    found = re.search(rf"^{name} *:= *(.*)$", (ROOT / path).read_text(), re.M)
-    return found[1].strip() if found else ""
 
 
 def version_in(text):
@@ -78,7 +90,8 @@ class Board:
         """`app` is a folder in tests/target, or a path. The library gets its assertions."""
         folder = f"tests/target/{app}" if "/" not in str(app) else str(app)
         settings = tuple(sorted({"CHECKED": "yes", **self.options, **options}.items()))
-        return Image(_build(self.name, folder, settings), self.qemu)
+        return Image(_build(self.name, folder, settings), self.qemu,
+                     1 if self.name in MICROCONTROLLERS else 1024)
 
     def run(self, app, **options):
         return self.build(app).run(**options)
@@ -93,13 +106,14 @@ def _build(board, folder, settings):
 
 
 class Image:
-    def __init__(self, path, qemu=()):
+    def __init__(self, path, qemu=(), max_cpus=1024):
         self.path = path
+        self.max_cpus = max_cpus
         self.qemu = list(qemu)
 
     def run(self, cpus=2, input="", commands=None, icount=False, qemu=(), status=0, timeout=120):
         """Boots it. `status` is what the host tool must exit with; None accepts any."""
-        options = ["--cpus", cpus, "--timeout", timeout]
+        options = ["--cpus", min(cpus, self.max_cpus), "--timeout", timeout]
         options += ["--icount"] if icount else []
         options += ["-c", commands] if commands else []
         done = tool("run", self.path, *options, "--", *self.qemu, *qemu, input=input, check=False,

@@ -1,6 +1,6 @@
-# probe.tcl: OpenOCD's half of `make load`, `flash`, `debug` and `debug-server`.
+# probe.tcl: OpenOCD's half of `make load`, `flash`, `debug`, `debug-server` and `rtt`.
 # Usage: openocd -f tools/probe.tcl -c 'run VERB [ARGUMENT]'
-# The environment gives CW_BOARD, CW_ADAPTER, CW_IMAGE and CW_GDB_PORT.
+# The environment gives CW_BOARD, CW_ADAPTER, CW_IMAGE, CW_GDB_PORT and CW_RTT_PORT.
 
 set board_folder boards/$env(CW_BOARD)
 set build_folder build/$env(CW_BOARD)
@@ -122,12 +122,42 @@ proc verb_flash {file} {
 	callwake_flash $file
 }
 
-proc verb_serve {} {
-	set port $::env(CW_GDB_PORT)
+proc verb_program {} {
+	connect disabled
+	program $::env(CW_IMAGE) verify reset
+}
+
+proc port_from {setting} {
+	set port $::env(CW_$setting)
 
 	if {![regexp {^[1-9][0-9]{0,4}$} $port] || $port > 65535} {
-		error "GDB_PORT=$port is not a port number."
+		error "$setting=$port is not a port number."
 	}
+	return $port
+}
+
+proc verb_rtt {ram size} {
+	set port [port_from RTT_PORT]
+
+	connect disabled
+	if {[[target current] cget -type] eq "riscv"} {
+		error "OpenOCD cannot read this chip's memory while it runs. Use its UART."
+	}
+	rtt setup $ram $size "SEGGER RTT"
+	rtt start
+	if {[catch {rtt channellist}]} {
+		error "The firmware has no RTT channel. Flash it with CONSOLE=rtt, or call cw_rtt_start()."
+	}
+	rtt polling_interval 10
+	if {[catch {rtt server start $port 0}]} {
+		error "The port for RTT is taken. End the other server, or choose a port with RTT_PORT=N."
+	}
+	echo "Serving RTT. For the console: build/host/callwake monitor 127.0.0.1:$port --log FILE"
+}
+
+proc verb_serve {} {
+	set port [port_from GDB_PORT]
+
 	# Otherwise memory that cannot be read passes for zeros.
 	gdb_report_data_abort enable
 	connect $port
@@ -139,7 +169,7 @@ proc verb_serve {} {
 proc run {args} {
 	if {[catch $args message]} {
 		leave [expr {[string is integer $message] ? "OpenOCD failed." : $message}] error
-	} elseif {$args ne "verb_serve"} {
+	} elseif {[lindex $args 0] ni {verb_serve verb_rtt}} {
 		leave "For its console: build/host/callwake monitor SERIAL_PORT --log FILE"
 	}
 }

@@ -9,7 +9,7 @@
 #define CW_CHUNK_ITEM_MAX   40
 
 /* The most bytes in a chunk that this library sends, and the characters of its line. */
-#define CW_CHUNK_SIZE (CW_DENSE_DUMPS ? CW_CHUNK_MAX : 144)
+#define CW_CHUNK_SIZE (!CW_DENSE_DUMPS ? 144 : CW_MICROCONTROLLER ? CW_CHUNK_MAX / 2 : CW_CHUNK_MAX)
 #define CW_LINE_SIZE  (sizeof(CW_CHUNK_OPEN) + CW_CHUNK_SIZE / 3 * 4 + 2)
 
 /* The line that is being built. Each sender has its own. */

@@ -109,6 +109,7 @@ static void write_header(struct cw_header *header, const struct cw_port *port, s
 	header->clock_bits = port->clock_bits;
 #if CW_MICROCONTROLLER
 	header->clock_bits = port->clock_bits ?: 32;
+	header->rings->has_laps = CW_LOCK_FREE;
 	header->rings->counter = port->counter;
 	header->rings->time_flip = port->counts_down ? UINT32_MAX >> (32 - header->clock_bits) : 0;
 #endif

@@ -21,7 +21,7 @@ void rt_memory_share(struct cw_port *port)
 	if (size > room)
 		rt_fault("the image leaves no RAM for the trace buffer", 0);
 	port->buffer_size = size & -sizeof(uint64_t);
-	heap_end = rt_free_end - port->buffer_size;
+	heap_end = rt_free_start + (room - port->buffer_size);
 	port->buffer = heap_end;
 	if (CW_CONSOLE) {
 		port->alloc = malloc;

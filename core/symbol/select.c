@@ -73,9 +73,8 @@ static int trace(enum cw_recorder recorder, const char *patterns)
 
 	if (CW_NAMES && !CW_BARE_GATES)
 		return select_matching(hook, cw_span_of(patterns));
-	/* No site has the number 0, so this only checks the patterns. */
-	error = cw_numbers_choose(patterns, 0);
-	if (error)
+	error = cw_numbers_choose(patterns, 1);
+	if (error < 0)
 		return error;
 	return CW_BARE_GATES ? select_bare_gates(recorder, patterns)
 			     : select_by_number(hook, patterns);

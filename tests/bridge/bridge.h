@@ -1,11 +1,8 @@
 /*
- * bridge.h: gives QEMU's sifive_u the FU540's debug hardware, so that the real OpenOCD can drive
- * it.
+ * bridge.h: gives a machine of QEMU's its chip's debug hardware, so that the real OpenOCD can drive
+ * it. Each folder here is one chip.
  *
- *   OpenOCD -> jtag.c -> module.c -> harts.c, memory.c -> gdb.c -> QEMU's GDB server
- *
- * Like the chip, it follows version 0.13 of the RISC-V debug specification, gives direct access
- * only to the general registers, and does all else through a program buffer.
+ *   OpenOCD -> jtag.c -> the chip -> gdb.c -> QEMU's GDB server
  */
 #ifndef BRIDGE_H
 #define BRIDGE_H
@@ -14,31 +11,23 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define HARTS 5
-
 #define BIT(n)			  (UINT64_C(1) << (n))
 #define FIELD(value, first, bits) ((value) >> (first) & (BIT(bits) - 1))
 
-/* module.c: the registers behind the debug module interface. */
-uint32_t module_read(unsigned address);
-void module_write(unsigned address, uint32_t value);
+/* From the chip. `file` is the bridge's second argument. */
+struct scan {
+	uint64_t bits;
+	unsigned length;
+};
 
-/* harts.c. Registers can be reached only while their hart is halted. */
-void harts_attach(void);
-void harts_run(void);  /* lets QEMU run those that are not halted */
-void harts_stop(void); /* stops QEMU, unseen by OpenOCD; also takes the news that it has stopped */
-bool hart_is_halted(unsigned id);
-void hart_halt(unsigned id);
-void hart_resume(unsigned id);
-uint64_t *hart_registers(unsigned id);
-bool hart_read_csr(unsigned id, unsigned csr, uint64_t *value);
-bool hart_write_csr(unsigned id, unsigned csr, uint64_t value);
+extern const unsigned chip_instruction_bits;
+extern const unsigned chip_idcode_instruction;
 
-/* memory.c: physical memory. These return false for a bus error. */
-void memory_use_flash(const char *path);
-bool memory_read(uint64_t address, void *data, size_t size);
-bool memory_write(uint64_t address, const void *data, size_t size);
-void memory_sync(void); /* before QEMU runs */
+void chip_attach(const char *file);
+void chip_run(void);  /* lets QEMU run what is not halted */
+void chip_stop(void); /* stops QEMU, unseen by OpenOCD; also takes the news that it has stopped */
+struct scan chip_capture(uint64_t instruction);
+void chip_update(uint64_t instruction, uint64_t bits);
 
 /* gdb.c. A reply is valid until the next. */
 #define GDB_MAX_BYTES 1024

@@ -1,79 +1,30 @@
 """make load, flash and debug. The real OpenOCD reaches QEMU through tests/bridge."""
 import contextlib
-import functools
 import json
-import os
 import re
-import select
-import signal
-import socket
 import struct
 import subprocess
-import time
 import uuid
 
 import pytest
 
 from harness import ALL_BOARDS, ROOT, SCRATCH, Board, execute, make_variable, need_packages, tool
+from probes import (PATIENCE_S, adapter_in, background, bridge_program, free_port, gdb_flags,
+                    listener, read_until)
 
 UNLEASHED = "hifive-unleashed"
 APP = "tests/target/probed"
 CALLS = {"branch": 20, "leaf": 20}
 TWICE = {"branch": 40, "leaf": 40}
-PATIENCE_S = 60
 SD_BOARDS = [name for name in ALL_BOARDS if make_variable(f"boards/{name}/board.mk", "SD_IMAGE")]
 
 on_unleashed = pytest.mark.boards(UNLEASHED)
-
-
-@contextlib.contextmanager
-def background(*command, **options):
-    """A process that ends with the block, and takes its children along."""
-    clean = {key: value for key, value in os.environ.items() if not key.startswith(("MAKE", "MF"))}
-    options = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, **options}
-    with subprocess.Popen([str(word) for word in command], cwd=ROOT, env=clean, bufsize=0,
-                          start_new_session=True, **options) as process:
-        try:
-            yield process
-        finally:
-            with contextlib.suppress(ProcessLookupError):
-                os.killpg(process.pid, signal.SIGKILL)
-
-
-def read_until(stream, ending):
-    text, deadline = b"", time.monotonic() + PATIENCE_S
-    while ending.encode() not in text:
-        ready = select.select([stream], [], [], max(0, deadline - time.monotonic()))[0]
-        more = stream.read(1 << 16) if ready else b""
-        assert more, f"no {ending!r} in:\n{text[-3000:].decode(errors='replace')}"
-        text += more
-    return text.decode(errors="replace")
-
-
-def listener(address):
-    server = socket.socket(socket.AF_UNIX if isinstance(address, str) else socket.AF_INET)
-    server.bind(address)
-    server.listen()
-    return server
-
-
-def free_port():
-    with listener(("127.0.0.1", 0)) as server:
-        return server.getsockname()[1]
 
 
 def qemu(*options, **more):
     return background("timeout", 600, "qemu-system-riscv64", "-M", "sifive_u", "-smp", 5,
                       "-m", "1G", "-accel", "tcg,thread=single", "-nic", "none", "-display", "none",
                       "-monitor", "none", "-serial", "stdio", *options, **more)
-
-
-@functools.cache
-def bridge_program():
-    SCRATCH.mkdir(parents=True, exist_ok=True)
-    execute("gcc", "-std=gnu11", "-O2", "-Wall", "-Wextra", "-Werror",
-            *ROOT.glob("tests/bridge/*.c"), "-o", SCRATCH / "bridge")
-    return SCRATCH / "bridge"
 
 
 class Flash:
@@ -103,8 +54,7 @@ class Rig:
     def __init__(self, board, folder, stack):
         self.board, self.folder, self.stack = board, folder, stack
         self.adapter = folder / "adapter.cfg"
-        self.adapter.write_text("adapter driver remote_bitbang\nremote_bitbang port 0\n"
-                                f"remote_bitbang host {folder}/jtag\n")
+        self.adapter.write_text(adapter_in(folder))
         self.image = ROOT / "build" / board.name / "image.elf"
 
     def power_on(self, *options, ddr=True, read_only="off", **layout):
@@ -117,7 +67,7 @@ class Rig:
                 "-drive", f"if=mtd,format=raw,file={self.flash.path},readonly={read_only}",
                 "-gdb", "chardev:gdb", *loader, *options, pass_fds=[gdb.fileno()]))
             self.bridge = self.stack.enter_context(background(
-                bridge_program(), f"{self.folder}/gdb", self.flash.path, stdin=jtag))
+                bridge_program("riscv"), f"{self.folder}/gdb", self.flash.path, stdin=jtag))
 
     def make(self, verb, **options):
         return self.board.make(verb, ADAPTER=self.adapter, APP=APP, **options)
@@ -208,10 +158,6 @@ def test_image_that_does_not_verify_is_not_started(rig):
     done = rig.make("load", ELF=in_rom, check=False)
     assert done.returncode and "diff 0 address 0x00008000" in done.stderr
     assert "Started" not in done.stderr
-
-
-def gdb_flags(*commands):
-    return "-batch " + " ".join(f"-ex '{command}'" for command in commands)
 
 
 @pytest.mark.full

@@ -15,12 +15,12 @@ KERNEL_INCLUDES := -Icore/kernel -Iarch/$(ARCH)/kernel -Iboards/$(BOARD)
 OWN_KERNEL_CFLAGS := -DK_ARM_ON_DEMAND=$(if $(filter demand,$(ARMING)),1,0) \
 	-DK_RESTARTABLE=$(if $(filter restartable,$(RECORDERS)),1,0)
 else
-# A microcontroller has a run-time in the kernel's place. That has no sites.
+# A microcontroller has a run-time in the kernel's place.
 BUFFER ?= 0
 KERNEL_BUILD := $(BUILD)/runtime-$(CONSOLE)-$(BUFFER)
 KERNEL_SOURCES := core/kernel/files.c $(wildcard core/runtime/*.c arch/$(ARCH)/runtime/*.[cS])
 KERNEL_INCLUDES := -Icore/runtime -Icore/kernel -Iarch/$(ARCH)/runtime -Iboards/$(BOARD)
-OWN_KERNEL_CFLAGS := -fpatchable-function-entry=0 -DRT_BUFFER_SIZE=$(BUFFER) \
+OWN_KERNEL_CFLAGS := -DRT_BUFFER_SIZE=$(BUFFER) \
 	-DRT_CONSOLE_IS_RTT=$(if $(filter rtt,$(CONSOLE)),1,0) -DRAM_START=$(firstword $(RAM))
 endif
 

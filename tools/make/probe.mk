@@ -3,8 +3,9 @@
 ADAPTER  ?= $(OPENOCD_ADAPTER)
 GDB      ?= gdb-multiarch
 GDB_PORT ?= 3333
+RTT_PORT ?= 9090
 
-PROBE_APP   := $(or $(APP),firmware/demo)
+PROBE_APP   := $(or $(APP),$(DEMO))
 PROBE_IMAGE := $(or $(ELF),build/$(BOARD)/image.elf)
 PROBE_PACKAGES = $(IMAGE_PACKAGES) $(if $(ELF)$(filter-out firmware/%,$(APP)),,$(DUKTAPE_PACKAGES))
 
@@ -19,7 +20,7 @@ OPENOCD = mkdir -p build/$(BOARD) && $(PROBE_SETTINGS) exec openocd -f tools/pro
 BOOT_MK = $(BUILD_MK) -f tools/make/boot.mk APP= ELF=$(call quote,$(PROBE_IMAGE))
 ENTRY   = 0x$$(od -An -j24 -N8 -tx8 -- $(call quote,$(PROBE_IMAGE)) | tr -d ' ')
 
-.PHONY: load flash debug debug-server dev-board probe-image
+.PHONY: load flash debug debug-server rtt dev-board probe-image
 
 dev-board:
 	$(if $(IS_DEV_BOARD),,$(error $(BOARD) exists only in QEMU. Set BOARD to one of: \
@@ -36,11 +37,15 @@ else
 endif
 
 load: dev-board probe-image
+	$(if $(MICROCONTROLLER),$(error $(BOARD) runs from flash: use `make flash`))
 	@tools/need-packages openocd
 	@$(OPENOCD) "run verb_load $(ENTRY)"
 
 flash: dev-board probe-image
-ifeq ($(SD_IMAGE),)
+ifneq ($(MICROCONTROLLER),)
+	@tools/need-packages openocd
+	@$(OPENOCD) 'run verb_program'
+else ifeq ($(SD_IMAGE),)
 	@tools/need-packages openocd
 	@+$(BOOT_MK) flash-file
 	@$(OPENOCD) 'run verb_flash build/$(BOARD)/flash.bin'
@@ -56,3 +61,9 @@ debug: probe-image
 debug-server: dev-board
 	@tools/need-packages openocd
 	@$(OPENOCD) 'run verb_serve'
+
+rtt: dev-board
+	$(if $(MICROCONTROLLER),,$(error RTT is for microcontrollers, and $(BOARD) is none))
+	@tools/need-packages openocd
+	@CW_RTT_PORT=$(call quote,$(RTT_PORT)) && export CW_RTT_PORT && \
+		$(OPENOCD) "run verb_rtt $(firstword $(RAM)) $$(numfmt --from=iec $(lastword $(RAM)))"

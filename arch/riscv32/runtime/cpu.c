@@ -17,7 +17,7 @@ void rt_cpu_start(struct cw_port *port)
 			 : "memory");
 }
 
-void rt_interrupt(void)
+CW_NOTRACE void rt_interrupt(void)
 {
 	struct cw_trap trap;
 

@@ -9,7 +9,7 @@
 
 /* How many traced calls a task can have open. */
 #ifndef CW_FREERTOS_DEPTH
-#define CW_FREERTOS_DEPTH 31
+#define CW_FREERTOS_DEPTH (CW_MICROCONTROLLER ? 11 : 31)
 #endif
 
 /* How many thread-local pointers the application itself uses. Ours come after those. */
@@ -32,7 +32,7 @@
 #endif
 
 /* FreeRTOS tests the count with #if, which knows no sizeof. */
-#define CW_FREERTOS_THREAD_BYTES 400
+#define CW_FREERTOS_THREAD_BYTES (CW_MICROCONTROLLER ? 200 : 400)
 #define CW_FREERTOS_BYTES	 (CW_FREERTOS_THREAD_BYTES + (CW_FREERTOS_DEPTH + 1) * CW_FRAME_SIZE)
 #define configNUM_THREAD_LOCAL_STORAGE_POINTERS \
 	(CW_FREERTOS_OWN_POINTERS + CW_FREERTOS_BYTES / __SIZEOF_POINTER__)
@@ -46,12 +46,13 @@ struct __attribute__((may_alias)) cw_freertos_task {
 	struct cw_frame frames[CW_FREERTOS_DEPTH + 1];
 };
 
+/* On 32 bits, the pointers may be less aligned than a thread. */
 #define CW_FREERTOS_TASK(tcb) \
-	((struct cw_freertos_task *)&(tcb)->pvThreadLocalStoragePointers[CW_FREERTOS_OWN_POINTERS])
+	((struct cw_freertos_task *)(((uintptr_t)&(tcb)->pvThreadLocalStoragePointers[CW_FREERTOS_OWN_POINTERS] + 7) & ~(uintptr_t)7))
 
 #define traceTASK_CREATE(tcb)                                                        \
 	do {                                                                         \
-		_Static_assert(sizeof(struct cw_freertos_task) <= CW_FREERTOS_BYTES, \
+		_Static_assert(sizeof(struct cw_freertos_task) + 8 - sizeof(void *) <= CW_FREERTOS_BYTES, \
 			       "CW_FREERTOS_THREAD_BYTES is too small");             \
 		cw_thread_add(&CW_FREERTOS_TASK(tcb)->thread, (tcb)->pcTaskName,     \
 			      CW_FREERTOS_TASK(tcb)->frames, CW_FREERTOS_DEPTH + 1); \
@@ -65,8 +66,14 @@ struct __attribute__((may_alias)) cw_freertos_task {
 /* xTaskResumeAll() replays the ticks that came while the scheduler was suspended, in a task. */
 #define CW_FREERTOS_IS_IN_TICK (uxSchedulerSuspended || !xPendedTicks)
 
+#if CW_MICROCONTROLLER
+#define CW_FREERTOS_POLL_CLOCK() cw_clock_poll()
+#else
+#define CW_FREERTOS_POLL_CLOCK() ((void)0)
+#endif
+
 #define traceENTER_xTaskIncrementTick() \
-	(CW_FREERTOS_IS_IN_TICK ? cw_trace_irq_enter(CW_FREERTOS_TICK_IRQ) : (void)0)
+	(CW_FREERTOS_POLL_CLOCK(), CW_FREERTOS_IS_IN_TICK ? cw_trace_irq_enter(CW_FREERTOS_TICK_IRQ) : (void)0)
 #define traceRETURN_xTaskIncrementTick(must_switch) \
 	(CW_FREERTOS_IS_IN_TICK ? cw_trace_irq_exit(CW_FREERTOS_TICK_IRQ) : (void)0)
 

@@ -290,6 +290,7 @@ struct cw_ring {
 	uint8_t lane;
 	uint8_t in_use;	  /* its CPU has come online */
 	bool has_words;	  /* trampolines may write CW_MAX_WORDS slots past `limit` and `next` */
+	bool has_laps;	  /* its short slots say which lap they are of */
 	uint64_t trimmed; /* in the host's copy: the records below this number were not fetched */
 
 	/* Record numbers of a stream: the writer's progress, and the reader's. */

@@ -6,7 +6,7 @@
 
 CW_BEGIN_DECLS
 
-#define CW_MAX_TRIGGERS 8
+#define CW_MAX_TRIGGERS (CW_MICROCONTROLLER ? 3 : 8)
 
 enum cw_subject {
 	CW_ON_CALL,

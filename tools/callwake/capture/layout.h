@@ -49,6 +49,10 @@ enum field {
 	RING_IN_USE,
 	RING_UNHOOKED,
 	RING_HAS_WORDS,
+	RING_HAS_LAPS,
+	RING_TURNS, /* this and the next two are only a microcontroller's */
+	RING_MISSED,
+	RING_TIME_FLIP,
 
 	SLOT,
 	SLOT_TIME,

@@ -8,6 +8,7 @@
 #include "base/files.h"
 #include "base/message.h"
 #include "capture/dump.h"
+#include "capture/short_ring.h"
 #include "capture/snapshot.h"
 #include "hook/return.h"
 #include "record/reader.h"
@@ -140,6 +141,8 @@ static bool decode_ring(struct cw_ring *ring, struct copy copy)
 		.in_use = (uint8_t)number_in(copy, RING_IN_USE),
 	};
 
+	if (has_short_slots(copy.layout))
+		next = settle_ring(&decoded, copy);
 	if (next < start || next > end || (start | next | end) % slot_size ||
 	    end - start > MAX_COPY)
 		return false;
@@ -170,6 +173,8 @@ static void fetch_ring(struct fetcher *fetcher, struct cw_ring *ring, struct cop
 		note_damage(fetcher, "a CPU's buffer");
 		ring->trimmed = end;
 	}
+	if (has_short_slots(copy.layout))
+		unpack_ring(ring, copy, &fetcher->snapshot.header->is);
 }
 
 static struct cw_header *decode_header(struct copy copy)
@@ -425,6 +430,11 @@ static struct cw_system *fetch_system(struct fetcher *fetcher, uint64_t address)
 	system->profile_first_epoch = (uint32_t)number_in(copy, SYSTEM_PROFILE_FIRST_EPOCH);
 	system->profile_cut_at = number_in(copy, SYSTEM_PROFILE_CUT_AT);
 	fetcher->profile_began = number_in(copy, SYSTEM_PROFILE_BEGAN);
+	if (has_short_slots(copy.layout)) {
+		system->flags |= CW_DUMP_LACKS_CALLERS;
+		/* Its open calls keep their times in another form, and so stay untimed. */
+		system->profile_cut_at = 0;
+	}
 	if (number_in(copy, SYSTEM_RATES))
 		system->rates = fetch_rates(fetcher, number_in(copy, SYSTEM_RATES));
 	fetch_threads(fetcher, &system->threads, number_in(copy, SYSTEM_THREADS));

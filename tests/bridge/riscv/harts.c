@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "bridge.h"
+#include "riscv.h"
 
 #define CSR_MSTATUS 0x300
 #define CSR_MIE	    0x304
@@ -159,7 +159,7 @@ static void take_breakpoint(struct hart *hart)
 	hart->saved.pc = hart->halted_at = get(hart, CSR_MEPC);
 }
 
-void harts_stop(void)
+void chip_stop(void)
 {
 	struct hart *stopped = NULL;
 	const char *reply;
@@ -179,7 +179,7 @@ void harts_stop(void)
 		take_breakpoint(stopped);
 }
 
-void harts_run(void)
+void chip_run(void)
 {
 	char actions[HARTS * sizeof(";c:p00.00")];
 	size_t length = 0;
@@ -203,7 +203,7 @@ bool hart_is_halted(unsigned id)
 
 void hart_halt(unsigned id)
 {
-	harts_stop();
+	chip_stop();
 	if (!harts[id].halted)
 		enter_debug_mode(&harts[id], BY_REQUEST);
 }
@@ -236,7 +236,7 @@ void hart_resume(unsigned id)
 
 	if (!hart->halted)
 		return;
-	harts_stop();
+	chip_stop();
 	memory_sync();
 	choose(hart);
 	gdb_ask("G%s", gdb_hex(&hart->saved, sizeof(hart->saved)));
@@ -288,7 +288,7 @@ bool hart_read_csr(unsigned id, unsigned csr, uint64_t *value)
 		*value = csr == CSR_TDATA1 ? *own | TRIGGER_MATCH : *own;
 		return true;
 	}
-	harts_stop();
+	chip_stop();
 	return try_get(&harts[id], (int)csr, value);
 }
 
@@ -300,6 +300,6 @@ bool hart_write_csr(unsigned id, unsigned csr, uint64_t value)
 		*own = csr == CSR_TSELECT ? value % TRIGGERS : value;
 		return true;
 	}
-	harts_stop();
+	chip_stop();
 	return set(&harts[id], (int)csr, value);
 }

@@ -1,5 +1,5 @@
 /* module.c: the debug module, and the few instructions that its program buffer can run. */
-#include "bridge.h"
+#include "riscv.h"
 
 #define DATA0	     0x04
 #define DATA1	     0x05

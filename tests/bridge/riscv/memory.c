@@ -6,7 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "bridge.h"
+#include "riscv.h"
 
 #define RAM	     0x80000000
 #define FLASH_WINDOW 0x20000000
@@ -28,13 +28,13 @@ static struct {
 
 static bool fetch(uint64_t address, void *data, size_t size)
 {
-	harts_stop();
+	chip_stop();
 	return gdb_unhex(gdb_ask("m%" PRIx64 ",%zx", address, size), data, size);
 }
 
 static bool store(uint64_t address, const void *data, size_t size)
 {
-	harts_stop();
+	chip_stop();
 	return gdb_do("M%" PRIx64 ",%zx:%s", address, size, gdb_hex(data, size));
 }
 
@@ -78,7 +78,7 @@ bool memory_read(uint64_t address, void *data, size_t size)
 		return fetch(address, data, size);
 
 	/* QEMU's window is not wired to its chip. Stopping makes it write the chip's file. */
-	harts_stop();
+	chip_stop();
 	return pread(flash, data, size, (off_t)(address - FLASH_WINDOW)) == (ssize_t)size;
 }
 

@@ -1,0 +1,68 @@
+"""What the tests need to put the real OpenOCD in front of QEMU, through tests/bridge."""
+import contextlib
+import functools
+import os
+import select
+import signal
+import socket
+import subprocess
+import time
+
+from harness import ROOT, SCRATCH, execute
+
+PATIENCE_S = 60
+
+
+@contextlib.contextmanager
+def background(*command, **options):
+    """A process that ends with the block, and takes its children along."""
+    clean = {key: value for key, value in os.environ.items() if not key.startswith(("MAKE", "MF"))}
+    options = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, **options}
+    with subprocess.Popen([str(word) for word in command], cwd=ROOT, env=clean, bufsize=0,
+                          start_new_session=True, **options) as process:
+        try:
+            yield process
+        finally:
+            with contextlib.suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
+
+
+def read_until(stream, ending):
+    text, deadline = b"", time.monotonic() + PATIENCE_S
+    while ending.encode() not in text:
+        ready = select.select([stream], [], [], max(0, deadline - time.monotonic()))[0]
+        more = stream.read(1 << 16) if ready else b""
+        assert more, f"no {ending!r} in:\n{text[-3000:].decode(errors='replace')}"
+        text += more
+    return text.decode(errors="replace")
+
+
+def listener(address):
+    server = socket.socket(socket.AF_UNIX if isinstance(address, str) else socket.AF_INET)
+    server.bind(address)
+    server.listen()
+    return server
+
+
+def free_port():
+    with listener(("127.0.0.1", 0)) as server:
+        return server.getsockname()[1]
+
+
+@functools.cache
+def bridge_program(chip):
+    program = SCRATCH / f"bridge-{chip}"
+    SCRATCH.mkdir(parents=True, exist_ok=True)
+    execute("gcc", "-std=gnu11", "-O2", "-Wall", "-Wextra", "-Werror",
+            *ROOT.glob("tests/bridge/*.c"), *ROOT.glob(f"tests/bridge/{chip}/*.c"), "-o", program)
+    return program
+
+
+def adapter_in(folder):
+    """OpenOCD's commands for a bridge that listens there."""
+    return ("adapter driver remote_bitbang\nremote_bitbang port 0\n"
+            f"remote_bitbang host {folder}/jtag\n")
+
+
+def gdb_flags(*commands):
+    return "-batch " + " ".join(f"-ex '{command}'" for command in commands)
