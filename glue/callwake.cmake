@@ -6,15 +6,52 @@
 #   CALLWAKE_TOOL              the host tool
 #
 # Set CALLWAKE_CONFIG first, to minimal or console, for a smaller library than the default, full.
+# A microcontroller's default is console, and it needs callwake_trace(FIRMWARE --trace PATTERN).
 
 include_guard(GLOBAL)
 enable_language(C ASM)
+
+# Reads a line of the arch.mk in the caller's `arch`.
+function(callwake_arch_value result name)
+  file(STRINGS "${arch}/arch.mk" line REGEX "^${name} ")
+  string(REGEX REPLACE ".*:= *" "" line "${line}")
+  set(${result} "${line}" PARENT_SCOPE)
+endfunction()
 
 # A function, so that its variables stay its own.
 function(callwake_define_targets)
   get_filename_component(root "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/.." ABSOLUTE)
 
-  if(NOT DEFINED CALLWAKE_CONFIG)
+  separate_arguments(flags UNIX_COMMAND "${CMAKE_C_FLAGS}")
+  if(CMAKE_C_COMPILER_TARGET)
+    list(APPEND flags "--target=${CMAKE_C_COMPILER_TARGET}")
+  endif()
+  execute_process(COMMAND "${CMAKE_C_COMPILER}" ${flags} -dumpmachine OUTPUT_VARIABLE machine)
+  execute_process(COMMAND "${CMAKE_C_COMPILER}" ${flags} -dM -E -x c /dev/null
+    OUTPUT_VARIABLE macros)
+  string(REGEX REPLACE "-.*" "" isa "${machine}")
+  if(macros MATCHES "__ARM_ARCH_PROFILE (77|'M')")
+    set(isa cortex_m)
+  elseif(macros MATCHES "__riscv_xlen ([0-9]+)")
+    set(isa riscv${CMAKE_MATCH_1})
+  elseif(NOT macros MATCHES "__LP64__")
+    set(isa "32-bit ${isa}")
+  endif()
+  set(arch "${root}/arch/${isa}")
+  if(NOT EXISTS "${arch}/arch.mk")
+    message(FATAL_ERROR "${CMAKE_C_COMPILER} with CMAKE_C_FLAGS compiles for '${isa}', which this "
+      "callwake lacks")
+  endif()
+
+  callwake_arch_value(is_small MICROCONTROLLER)
+  callwake_arch_value(not_with_clang NOT_WITH_CLANG)
+  if(not_with_clang AND CMAKE_C_COMPILER_ID MATCHES "Clang")
+    message(FATAL_ERROR "${not_with_clang}")
+  endif()
+
+  if(is_small AND NOT DEFINED CALLWAKE_CONFIG)
+    set(CALLWAKE_CONFIG console)
+  elseif(NOT DEFINED CALLWAKE_CONFIG)
     set(CALLWAKE_CONFIG full)
   endif()
   if(NOT CALLWAKE_CONFIG MATCHES "^(minimal|console|full)$")
@@ -23,21 +60,6 @@ function(callwake_define_targets)
   set(optimisation -Os)
   if(CALLWAKE_CONFIG STREQUAL "full")
     set(optimisation -O2)
-  endif()
-
-  separate_arguments(flags UNIX_COMMAND "${CMAKE_C_FLAGS}")
-  if(CMAKE_C_COMPILER_TARGET)
-    list(APPEND flags "--target=${CMAKE_C_COMPILER_TARGET}")
-  endif()
-  execute_process(COMMAND "${CMAKE_C_COMPILER}" ${flags} -dumpmachine OUTPUT_VARIABLE machine)
-  string(REGEX REPLACE "-.*" "" isa "${machine}")
-  set(arch "${root}/arch/${isa}")
-  if(NOT isa OR NOT EXISTS "${arch}/arch.mk")
-    message(FATAL_ERROR "${CMAKE_C_COMPILER} compiles for '${isa}', which this callwake lacks")
-  endif()
-
-  if(NOT CMAKE_SIZEOF_VOID_P EQUAL 8)
-    message(FATAL_ERROR "callwake is for 64-bit firmware only")
   endif()
 
   set(isa_flags "${arch}/library-gcc.flags")
@@ -66,23 +88,32 @@ function(callwake_define_targets)
     target_compile_options(callwake PRIVATE "@${root}/glue/${CALLWAKE_CONFIG}.flags")
   endif()
   # --undefined takes a port's own trampolines even from an archive that comes before the library.
-  target_link_options(callwake INTERFACE
-    "-L${root}/linker" "LINKER:--build-id" "LINKER:--undefined=cw_trampolines")
+  if(is_small)
+    target_compile_options(callwake PRIVATE -fomit-frame-pointer)
+    target_link_options(callwake INTERFACE
+      "LINKER:--script=${root}/linker/microcontroller.ld" "LINKER:--undefined=cw_gate_trampoline")
+  else()
+    target_link_options(callwake INTERFACE
+      "-L${root}/linker" "LINKER:--build-id" "LINKER:--undefined=cw_trampolines")
+  endif()
 
-  file(STRINGS "${arch}/arch.mk" nops REGEX "^SITE_NOPS")
-  string(REGEX REPLACE ".*= *" "" nops "${nops}")
+  callwake_arch_value(nops SITE_NOPS)
+  if(isa STREQUAL "riscv32" AND NOT macros MATCHES "__riscv_compressed")
+    callwake_arch_value(nops SITE_NOPS_WITHOUT_C)
+  endif()
   add_library(callwake_sites INTERFACE)
   add_library(callwake::sites ALIAS callwake_sites)
   target_compile_options(callwake_sites INTERFACE
-    "-fpatchable-function-entry=${nops}" -ffunction-sections -falign-functions=8
-    -fno-omit-frame-pointer "$<$<C_COMPILER_ID:GNU>:-fno-ipa-ra;-fno-ipa-icf>"
+    "-fpatchable-function-entry=${nops}" -ffunction-sections
+    "$<$<NOT:$<BOOL:${is_small}>>:-falign-functions=8;-fno-omit-frame-pointer>"
+    "$<$<C_COMPILER_ID:GNU>:-fno-ipa-ra;-fno-ipa-icf>"
     "$<$<C_COMPILER_ID:GNU>:-include${root}/core/include/callwake/first.h>")
 
   if(EXISTS "${root}/tools/callwake")
     set(CALLWAKE_TOOL "${root}/build/host/callwake" CACHE INTERNAL "")
     add_custom_target(callwake_tool
       COMMAND "${CMAKE_COMMAND}" -E env MAKEFLAGS=
-        make -s -j2 -f tools/make/build.mk "BOARD=qemu-${isa}" tool
+        make -s -j2 -f tools/make/build.mk BOARD=qemu-aarch64 tool
       WORKING_DIRECTORY "${root}")
     add_dependencies(callwake callwake_tool)
   else()

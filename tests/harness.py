@@ -190,6 +190,18 @@ def outline(lines):
     return ["  " * line.depth + line.text for line in lines if not line.text.startswith("/*")]
 
 
+def executed_entries(log, names):
+    """The functions that QEMU entered, in order. It logs a block and then takes that back if an
+    interrupt came first."""
+    entered = []
+    for line in log.read_text().splitlines():
+        if line.startswith("Stopped"):
+            entered.pop()
+        elif line.startswith("Trace"):
+            entered.append(names[int(line.split("/")[1], 16)])
+    return entered
+
+
 def lab(board, *lines, **options):
     """Runs tests/target/lab on these lines. `results` has what each command returned."""
     run = board.run("lab", input="\n".join(lines) + "\n\x04", **options)

@@ -40,6 +40,8 @@ void cw_cpus_ask_others(cw_work *work)
 
 	cw_assert_locked();
 	cw_assert_masked();
+	if (!CW_SMP)
+		return;
 	cw_system.ipi_rounds++;
 	cw_store(&requested_work, work);
 	/* [request-made] Pairs with the acquire in cw_ipi(). */

@@ -78,6 +78,8 @@ static int add_table(struct cw_range *range, struct cw_site *table, size_t count
 
 int cw_sites_add_prepared(struct cw_range *range, const void *nobody)
 {
+	if (CW_GATED)
+		return CW_EUNSUPPORTED;
 	cw_unusable_sites = cw_site_counts.unusable;
 	return add_table(range, cw_image.sites, cw_site_counts.usable, nobody);
 }

@@ -77,12 +77,14 @@ def test_flash_boot_and_read_the_trace_back(rig):
     assert rig.calls_in(tool("pull", rig.image, "--gdb", server).stdout) == {"leaf": 20}
 
 
-def test_console_over_rtt(rig):
+def test_console_over_rtt(rig, tmp_path):
     rig.make("flash", CONSOLE="rtt")
-    with background(TOOL, "monitor", rig.image, rig.serve("rtt", "RTT_PORT")) as monitor:
+    server, log = rig.serve("rtt", "RTT_PORT"), tmp_path / "log"
+    with background(TOOL, "monitor", rig.image, server, "--log", log) as monitor:
         # The firmware has given up on its first dump by now, or is still sending it.
         monitor.stdin.write(b"dump; nonsense\n")
-        assert rig.calls_in(read_until(monitor.stdout, "error: ")) == CALLS
+        read_until(monitor.stdout, "error: ")
+    assert rig.calls_in(log.read_text()) == CALLS
 
 
 @pytest.mark.full

@@ -67,10 +67,10 @@ def test_installed_make_glue(board, packaged, firmware, origin):
     assert_traces(packaged / origin / "bin/callwake", firmware / "firmware.elf")
 
 
-def test_installed_make_glue_refuses_32_bits(board, packaged, firmware):
+def test_installed_make_glue_refuses_an_architecture_that_it_lacks(board, packaged, firmware):
     done = execute("make", "-C", firmware, f"GLUE={packaged}/prefix/{GLUE}",
                    "CALLWAKE_LIB_CFLAGS=-march=rv32imac -mabi=ilp32", check=False)
-    assert done.returncode and "64-bit firmware only" in done.stderr
+    assert done.returncode and "no architecture that this copy" in done.stderr
 
 
 def test_installed_cmake_package(board, packaged, firmware):

@@ -4,7 +4,7 @@ from collections import Counter
 
 import pytest
 
-from harness import outline, parse_graph
+from harness import executed_entries, outline, parse_graph
 
 
 def test_registers_survive(board):
@@ -105,18 +105,6 @@ def test_kept_plus_lost_is_made(board, recorder, events_per_call, keep, kept, go
     if recorder == "function":
         assert sum(run.calls.values()) == run.report["events"]
         assert run.functions[kept]["total_ns"] is None
-
-
-def executed_entries(log, names):
-    """The functions that QEMU entered, in order. It logs a block and then takes that back if an
-    interrupt came first."""
-    entered = []
-    for line in log.read_text().splitlines():
-        if line.startswith("Stopped"):
-            entered.pop()
-        elif line.startswith("Trace"):
-            entered.append(names[int(line.split("/")[1], 16)])
-    return entered
 
 
 def between_marks(names):

@@ -12,6 +12,7 @@ from viewers import export, own_times, read_folded, read_perfetto, trace_cmd_rep
 
 pytestmark = pytest.mark.arch(*ALL_ARCHES)
 portable = pytest.mark.arch("aarch64")
+with_fine_clock = pytest.mark.boards(*(f"qemu-{arch}" for arch in ALL_ARCHES))
 
 SUBJECTS = "tiny loop fibonacci recursion heavy"
 RECORDERS = ["graph", "profile"]
@@ -59,7 +60,8 @@ def test_totals_are_those_of_the_untraced_program(board, mode):
     assert traced.number("loop") > 1.5 * untraced.number("loop")
     for name in ("loop", "recursion", "heavy"):
         # A path in C times itself, which on a coarse clock is good to a few instructions.
-        noise = 0.004 * traced.number(name) * (mode in IN_C)
+        share = 0.025 if board.name == "hifive-unleashed" else 0.004
+        noise = share * traced.number(name) * (mode in IN_C)
         assert traced.functions[name]["total_ns"] == \
             pytest.approx(untraced.number(name), rel=0.1, abs=noise)
 
@@ -246,6 +248,7 @@ class Program:
 SEEDS = [1, 2, *(pytest.param(seed, marks=pytest.mark.full) for seed in range(3, 23))]
 
 
+@with_fine_clock
 @pytest.mark.parametrize("seed", SEEDS)
 @pytest.mark.parametrize("recorder", RECORDERS)
 def test_reports_of_random_programs_are_true(board, recorder, seed):
@@ -258,10 +261,11 @@ def test_reports_of_random_programs_are_true(board, recorder, seed):
         assert row["timed"] == len(whole)
         assert row["self_ns"] == about(unit * program.units(name, innermost=True), 2)
         assert row["total_ns"] == about(unit * program.units(name, innermost=False), 2)
-        assert [row["min_ns"], row["max_ns"], row["mean_ns"]] == \
+        assert not whole or [row["min_ns"], row["max_ns"], row["mean_ns"]] == \
             about([unit * min(whole), unit * max(whole), unit * sum(whole) / len(whole)], 2)
 
 
+@with_fine_clock
 @pytest.mark.parametrize("seed", SEEDS)
 def test_exports_of_random_programs_are_true(board, seed, tmp_path):
     program = Program(seed, jumps=seed % 2)

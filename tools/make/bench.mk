@@ -7,6 +7,7 @@ PEER_PACKAGES := uftrace g++ clang-$(LLVM_VERSION) libclang-rt-$(LLVM_VERSION)-d
 
 bench bench-program bench-growth bench-listing bench-peers: bench-packages
 bench-native bench-decode: peer-packages
+bench-program bench-growth bench-listing bench-peers: large-board
 
 .PHONY: bench-packages peer-packages
 bench-packages:
@@ -17,7 +18,7 @@ peer-packages:
 	@tools/need-packages $(HOST_PACKAGES) $(PEER_PACKAGES) python3 duktape-dev
 
 bench:
-	@+$(call BENCH,cost)
+	@+$(call BENCH,$(if $(MICROCONTROLLER),microcontroller,cost))
 
 bench-peers: peer-packages
 	@tools/need-packages cpio $(LINUX_PACKAGES)

@@ -6,14 +6,16 @@ VERSION := $(shell git describe --always --dirty 2>/dev/null || echo snapshot)
 # The libraries depend on the architecture alone, so each is built for its generic board.
 INSTALLED_ARCHES := $(sort $(foreach board,$(CHOSEN_BOARDS), \
 	$(shell sed -n 's/^ARCH *:= *//p' boards/$(board)/board.mk)))
+# Microcontrollers have too many ABIs for that, and get only the sources.
+BUILT_ARCHES := $(filter $(patsubst qemu-%,%,$(BOARDS)),$(INSTALLED_ARCHES))
 INSTALLED_SOURCES = $(addprefix core/,layers include $(LAYERS)) glue \
-	linker/callwake.ld $(foreach arch,$(INSTALLED_ARCHES),$(wildcard \
+	linker/callwake.ld linker/microcontroller.ld $(foreach arch,$(INSTALLED_ARCHES),$(wildcard \
 	$(addprefix arch/$(arch)/,arch.mk *.flags include patch trace)))
 
 .PHONY: install dist
 install: export ROOT = $(DESTDIR)$(PREFIX)
 install: tool
-	@for arch in $(INSTALLED_ARCHES); do \
+	@for arch in $(BUILT_ARCHES); do \
 		$(MAKE) --no-print-directory lib BOARD=qemu-$$arch && \
 		install -D -m 644 build/qemu-$$arch/libcallwake.a -t "$$ROOT/lib/callwake/$$arch" && \
 		install -D -m 644 arch/$$arch/include/callwake/* \
@@ -28,7 +30,7 @@ install: tool
 	@install -D -m 644 docs/how-to/* -t "$$ROOT/share/doc/callwake/how-to"
 	@sed 's|](docs/|](|g' README.md >"$$ROOT/share/doc/callwake/README.md"
 	@rm -rf "$$ROOT/share/callwake" && mkdir -p "$$ROOT/share/callwake"
-	@cp -r --parents $(INSTALLED_SOURCES) "$$ROOT/share/callwake"
+	@cp -rL --parents $(INSTALLED_SOURCES) "$$ROOT/share/callwake"
 	@echo "Installed in $$ROOT; share/doc/callwake/porting.md there says how to go on."
 
 dist:

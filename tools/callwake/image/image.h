@@ -9,6 +9,8 @@
 #include "format/pattern.h"
 #include "image/inspect.h"
 
+#define SECURE_ENTRY_PREFIX "__acle_se_"
+
 struct function {
 	uint64_t address;
 	uint64_t size;

@@ -41,7 +41,7 @@ static enum verdict judge_convention(const struct image *image, const struct fun
 	for (const struct function *name = function; name; name = image_lesser_name(image, name)) {
 		const struct signature *signature = signature_of(image, name);
 
-		if (g_str_has_prefix(name->symbol, "__acle_se_"))
+		if (g_str_has_prefix(name->symbol, SECURE_ENTRY_PREFIX))
 			return SECURE_ENTRY;
 		if (image->inspector->site_takes_static_chain && is_nested(name))
 			return NESTED_FUNCTION;

@@ -99,15 +99,14 @@
 .macro record name
 .L\name\()_again:
 	CW_IRQ_SAVE(r6)
-	ldr	r0, [r4, #CW_RING_NEXT]
-	ldr	r1, [r4, #CW_RING_LIMIT]
-	cmp	r0, r1
+	ldm	r4!, {r0, r1, r2, r5}			/* counter, turns, next and limit */
+	subs	r4, #CW_RING_LIMIT + 4
+	cmp	r2, r5
 	bhs	.L\name\()_at_limit
-	CW_LATCH_COUNTER(r1, r2)
-	ldr	r2, [r4, #CW_RING_COUNTER]
-	ldr	r2, [r2]
-	stm	r0!, {r2, r3}
-	str	r0, [r4, #CW_RING_NEXT]
+	CW_LATCH_COUNTER(r1, r5)
+	ldr	r0, [r0]
+	stm	r2!, {r0, r3}
+	str	r2, [r4, #CW_RING_NEXT]
 	CW_IRQ_RESTORE(r6)
 .L\name\()_recorded:
 .endm
@@ -119,16 +118,16 @@
 
 #endif
 
-/* The rest of `record`, out of the fast path's way. */
-.macro record_in_c name
+/* The rest of `record`, out of the fast path's way. `link` holds the address to return to. */
+.macro record_in_c name, link
 	leave_record \name
 .L\name\()_in_c:
 	movs	r5, r3
-	mov	r6, ip
+	mov	r6, \link
 	movs	r0, r3
 	bl	cw_record_at_limit
 	movs	r3, r5
-	mov	ip, r6
+	mov	\link, r6
 	cmp	r0, #0
 	bne	.L\name\()_again
 	b	.L\name\()_recorded
@@ -166,11 +165,11 @@ cw_function cw_gate_trampoline
 	lsls	r3, #1
 	subs	r3, #CW_KIND_EXIT - CW_KIND_CALL
 	load_ring
-	record	call
 	mov	lr, ip
+	record	call
 	pop	{r2-r6}
 	pop	{r0, r1, pc}
-	record_in_c call
+	record_in_c call, lr
 
 .Lnot_function:
 	mov	r3, lr
@@ -194,26 +193,26 @@ cw_function cw_gate_trampoline
 #if CW_LOCK_FREE
 	strd	lr, ip, [r0, #CW_FRAME_SITE]
 	str	r6, [r0, #CW_FRAME_SP]
-	ldr	ip, =cw_return_trampoline
+	ldr	lr, =cw_return_trampoline
 #else
 	mov	r5, ip
 	stm	r0!, {r3, r5, r6}
 	ldr	r5, =cw_return_trampoline
-	mov	ip, r5
+	mov	lr, r5
 	lsls	r3, #1
 #endif
 	subs	r3, #CW_KIND_EXIT - CW_KIND_ENTRY
 	record	entry
-	mov	lr, ip
 	pop	{r2-r6}
 	pop	{r0, r1, pc}
-	record_in_c entry
+	record_in_c entry, lr
 
 .Lno_frame:
 #if !CW_LOCK_FREE
 	lsls	r3, #1
 #endif
 	adds	r3, #CW_KIND_NOTE - CW_KIND_EXIT
+	mov	lr, ip
 	b	.Lentry_in_c
 
 #if CW_LOCK_FREE
@@ -221,6 +220,7 @@ cw_function cw_gate_trampoline
 	bhi	.Lcommon
 	subs	r3, #CW_KIND_EXIT - CW_KIND_CALL
 	load_ring
+	mov	lr, ip
 	b	.Lentry_again
 #endif
 
@@ -273,7 +273,7 @@ cw_function cw_return_trampoline
 .Lleave:
 	pop	{r0, r1, r3-r6}
 	bx	ip
-	record_in_c exit
+	record_in_c exit, ip
 
 .Lother_return:
 	movs	r0, r2

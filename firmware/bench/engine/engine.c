@@ -1,0 +1,5 @@
+/* engine.c: see app.mk. */
+int main(void)
+{
+	return 0;
+}

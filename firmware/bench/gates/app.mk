@@ -1,0 +1,3 @@
+TRACE ?= gated_subject
+
+%/instrumented.c.o: ALL_APP_CFLAGS += -finstrument-functions

@@ -1,0 +1,1 @@
+TRACE ?= counted.c:* !main qsort *strtol* strchr

@@ -1,0 +1,1 @@
+TRACE ?= add twice slow step idle crash leap survive hang

@@ -1,0 +1,2 @@
+TRACE ?= unsafe.c:*
+APP_FLAGS += -mcmse
