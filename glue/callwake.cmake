@@ -90,6 +90,7 @@ function(callwake_define_targets)
   # --undefined takes a port's own trampolines even from an archive that comes before the library.
   if(is_small)
     target_compile_options(callwake PRIVATE -fomit-frame-pointer)
+    target_compile_definitions(callwake INTERFACE "CW_CONFIG=CW_CONFIG_${CALLWAKE_CONFIG}")
     target_link_options(callwake INTERFACE
       "LINKER:--script=${root}/linker/microcontroller.ld" "LINKER:--undefined=cw_gate_trampoline")
   else()

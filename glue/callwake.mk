@@ -59,7 +59,8 @@ callwake_nops := $(or $(if $(filter __riscv_compressed,$(callwake_macros)),,$(ca
 	callwake_arch_value,SITE_NOPS_WITHOUT_C)),$(call callwake_arch_value,SITE_NOPS))
 callwake_includes := -I$(CALLWAKE_ROOT)/core/include -I$(callwake_arch)/include
 CALLWAKE_CFLAGS := $(callwake_includes) -fpatchable-function-entry=$(callwake_nops) \
-	-ffunction-sections $(if $(callwake_is_small),,-falign-functions=8 -fno-omit-frame-pointer) \
+	-ffunction-sections $(if $(callwake_is_small),-DCW_CONFIG=CW_CONFIG_$(callwake_config), \
+		-falign-functions=8 -fno-omit-frame-pointer) \
 	$(if $(filter __clang__,$(callwake_macros)),,-fno-ipa-ra -fno-ipa-icf \
 		-include $(CALLWAKE_ROOT)/core/include/callwake/first.h)
 

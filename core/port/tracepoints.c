@@ -9,6 +9,7 @@
 #include "base/overhead.h"
 #include "base/system.h"
 #include "hook/return.h"
+#include "port/unwind.h"
 #include "record/filter.h"
 #include "record/handover.h"
 #include "record/lock_free.h"
@@ -155,6 +156,7 @@ static CW_FOLDS void switch_threads(struct cw_thread *next)
 		cw_ring_note_switch(cpu, next);
 	if (CW_CONSOLE && cpu->lanes && cw_load(&cw_recorder_key.value))
 		time_switch(cpu, next);
+	cw_disown_dead_calls(next, previous);
 	cpu->previous_thread = previous;
 	cw_store(&cpu->thread, next);
 	if (CW_SMP)

@@ -11,6 +11,8 @@
 #include "record/recorder.h"
 #include "record/trigger.h"
 
+#define NEARBY ((uintptr_t)4096) /* bytes that a scheduler may have on its stack */
+
 /* Ends the call in the top frame, and returns its caller. */
 static uintptr_t close_top(struct cw_thread *thread, struct cw_exit exit)
 {
@@ -61,6 +63,27 @@ static struct cw_thread *uncover(struct cw_thread *thread, uintptr_t sp)
 	while (thread->top > frame)
 		abandon_top(thread);
 	return thread;
+}
+
+static bool is_on_this_stack(const struct cw_frame *frame)
+{
+	return frame->sp - (uintptr_t)__builtin_frame_address(0) + NEARBY < 2 * NEARBY;
+}
+
+/*
+ * A call that never returns, such as the one that starts a scheduler, leaves its frame behind. If
+ * that was on a stack that all threads' handlers share, a call that switches to this thread could
+ * be taken for it. No two open calls of different threads have one stack pointer.
+ */
+void cw_disown_dead_calls(struct cw_thread *next, const struct cw_thread *previous)
+{
+	if (next->top == next->bottom ||
+	    !(is_on_this_stack(next->bottom + 1) || is_on_this_stack(next->top)))
+		return;
+	for (struct cw_frame *frame = next->top; frame > next->bottom; frame--) {
+		if (cw_frame_sp(frame) && find_frame(previous, cw_frame_sp(frame)))
+			frame->sp = cw_frame_kind(frame);
+	}
 }
 
 uintptr_t cw_end_call(struct cw_thread *thread, uintptr_t sp, struct cw_exit exit)

@@ -87,6 +87,12 @@ def test_longjmp(board):
 
 
 @on_boards
+def test_switch_does_not_return_to_a_dead_call_of_the_next_thread(board):
+    run = play(board, "switch", "graph *")
+    assert run.number("result") == 42 and run.functions["choose"]["timed"] == 1
+
+
+@on_boards
 def test_stream_is_longer_than_the_buffer(board):
     run = play(board, "stream", "graph twice add; stream on", CONFIG="full", BUFFER=2560)
     assert run.calls == {"twice": 400, "add": 400} and run.report["lost"] == 0

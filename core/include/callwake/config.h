@@ -6,7 +6,8 @@
  * of something that is left out returns CW_EUNSUPPORTED.
  *
  * No switch moves a field of a structure, so the firmware's own files need not be compiled with
- * them. CW_GATED is the exception, since it changes what a mark compiles to.
+ * them. There are two exceptions: CW_GATED changes what a mark compiles to, and a
+ * microcontroller's own copy of the trampolines needs CW_CONFIG.
  */
 #ifndef CALLWAKE_CONFIG_H
 #define CALLWAKE_CONFIG_H

@@ -61,7 +61,11 @@ struct __attribute__((may_alias)) cw_freertos_task {
 #define traceTASK_SWITCHED_IN() cw_thread_switch(&CW_FREERTOS_TASK(pxCurrentTCB)->thread)
 
 /* Not traceTASK_DELETE, since a task that deletes itself is still running then. */
+#if !defined(configENABLE_TRUSTZONE) || !configENABLE_TRUSTZONE
 #define portCLEAN_UP_TCB(tcb) cw_thread_remove(&CW_FREERTOS_TASK(tcb)->thread)
+#elif defined(INCLUDE_vTaskDelete) && INCLUDE_vTaskDelete
+#error "with TrustZone, the port needs portCLEAN_UP_TCB itself, so tasks cannot be deleted"
+#endif
 
 /* xTaskResumeAll() replays the ticks that came while the scheduler was suspended, in a task. */
 #define CW_FREERTOS_IS_IN_TICK (uxSchedulerSuspended || !xPendedTicks)

@@ -1,1 +1,1 @@
-TRACE ?= add twice slow step idle crash leap survive hang
+TRACE ?= add twice slow step idle crash leap survive hang choose

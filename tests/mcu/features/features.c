@@ -98,6 +98,31 @@ static void play_longjmp(void)
 	printf("result: %d\n", survive());
 }
 
+GATED static void choose(struct cw_thread *next)
+{
+	cw_thread_switch(next);
+	sink = 0;
+}
+
+/* The first thread is left with a call that never returns, on the stack that switches run on. */
+static void play_switch(void)
+{
+	static void (*volatile start_scheduler)(void) = leap;
+	static struct cw_thread threads[2];
+	static struct cw_frame frames[2][4];
+
+	cw_thread_add(&threads[0], "first", frames[0], 4);
+	cw_thread_add(&threads[1], "second", frames[1], 4);
+	cw_thread_switch(&threads[0]);
+	if (!setjmp(landing)) {
+		start_scheduler();
+		exit(EXIT_FAILURE);
+	}
+	cw_thread_switch(&threads[1]);
+	choose(&threads[0]);
+	printf("result: %d\n", add(20, 22));
+}
+
 static void play_stream(void)
 {
 	for (int i = 0; i < STREAMED; i++) {
@@ -129,6 +154,7 @@ int main(void)
 	} scenes[] = {
 		{ "calls\n", play_calls },   { "idle\n", play_idle },	    { "crash\n", play_crash },
 		{ "longjmp\n", play_longjmp }, { "stream\n", play_stream }, { "hang\n", play_hang },
+{ "switch\n", play_switch },
 	};
 	char line[16] = "";
 
