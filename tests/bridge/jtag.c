@@ -51,7 +51,8 @@ static void set_pins(int pins)
 	if (!rising)
 		return;
 	if (tap.state == SHIFT_DR || tap.state == SHIFT_IR)
-		tap.shifter.bits = tap.shifter.bits >> 1 | (pins & PIN_TDI ? BIT(tap.shifter.length - 1) : 0);
+		tap.shifter.bits =
+			tap.shifter.bits >> 1 | (pins & PIN_TDI ? BIT(tap.shifter.length - 1) : 0);
 	tap.state = next_state[tap.state][!!(pins & PIN_TMS)];
 
 	if (tap.state == RESET)

@@ -6,8 +6,8 @@ from collections import Counter
 
 import pytest
 
-from harness import (MICROCONTROLLERS, Image, Machine, executed_entries, make_variable,
-                     outline, tool)
+from harness import (MICROCONTROLLERS, ROOT, Image, Machine, executed_entries, gcc_version,
+                     make_variable, outline, tool)
 
 APP = "tests/mcu/features"
 
@@ -149,3 +149,15 @@ def test_calls_cost_no_more_than_promised(board):
     figures = dict(line.split()[1:] for line in run.text.splitlines() if line.startswith("figure"))
     for key, limit in zip(("not-gated", "gated-off", "function", "graph"), limits[board.name]):
         assert 0 < round(float(figures[key])) <= limit, key
+
+
+@on_boards
+@pytest.mark.full
+def test_bench_gives_the_documented_figures(board):
+    board.make("bench")
+    figures = json.loads((ROOT / "build" / board.name / "bench.json").read_text())
+    section = (ROOT / "docs/cost.md").read_text().split("## Microcontrollers")[1].split("\n## ")[0]
+    column = ["stm32f405", "microbit", "hifive1"].index(board.name)
+    documented = {key: float(cells.replace(",", "").split("|")[column])
+                  for key, cells in re.findall(r"^\|[^|]+\| `([\w-]+)` \|(.*)$", section, re.M)}
+    assert figures == pytest.approx(documented, rel=0.05 if gcc_version(board) < (13, 0) else 0.3)

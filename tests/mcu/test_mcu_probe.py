@@ -7,7 +7,8 @@ import subprocess
 import pytest
 
 from harness import ROOT, TOOL, need_packages, tool
-from probes import adapter_in, background, bridge_program, free_port, gdb_flags, listener, read_until
+from probes import (adapter_in, background, bridge_program, free_port, gdb_flags, listener,
+                    read_until)
 
 pytestmark = pytest.mark.boards("microbit")
 

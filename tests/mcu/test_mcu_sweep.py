@@ -38,7 +38,8 @@ def test_no_record_or_register_is_harmed(core, disturbance, command, events):
 @pytest.mark.parametrize("disturbance", [INTERRUPT, NMI, SWITCH])
 @pytest.mark.parametrize("privileged", [True, False])
 def test_lock_free_recorders_take_an_exception_anywhere(core, disturbance, privileged):
-    run = sweep(core, "graph *", disturbance, privileged=privileged, instructions=1200 * (1 + (disturbance == NMI)))
+    run = sweep(core, "graph *", disturbance, privileged=privileged,
+                instructions=2400 if disturbance == NMI else 1200)
     check_counts(run, 2)
     assert run.number("missed") == 0
     leave = run.image.instructions("cw_return_trampoline")

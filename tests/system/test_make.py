@@ -43,9 +43,10 @@ def test_bench_gives_the_documented_figures(board):
     """Counts repeat exactly, so a change in either direction must reach the docs."""
     text = board.make("bench").stdout
     figures = json.loads((ROOT / "build" / board.name / "bench.json").read_text())
+    large = (ROOT / "docs/cost.md").read_text().split("## Microcontrollers")[0]
     documented = {key: dict(zip(ALL_ARCHES, re.sub("[,*]", "", cells).split("|")))[board.arch]
                   for key, cells in re.findall(r"^\|[^|]+\| `([\w-]+)` \|(.*)$",
-                                               (ROOT / "docs/cost.md").read_text(), re.M)}
+                                               large, re.M)}
     assert "graph, entry and return" in text
     assert {figures.pop(f"callback-{count}") for count in (1, 10, 200)} == {figures["callback"]}
 

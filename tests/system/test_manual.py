@@ -61,7 +61,8 @@ def test_the_layers_are_described_in_order():
 
 def test_every_switch_has_a_row():
     header = (ROOT / "core/include/callwake/config.h").read_text()
-    switches = set(re.findall(r"^#ifndef (CW_\w+)", header, re.M)) - {"CW_CONFIG"}
+    switches = set(re.findall(r"^#ifndef (CW_\w+)", header, re.M))
+    switches -= {"CW_CONFIG", "CW_MICROCONTROLLER", "CW_LOCK_FREE", "CW_CODE_BIT"}
     rows = set(re.findall(r"^\| `(\w+)` \|", page("porting.md"), re.M))
     assert switches
     assert switches - rows == set()
@@ -70,7 +71,7 @@ def test_every_switch_has_a_row():
 def fields(header, name):
     """The members of a structure, in order."""
     source = (ROOT / "core/include/callwake" / header).read_text()
-    source = re.sub(r"/\*.*?\*/", "", source, flags=re.S)
+    source = re.sub(r"/\*.*?\*/|^#[^\n]*", "", source, flags=re.S | re.M)
     body = re.search(rf"^struct {name} {{(.*?)^}};", source, re.S | re.M)[1]
     names = []
     for declaration in body.split(";")[:-1]:

@@ -1,4 +1,5 @@
-/* layout.c: compares the host tool's table for a word size with real_layout.c's, on standard input. */
+/* layout.c: compares the host tool's table for a word size with real_layout.c's, on standard input.
+ */
 #include <stdio.h>
 #include <stdlib.h>
 

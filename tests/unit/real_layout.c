@@ -1,4 +1,5 @@
-/* real_layout.c: the offsets and widths of the library's structures, as a target's compiler sees them. */
+/* real_layout.c: the offsets and widths of the library's structures, as a target's compiler sees
+ * them. */
 #include "base/system.h"
 #include "capture/layout.h"
 
@@ -77,12 +78,16 @@ const struct extent real[FIELDS] = {
 	MEMBER(RATES_COUNT, struct cw_rates, count),
 	MEMBER(RATES_EARLIER, struct cw_rates, earlier),
 
+#if CW_MICROCONTROLLER
+	THROUGH(CPU, struct cw_cpu, online),
+#else
 	THROUGH(CPU, struct cw_cpu, skew),
+	MEMBER(CPU_SKEW, struct cw_cpu, skew),
+#endif
 	MEMBER(CPU_THREAD, struct cw_cpu, thread),
 	MEMBER(CPU_NEXT, struct cw_cpu, next),
 	MEMBER(CPU_ID, struct cw_cpu, id),
 	MEMBER(CPU_ONLINE, struct cw_cpu, online),
-	MEMBER(CPU_SKEW, struct cw_cpu, skew),
 
 	THROUGH(THREAD, struct cw_thread, name),
 	MEMBER(THREAD_TOP, struct cw_thread, top),

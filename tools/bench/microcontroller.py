@@ -1,4 +1,5 @@
 """make bench on a microcontroller: what tracing costs, in guest instructions and in bytes."""
+import os
 import re
 
 from common import BOARD, SCRATCH, Figures, build, figures_in, print_table, require, run, save
@@ -23,9 +24,10 @@ GROWTH = {"sites-text": "by sites", "instrumented-text": "by -finstrument-functi
 
 def input_sections(app: str, part: str, file: str, *options: str) -> list[tuple[str, int]]:
     """The names and sizes that a part of the linker's map gives for matching files."""
-    path = SCRATCH / f"{options[0].split()[0]}.map"
+    path = SCRATCH / "link.map"
     path.parent.mkdir(parents=True, exist_ok=True)
-    image = build(app, *options, f"APP_LDFLAGS=-Map={path}")
+    # The symbol makes it link again, and so write the map.
+    image = build(app, *options, f"APP_LDFLAGS=-static -Map={path} --defsym=pid={os.getpid()}")
     require("@cw:" in run(image) or "footprint" not in app, f"{image} made no dump")
     dropped, kept = path.read_text().split("Linker script and memory map")
     rows = re.findall(r"^ (\.\S+)\s+0x\w+\s+0x(\w+) (\S+)", kept if part == "kept" else dropped,
@@ -47,8 +49,8 @@ def library_size(config: str) -> Figures:
 
 def text_growth() -> Figures:
     plain, sites, instrumented = (
-        total(input_sections("firmware/bench/engine", "dropped", "duktape", f"APP_CFLAGS={flags}",
-                             "TRACE=*:main"), "text|s?rodata")
+        total(input_sections("firmware/bench/engine", "dropped", "duktape", f"APP_CFLAGS={flags}"),
+              "text|s?rodata")
         for flags in ("-DPLAIN -fpatchable-function-entry=0", "-DSITES",
                       "-DINSTRUMENTED -fpatchable-function-entry=0 -finstrument-functions"))
     return {"sites-text": round(100 * (sites / plain - 1), 1),

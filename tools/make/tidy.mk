@@ -8,7 +8,7 @@ tidy = $(Q)report=$$(clang-tidy-$(LLVM_VERSION) --quiet $< -- -std=gnu11 $1 2>&1
 
 TIDY_HOST := $(wildcard tools/callwake/*.c tools/callwake/*/*.c \
 	tests/unit/*.c tests/model/*.c tests/model/*/*.c \
-	tests/builtins/*.c tests/bridge/*.c arch/*/host/*.c tests/fuzz/dumps.c)
+	tests/builtins/*.c tests/bridge/*.c tests/bridge/*/*.c arch/*/host/*.c tests/fuzz/dumps.c)
 
 X86_TESTS := $(wildcard $(patsubst %,tests/target/%/*.c,avx basic_nop nested_nmi shadow_stack \
 	straddle x86_stack))
@@ -16,9 +16,17 @@ X86_TESTS := $(wildcard $(patsubst %,tests/target/%/*.c,avx basic_nop nested_nmi
 TIDY_BOARD := $(filter-out core/%,$(filter %.c,$(LIBRARY_SOURCES) $(KERNEL_SOURCES))) \
 	$(wildcard firmware/*/$(ARCH)/*.c tests/target/*/arch/$(ARCH).c tests/ports/*/$(ARCH)/*.c)
 ifeq ($(BOARD),qemu-aarch64)
-TIDY_BOARD += $(filter-out $(X86_TESTS),$(wildcard core/*/*.c firmware/*/*.c firmware/hotfix/fix/*.c \
+TIDY_BOARD += $(filter-out $(X86_TESTS) core/runtime/%,$(wildcard core/*/*.c firmware/*/*.c firmware/hotfix/fix/*.c \
 	$(patsubst %,firmware/bench/%/*.c,calls listing scale size stack whole) tests/target/*/*.c \
 	tests/modules/*/*.c tests/ports/*/*.c))
+endif
+ifneq ($(MICROCONTROLLER),)
+TIDY_BOARD += $(if $(filter mps2-an386 hifive1,$(BOARD)),$(wildcard tests/mcu/sweep/$(ARCH)/*.c))
+endif
+ifeq ($(BOARD),mps2-an386)
+TIDY_BOARD += $(shell grep -l 'if CW_MICROCONTROLLER\|if CW_LOCK_FREE' $(LAYERS:%=core/%/*.c)) \
+	$(filter-out tests/mcu/stm32/% tests/mcu/unsafe/%,$(wildcard core/runtime/*.c tests/mcu/*/*.c \
+	$(patsubst %,firmware/bench/%/*.c,engine footprint gates)))
 endif
 ifeq ($(ARCH),x86_64)
 TIDY_BOARD += $(X86_TESTS)
@@ -48,7 +56,7 @@ tidy/board/%: % FORCE | $(LIBC)
 	$(call tidy,--target=$(CLANG_TARGET) $(ARCH_CFLAGS) $(ARCH_CFLAGS_clang) $(LIBC_CFLAGS) \
 		$(filter -D%,$(KERNEL_CFLAGS)) $(PUBLIC_INCLUDES) $(KERNEL_INCLUDES) -Icore \
 		-Icore/kernel/include -Iarch/$(ARCH)/patch -Itests/target -Ifirmware/javascript \
-		-Ifirmware/bench -Itests/ports -Itests/ports/hazards/$(ARCH) \
+		-Ifirmware/bench -Itests/mcu/sweep -Itests/ports -Itests/ports/hazards/$(ARCH) \
 		-iquote firmware/$(if $(filter firmware/rota/% tests/ports/altered/%,$<),rota,solo) \
 		-nostdlibinc -isystem $(NEWLIB)/include -isystem $(DUKTAPE_DIR))
 

@@ -47,15 +47,19 @@ struct __attribute__((may_alias)) cw_freertos_task {
 };
 
 /* On 32 bits, the pointers may be less aligned than a thread. */
-#define CW_FREERTOS_TASK(tcb) \
-	((struct cw_freertos_task *)(((uintptr_t)&(tcb)->pvThreadLocalStoragePointers[CW_FREERTOS_OWN_POINTERS] + 7) & ~(uintptr_t)7))
+#define CW_FREERTOS_TASK(tcb)                                                                     \
+	((struct cw_freertos_task                                                                 \
+		  *)(((uintptr_t)&(tcb)->pvThreadLocalStoragePointers[CW_FREERTOS_OWN_POINTERS] + \
+		      7) &                                                                        \
+		     ~(uintptr_t)7))
 
-#define traceTASK_CREATE(tcb)                                                        \
-	do {                                                                         \
-		_Static_assert(sizeof(struct cw_freertos_task) + 8 - sizeof(void *) <= CW_FREERTOS_BYTES, \
-			       "CW_FREERTOS_THREAD_BYTES is too small");             \
-		cw_thread_add(&CW_FREERTOS_TASK(tcb)->thread, (tcb)->pcTaskName,     \
-			      CW_FREERTOS_TASK(tcb)->frames, CW_FREERTOS_DEPTH + 1); \
+#define traceTASK_CREATE(tcb)                                                          \
+	do {                                                                           \
+		_Static_assert(sizeof(struct cw_freertos_task) + 8 - sizeof(void *) <= \
+				       CW_FREERTOS_BYTES,                              \
+			       "CW_FREERTOS_THREAD_BYTES is too small");               \
+		cw_thread_add(&CW_FREERTOS_TASK(tcb)->thread, (tcb)->pcTaskName,       \
+			      CW_FREERTOS_TASK(tcb)->frames, CW_FREERTOS_DEPTH + 1);   \
 	} while (0)
 
 #define traceTASK_SWITCHED_IN() cw_thread_switch(&CW_FREERTOS_TASK(pxCurrentTCB)->thread)
@@ -77,7 +81,8 @@ struct __attribute__((may_alias)) cw_freertos_task {
 #endif
 
 #define traceENTER_xTaskIncrementTick() \
-	(CW_FREERTOS_POLL_CLOCK(), CW_FREERTOS_IS_IN_TICK ? cw_trace_irq_enter(CW_FREERTOS_TICK_IRQ) : (void)0)
+	(CW_FREERTOS_POLL_CLOCK(),      \
+	 CW_FREERTOS_IS_IN_TICK ? cw_trace_irq_enter(CW_FREERTOS_TICK_IRQ) : (void)0)
 #define traceRETURN_xTaskIncrementTick(must_switch) \
 	(CW_FREERTOS_IS_IN_TICK ? cw_trace_irq_exit(CW_FREERTOS_TICK_IRQ) : (void)0)
 

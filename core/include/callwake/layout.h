@@ -212,9 +212,8 @@
 
 #include <callwake/base.h>
 
-#define CW_NAME_SIZE	   16
-#define CW_ERROR_SIZE	   192
-#define CW_TIMED_IRQ_DEPTH 4
+#define CW_NAME_SIZE  16
+#define CW_ERROR_SIZE 192
 
 /* Only a microcontroller's struct cw_cpu is the library's own, and so can be given another size. */
 #if !CW_MICROCONTROLLER
@@ -222,6 +221,7 @@
 #elif !defined(CW_FIRST_THREAD_DEPTH)
 #define CW_FIRST_THREAD_DEPTH (CW_SHARING ? 63 : 31)
 #endif
+#define CW_TIMED_IRQ_DEPTH (CW_MICROCONTROLLER && !CW_CONSOLE ? 1 : 4)
 
 /*
  * One record. A call, entry or exit has what = (resume address << site_shift) | kind, where the

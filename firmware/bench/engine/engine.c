@@ -1,5 +1,5 @@
 /* engine.c: see app.mk. */
-int main(void)
+__attribute__((no_instrument_function)) int main(void)
 {
 	return 0;
 }

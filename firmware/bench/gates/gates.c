@@ -13,14 +13,23 @@
 #define CALLS 20000
 #define NOPS  100
 
+static volatile int sink;
+
 WITHOUT_SITE static void bare_subject(void)
 {
 	__asm__ volatile("");
 }
 
+/* The store keeps the nops from being taken for a site. */
 WITHOUT_SITE static void subject_with_nops(void)
 {
+	sink = 0;
 	__asm__ volatile(".rept 100; nop; .endr");
+}
+
+WITHOUT_SITE static void subject_without_nops(void)
+{
+	sink = 0;
 }
 
 static void ungated_subject(void)
@@ -51,7 +60,7 @@ static void measure(const char *key, const char *command, void (*subject)(void))
 	if (cw_command("off") || cw_command(command))
 		exit(EXIT_FAILURE);
 	bare = ticks_of(bare_subject);
-	nops = ticks_of(subject_with_nops) - bare;
+	nops = ticks_of(subject_with_nops) - ticks_of(subject_without_nops);
 	tenths = (unsigned)(((ticks_of(subject) - bare) * NOPS * 10 + nops / 2) / nops);
 	printf("figure %s %u.%u\n", key, tenths / 10, tenths % 10);
 }

@@ -8,10 +8,10 @@
 #define RAM	 0x20000000
 #define RAM_SIZE (16 << 10)
 
-#define RESET_VECTOR  4
-#define THUMB_STATE   BIT(24)
+#define RESET_VECTOR   4
+#define THUMB_STATE    BIT(24)
 #define STORE_R1_AT_R0 0x6001
-#define BKPT	      0xbe
+#define BKPT	       0xbe
 #define ROUTINE_HALVES 64 /* more than any that OpenOCD runs here */
 
 enum core_state core_state;

@@ -2,16 +2,16 @@
 #include "cortex_m.h"
 
 #define FICR_PROTECTED 0x10000028
-#define FICR_END 0x10001000
-#define DWT	 0xe0001000
-#define BP_CTRL	 0xe0002000
-#define BP_COMP0 0xe0002008
-#define AIRCR	 0xe000ed0c
-#define DFSR	 0xe000ed30
-#define DHCSR	 0xe000edf0
-#define DCRSR	 0xe000edf4
-#define DCRDR	 0xe000edf8
-#define DEMCR	 0xe000edfc
+#define FICR_END       0x10001000
+#define DWT	       0xe0001000
+#define BP_CTRL	       0xe0002000
+#define BP_COMP0       0xe0002008
+#define AIRCR	       0xe000ed0c
+#define DFSR	       0xe000ed30
+#define DHCSR	       0xe000edf0
+#define DCRSR	       0xe000edf4
+#define DCRDR	       0xe000edf8
+#define DEMCR	       0xe000edfc
 
 #define SYSTEM_RESET	  0x05fa0004
 #define DFSR_HALTED	  BIT(0)

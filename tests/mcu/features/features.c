@@ -12,11 +12,11 @@
 
 #define GATED __attribute__((noinline, noclone))
 
-#define ROUNDS	    5
-#define SLOW_SPINS  20000
+#define ROUNDS	       5
+#define SLOW_SPINS     20000
 #define IDLE_THOUSANDS 30000
-#define STREAMED    400
-#define UNMAPPED    0xf0000000
+#define STREAMED       400
+#define UNMAPPED       0xf0000000
 
 static volatile int sink;
 
@@ -152,9 +152,10 @@ int main(void)
 		const char *name;
 		void (*play)(void);
 	} scenes[] = {
-		{ "calls\n", play_calls },   { "idle\n", play_idle },	    { "crash\n", play_crash },
-		{ "longjmp\n", play_longjmp }, { "stream\n", play_stream }, { "hang\n", play_hang },
-{ "switch\n", play_switch },
+		{ "calls\n", play_calls },   { "idle\n", play_idle },
+		{ "crash\n", play_crash },   { "longjmp\n", play_longjmp },
+		{ "stream\n", play_stream }, { "hang\n", play_hang },
+		{ "switch\n", play_switch },
 	};
 	char line[16] = "";
 

@@ -20,12 +20,12 @@
 
 #define GATED __attribute__((noinline, used))
 
-#define CALLS_IN_WORK	 4
-#define RING_BYTES	 1024
-#define WATCHED_BYTES	 1024
-#define PATTERN_STEP	 0x01010101u
-#define MOST_FILLERS	 (RING_BYTES / sizeof(cw_ring_slot))
-#define LONGEST_WAIT	 1000000
+#define CALLS_IN_WORK 4
+#define RING_BYTES    1024
+#define WATCHED_BYTES 1024
+#define PATTERN_STEP  0x01010101u
+#define MOST_FILLERS  (RING_BYTES / sizeof(cw_ring_slot))
+#define LONGEST_WAIT  1000000
 
 struct task {
 	void *pvThreadLocalStoragePointers[configNUM_THREAD_LOCAL_STORAGE_POINTERS];

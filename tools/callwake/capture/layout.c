@@ -300,12 +300,11 @@ static const struct extent version_2_32_bit[FIELDS] = {
 	[RATES_COUNT] = { 0, 4 },
 	[RATES_EARLIER] = { 8, 96 },
 
-	[CPU] = { 0, 312 },
+	[CPU] = { 0, 105 },
 	[CPU_THREAD] = { 4, 4 },
 	[CPU_NEXT] = { 88, 4 },
 	[CPU_ID] = { 100, 4 },
 	[CPU_ONLINE] = { 104, 1 },
-	[CPU_SKEW] = { 304, 8 },
 
 	[THREAD] = { 0, 164 },
 	[THREAD_TOP] = { 24, 4 },

@@ -7,18 +7,18 @@
 #define WATCHDOG_CONTROL RT_REGISTER(0x40008008)
 #define WATCHDOG_CLEAR	 RT_REGISTER(0x4000800c)
 
-#define PEND_SV		 (1u << 28)
-#define SYSTICK_RUNNING	 7
+#define PEND_SV		  (1u << 28)
+#define SYSTICK_RUNNING	  7
 #define NS_AN_INSTRUCTION 128 /* as the test has QEMU count */
 
-#define STACK_WORDS	    256
-#define STACKED_WORDS	    8
-#define STACKED_PC	    6
-#define STACKED_STATUS	    7
-#define THUMB_STATE	    (1u << 24)
-#define RETURN_TO_PSP	    0xfffffffd
-#define CONTEXT_PSP	    0
-#define CONTEXT_EXC_RETURN  (CONTEXT_WORDS - 1)
+#define STACK_WORDS	   256
+#define STACKED_WORDS	   8
+#define STACKED_PC	   6
+#define STACKED_STATUS	   7
+#define THUMB_STATE	   (1u << 24)
+#define RETURN_TO_PSP	   0xfffffffd
+#define CONTEXT_PSP	   0
+#define CONTEXT_EXC_RETURN (CONTEXT_WORDS - 1)
 
 void NMI_Handler(void);
 void SVC_Handler(void);
