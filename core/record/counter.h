@@ -7,11 +7,12 @@
 /* What cw_clock() was when a recent record got its time. */
 static inline uint64_t cw_clock_at(uint64_t time)
 {
-	uint64_t now = CW_MICROCONTROLLER ? cw_clock() : time;
+	uint64_t now;
 
-	return CW_MICROCONTROLLER
-		       ? now + (uint64_t)cw_ticks_apart(now, time, cw_system.header->clock_bits)
-		       : time;
+	if (!CW_MICROCONTROLLER)
+		return time;
+	now = cw_clock();
+	return now + (uint64_t)cw_ticks_apart(now, time, cw_system.header->clock_bits);
 }
 
 /* The value of a CW_NOTE_WRAPS, as of the last cw_clock(). */

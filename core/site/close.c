@@ -13,6 +13,6 @@ void cw_close_gates(void)
 {
 	size_t count = CW_MICROCONTROLLER ? CW_MAX_GATES : (size_t)(cw_sites_end - cw_sites_start);
 
-	for (size_t i = 0; CW_GATED && i < count; i++)
+	for (size_t i = 0; i < count && CW_GATED; i++)
 		*(volatile uint8_t *)(CW_BARE_GATES ? &cw_gates[i] : &cw_sites_start[i].state) = 0;
 }

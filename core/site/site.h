@@ -27,7 +27,7 @@ extern const uintptr_t cw_trampolines[CW_TRAMPOLINES];
 extern size_t cw_unusable_sites;
 
 /* Whether sites are switched by the patcher's batches, and not one by one. */
-#define CW_BATCHED (CW_SMP && !CW_GATED)
+#define CW_BATCHED (CW_GATED ? 0 : CW_SMP)
 
 /* A range without sites may have no table either. */
 #define cw_for_each_site(site)                                   \

@@ -90,7 +90,7 @@
 
 /* The firmware's own hooks, redirects and injected failures. */
 #ifndef CW_HOOKS
-#define CW_HOOKS (CW_CONFIG >= CW_CONFIG_full && !CW_GATED)
+#define CW_HOOKS (CW_GATED ? 0 : CW_CONFIG >= CW_CONFIG_full)
 #endif
 
 #ifndef CW_MODULES

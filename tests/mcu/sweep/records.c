@@ -34,8 +34,9 @@ static void close_call(uint32_t owner, uint32_t entry)
 {
 	size_t *depth = &stacks[owner].depth;
 
-	if (!*depth || stacks[owner].open[--*depth] != entry)
+	if (!*depth || stacks[owner].open[*depth - 1] != entry)
 		fail("an exit is not of the innermost call");
+	--*depth;
 }
 
 static void follow(const struct cw_slot *slot, bool is_whole)
