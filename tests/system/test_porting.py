@@ -203,11 +203,11 @@ def test_the_freertos_header_reports_tasks_and_ticks(board):
 
 @pytest.mark.arch("aarch64")
 @pytest.mark.parametrize("setting, remedy", [
-    ("configNUMBER_OF_CORES=2", "serves one core"),
+    ("configENABLE_TRUSTZONE=1 -DINCLUDE_vTaskDelete=1", "tasks cannot be deleted"),
     ("configNUM_THREAD_LOCAL_STORAGE_POINTERS=4", "define CW_FREERTOS_OWN_POINTERS"),
 ])
 def test_the_freertos_header_refuses_what_it_cannot_serve(board, setting, remedy):
-    done = execute(f"{board.gcc_prefix}gcc", "-E", "-ffreestanding", f"-D{setting}",
+    done = execute(f"{board.gcc_prefix}gcc", "-E", "-ffreestanding", *f"-D{setting}".split(),
                    "-Icore/include", "-Iarch/aarch64/include", "core/include/callwake/freertos.h",
                    check=False)
     assert done.returncode and remedy in done.stderr

@@ -26,9 +26,8 @@
 #error "with <callwake/freertos.h>, define CW_FREERTOS_OWN_POINTERS in place of configNUM_THREAD_LOCAL_STORAGE_POINTERS"
 #endif
 
-/* Another core may resume a task before vTaskSwitchContext() has left that task's shadow stack. */
-#if defined(configNUMBER_OF_CORES) && configNUMBER_OF_CORES > 1
-#error "<callwake/freertos.h> serves one core"
+#if CW_MICROCONTROLLER && defined(configNUMBER_OF_CORES) && configNUMBER_OF_CORES > 1
+#error "on a microcontroller, callwake serves one core"
 #endif
 
 /* FreeRTOS tests the count with #if, which knows no sizeof. */
@@ -47,11 +46,10 @@ struct __attribute__((may_alias)) cw_freertos_task {
 };
 
 /* On 32 bits, the pointers may be less aligned than a thread. */
-#define CW_FREERTOS_TASK(tcb)                                                                     \
-	((struct cw_freertos_task                                                                 \
-		  *)(((uintptr_t)&(tcb)->pvThreadLocalStoragePointers[CW_FREERTOS_OWN_POINTERS] + \
-		      7) &                                                                        \
-		     ~(uintptr_t)7))
+#define CW_FREERTOS_TASK_IN(pointers)                                                         \
+	((struct cw_freertos_task *)(((uintptr_t)&(pointers)[CW_FREERTOS_OWN_POINTERS] + 7) & \
+				     ~(uintptr_t)7))
+#define CW_FREERTOS_TASK(tcb) CW_FREERTOS_TASK_IN((tcb)->pvThreadLocalStoragePointers)
 
 #define traceTASK_CREATE(tcb)                                                          \
 	do {                                                                           \
@@ -63,6 +61,18 @@ struct __attribute__((may_alias)) cw_freertos_task {
 	} while (0)
 
 #define traceTASK_SWITCHED_IN() cw_thread_switch(&CW_FREERTOS_TASK(pxCurrentTCB)->thread)
+
+#if defined(configNUMBER_OF_CORES) && configNUMBER_OF_CORES > 1
+/* It unlocks before it returns, and another core may then resume the task that it has left. */
+CW_NOTRACE void vTaskSwitchContext(long core);
+
+/* FreeRTOS tells of no core's first task but that of the core which starts the scheduler. */
+#define cw_freertos_start_core(core)                                                          \
+	cw_thread_switch(                                                                     \
+		&CW_FREERTOS_TASK_IN(                                                         \
+			 ((StaticTask_t *)xTaskGetCurrentTaskHandleForCore(core))->pvDummy15) \
+			 ->thread)
+#endif
 
 /* Not traceTASK_DELETE, since a task that deletes itself is still running then. */
 #if !defined(configENABLE_TRUSTZONE) || !configENABLE_TRUSTZONE
