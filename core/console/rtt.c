@@ -51,7 +51,7 @@ void cw_rtt_start(void)
 	_SEGGER_RTT.down_count = 1;
 	_SEGGER_RTT.up = (struct channel){ "Terminal", up, sizeof(up), .flags = WAITS_WHEN_FULL };
 	_SEGGER_RTT.down = (struct channel){ "Terminal", down, .size = sizeof(down) };
-	/* The block before its id; pairs with the debugger's search. */
+	/* [rtt-block-filled] The block before its id; pairs with the debugger's search. */
 	__atomic_thread_fence(__ATOMIC_RELEASE);
 	for (size_t i = 0; i < length; i++)
 		_SEGGER_RTT.id[length - 1 - i] = id[i];
@@ -86,8 +86,7 @@ void cw_rtt_write(const char *text, size_t length)
 
 	for (; length && up->size && await_room(up); length--) {
 		up->buffer[up->written] = *text++;
-		/* The byte before its offset; pairs with the debugger's reads in the other order.
-		 */
+		/* [rtt-byte-written] Before its offset; pairs with the debugger's reads. */
 		__atomic_thread_fence(__ATOMIC_RELEASE);
 		up->written = after(up, up->written);
 	}
@@ -106,10 +105,11 @@ int cw_rtt_get(void)
 
 	if (down->read == down->written)
 		return -1;
-	/* The offset before its byte; pairs with the debugger's writes in the other order. */
+	/* [rtt-byte-found] The offset before its byte; pairs with the debugger's writes. */
 	__atomic_thread_fence(__ATOMIC_ACQUIRE);
 	character = (unsigned char)down->buffer[down->read];
-	/* The byte before its room is given back; pairs with the debugger's look at `read`. */
+	/* [rtt-byte-read] Before its room is given back; pairs with the debugger's look at `read`.
+	 */
 	__atomic_thread_fence(__ATOMIC_RELEASE);
 	down->read = after(down, down->read);
 	return character;

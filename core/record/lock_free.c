@@ -117,6 +117,7 @@ uintptr_t cw_irq_save(void)
 		return state;
 	/* An NMI that finds no owner takes the ring and gives it back, so the owner comes first. */
 	owner = cw_isa_context();
+	/* [ring-taken] Pairs with a recorder in an NMI, which loads it. */
 	cw_store_release(&cpu->open_ring, (const struct cw_ring *)full_ring);
 	settle(cpu->ring);
 	return state | TOOK_RING;
@@ -127,6 +128,7 @@ void cw_irq_restore(uintptr_t state)
 	struct cw_cpu *cpu = cw_this_cpu();
 
 	if (state & TOOK_RING) {
+		/* [ring-given-back] The ring's new state first; pairs with the same load. */
 		cw_store_release(&cpu->open_ring, cpu->ring);
 		owner = 0;
 	}

@@ -136,6 +136,15 @@ def test_unsafe_functions_are_withdrawn(board):
 
 
 @pytest.mark.boards("hifive1")
+def test_naked_switch_is_withdrawn_on_rv32(board, tmp_path):
+    (tmp_path / "a.c").write_text("""
+        __attribute__((naked)) void swap(void) { __asm__("lw sp, 0(a0); ret"); }
+        int main(void) { swap(); }""")
+    said = tool("check", board.build(tmp_path, CHECKED="no").path).stdout
+    assert re.search(r"note: swap .* it switches stacks", said)
+
+
+@pytest.mark.boards("hifive1")
 @pytest.mark.full
 def test_clang_builds_for_rv32(board):
     run = play(board, "calls", "graph *", TOOLCHAIN="clang")

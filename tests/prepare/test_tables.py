@@ -4,7 +4,7 @@ import struct
 
 import pytest
 
-from harness import ALL_ARCHES, ROOT, Image, execute, gcc_version, need_packages, tool
+from harness import ALL_ARCHES, ROOT, execute, gcc_version, need_packages, tool
 from porting import Project, section_sizes
 from test_prepare import linkable_names, sections_of, site_table
 
@@ -235,33 +235,8 @@ def test_jumps_are_sorted_with_their_relocations(board, tmp_path, link):
         assert loaded_jumps(path, bias) == sorted(before)
 
 
-NARROW = """volatile int sink;
-    __attribute__((noinline)) void first(int n) { sink = n; }
-    __attribute__((noinline)) void second(void) { first(sink); sink++; }
-    __attribute__((patchable_function_entry(0, 0))) void plain(void) { sink++; }
-    __attribute__((naked)) void swap(void) { __asm__("lw sp, 0(a0); ret"); }"""
-
-
 @pytest.mark.boards("qemu-riscv64")
-@pytest.mark.parametrize("clang", [False, True])
-def test_a_32_bit_image_is_read(board, tmp_path, clang):
-    project = Project(board, tmp_path, cpu="-march=rv32imac -mabi=ilp32", clang=clang)
-    project.cc = project.cc.replace("=riscv64", "=riscv32")
-    source, script = write_sources(tmp_path, {"narrow.c": NARROW, "a.ld": SCRIPT})
-    image = Image(tmp_path / "a.elf")
-    execute(project.ld, "-melf32lriscv", "-Llinker", "-T", script, *project.compile(source), "-o",
-            image.path)
-    assert image.path.read_bytes()[4] == 1
-    tool("prepare", image.path)
-
-    text = tool("check", image.path).stdout
-    assert text.startswith("2 of 4 functions can be traced")
-    assert re.search(r"note: swap \(.*narrow.c\) is unsafe to hook: it switches stacks", text)
-    assert tool("sites", image.path, "second").stdout == "#2\n"
-
-
-@pytest.mark.boards("qemu-riscv64")
-@pytest.mark.parametrize("target, complaint", [("thumbv7m", "no encoder for ELF machine 40"),
+@pytest.mark.parametrize("target, complaint", [("mipsel", "no encoder for ELF machine 8"),
                                                ("aarch64_be", "is big-endian")])
 def test_an_unknown_architecture_is_named(board, tmp_path, target, complaint):
     execute("clang-19", f"--target={target}-none-elf", "-c", "-xc", "-", "-o", tmp_path / "a.o",

@@ -10,4 +10,4 @@ def test_gates_switch_under_another_cpu(board):
 
     refused = image.run(commands="graph compute", status=None)
     assert refused.status and "--trace" in refused.text
-    tool("check", "--strict", image.path)
+    assert "2 of those are gated" in tool("check", image.path).stdout

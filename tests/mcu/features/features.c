@@ -10,7 +10,7 @@
 #include <callwake.h>
 #include <callwake/port.h>
 
-#define GATED __attribute__((noinline, noclone))
+#define GATED __attribute__((noinline, used))
 
 #define ROUNDS	       5
 #define SLOW_SPINS     20000
