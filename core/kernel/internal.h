@@ -46,6 +46,7 @@ struct k_thread {
 
 	/* Set when it is created. */
 	struct cw_thread *trace;
+	struct cw_thread *fibre; /* what it ran when it last stopped: `trace`, or one of its own */
 	struct _reent *reent;
 	void *tls;
 	uintptr_t entry;     /* its function */

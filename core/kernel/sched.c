@@ -128,7 +128,8 @@ static void switch_threads(void)
 	}
 	if (next != previous) {
 		k_arch_set_tls(next->tls);
-		cw_thread_switch(next->trace);
+		previous->fibre = cw_current_thread();
+		cw_thread_switch(next->fibre ?: next->trace);
 		k_arch_switch(&previous->sp, next->sp);
 	}
 	bury_predecessor();

@@ -182,3 +182,8 @@ void cw_thread_switch(struct cw_thread *next)
 	if (CW_MICROCONTROLLER)
 		cw_irq_restore(irq);
 }
+
+struct cw_thread *cw_current_thread(void)
+{
+	return cw_this_cpu()->thread;
+}

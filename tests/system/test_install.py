@@ -142,7 +142,7 @@ def test_installed_headers_compile_as_cxx(board, packaged):
     assert len(headers) > 5
     compiler = make_variable(f"arch/{board.arch}/arch.mk", "GCC_PREFIX") + "g++"
     for header in headers:
-        execute(compiler, "-std=c++11", "-Wall", "-Wextra", "-Werror", "-ffreestanding",
+        execute(compiler, "-std=c++11", "-Wall", "-Wextra", "-Wshadow", "-Werror", "-ffreestanding",
                 "-fsyntax-only", f"-I{include}", f"-I{include}/callwake/{board.arch}", "-xc++", "-",
                 input=f"#include <{header.relative_to(include)}>\n")
 

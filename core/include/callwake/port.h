@@ -167,6 +167,9 @@ void cw_thread_rename(struct cw_thread *thread, const char *name);
  */
 void cw_thread_switch(struct cw_thread *next);
 
+/* With interrupts masked. A scheduler whose threads run fibres keeps this, to switch back to it. */
+struct cw_thread *cw_current_thread(void);
+
 /*
  * Tells that this thread's calls at or below stack pointer `sp` will never return: call it
  * before a longjmp, or with UINTPTR_MAX before a thread ends. Without it returns stay correct,
@@ -224,7 +227,10 @@ struct cw_breakpoint {
 	uintptr_t link;
 };
 
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wshadow" /* in C++, the function hides the structure's name */
 bool cw_breakpoint(struct cw_breakpoint *registers);
+#pragma GCC diagnostic pop
 
 /*
  * For a fault handler, in this order, with its own report between them. The first marks the place

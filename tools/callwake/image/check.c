@@ -95,6 +95,37 @@ static void report_folding(struct check *check)
 	end_list(check, count, FOLDING_REMEDY);
 }
 
+static void print_stray(const struct stray *stray)
+{
+	print_function(&stray->function);
+	puts(stray->is_in_overlay ? " is in an overlay, so its address does not tell it from others"
+				  : " lies outside cw_text_start to cw_text_end");
+}
+
+static const char *stray_remedy(bool is_in_overlay)
+{
+	return is_in_overlay
+		       ? "give it addresses of its own"
+		       : "set those two symbols around all code, and copy that code into place "
+			 "before cw_start()";
+}
+
+static void report_strays(const struct check *check, bool in_overlays)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < check->image.stray_count; i++) {
+		if (check->image.strays[i].is_in_overlay != in_overlays)
+			continue;
+		fputs(count ? "" : "\n", stdout);
+		if (!is_listed(check, &count))
+			continue;
+		fputs("warning: ", stdout);
+		print_stray(&check->image.strays[i]);
+	}
+	end_list(check, count, stray_remedy(in_overlays));
+}
+
 static bool is_assembly(const char *file)
 {
 	return cw_glob_matches(cw_span_of("*.[sS]"), file);
@@ -114,10 +145,11 @@ static void report_units(struct check *check)
 			continue;
 		if (is_assembly(unit->file)) {
 			assembly += unit->without_site;
-		} else if (unit->without_site < unit->functions && *unit->file) {
-			opted_out += unit->without_site;
 		} else if (is_library_unit(unit)) {
 			library += unit->without_site;
+		} else if ((unit->without_site < unit->functions && *unit->file) ||
+			   unit->has_flag) {
+			opted_out += unit->without_site;
 		} else {
 			fputs(flagless ? "" : "\n", stdout);
 			check->failed |= check->strict;
@@ -206,6 +238,8 @@ static void check_image(struct check *check)
 	for (enum verdict verdict = WRONG_NOPS; verdict < VERDICTS; verdict++)
 		report_verdict(check, verdict);
 	report_folding(check);
+	report_strays(check, false);
+	report_strays(check, true);
 	report_preparation(check);
 	report_units(check);
 	report_cost(check);
@@ -279,8 +313,7 @@ static void check_function(struct check *check, const char *text)
 		functions++;
 		check->failed &= verdict != TRACEABLE;
 		print_function(function);
-		printf("%s %s\n",
-		       strchr(function->name, '.') ? ", a clone that the optimiser made," : "",
+		printf("%s %s\n", function->suffix ? ", a clone that the optimiser made," : "",
 		       verdict_text(verdict));
 		if (verdict == TRACEABLE && image->is_gated &&
 		    !site_of(&check->sites, function)->is_gated)
@@ -294,6 +327,13 @@ static void check_function(struct check *check, const char *text)
 			print_folded(image, function);
 			puts("  To mend: " FOLDING_REMEDY ".");
 		}
+	}
+	for (size_t i = 0; i < image->stray_count; i++) {
+		if (!function_matches(&image->strays[i].function, &pattern))
+			continue;
+		functions++;
+		print_stray(&image->strays[i]);
+		printf("  To mend: %s.\n", stray_remedy(image->strays[i].is_in_overlay));
 	}
 
 	for (Dwarf_CU *cu = NULL;

@@ -125,15 +125,36 @@ static size_t find_first_global(const struct symbols *symbols)
 	return first;
 }
 
+/* Whether another section of code has some of the same addresses. */
+static bool is_overlay(const struct image *image, size_t index)
+{
+	GElf_Shdr ours;
+	GElf_Shdr other;
+
+	if (!gelf_getshdr(elf_getscn(image->elf, index), &ours))
+		return false;
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(image->elf, section));) {
+		if (elf_ndxscn(section) != index && gelf_getshdr(section, &other) &&
+		    other.sh_flags & SHF_EXECINSTR && other.sh_addr && other.sh_size &&
+		    other.sh_addr < ours.sh_addr + ours.sh_size &&
+		    ours.sh_addr < other.sh_addr + other.sh_size)
+			return true;
+	}
+	return false;
+}
+
 static void read_functions(struct image *image)
 {
 	struct symbols symbols = symbols_of(image);
 	size_t first_global = find_first_global(&symbols);
 	g_autoptr(GArray) functions = array_new(struct function);
 	g_autoptr(GArray) variables = array_new(struct function);
+	g_autoptr(GArray) strays = array_new(struct stray);
 	const char *file = "";
 
 	for (size_t i = 0; i < symbols.count; i++) {
+		struct function function;
+		bool is_in_overlay;
 		GElf_Sym symbol;
 		const char *name = read_symbol(&symbols, i, &symbol);
 		int binding = GELF_ST_BIND(symbol.st_info);
@@ -155,11 +176,10 @@ static void read_functions(struct image *image)
 		 */
 		if (!symbol.st_size && g_str_has_prefix(name, SECURE_ENTRY_PREFIX))
 			symbol.st_size = sizeof(uint64_t);
-		if (GELF_ST_TYPE(symbol.st_info) != STT_FUNC || !symbol.st_size ||
-		    symbol.st_value < image->text_start || symbol.st_value >= image->text_end)
+		if (GELF_ST_TYPE(symbol.st_info) != STT_FUNC || !symbol.st_size)
 			continue;
 
-		*array_add(functions, struct function) = (struct function){
+		function = (struct function){
 			.address = symbol.st_value,
 			.size = symbol.st_size,
 			.symbol = name,
@@ -168,6 +188,14 @@ static void read_functions(struct image *image)
 			.has_variant_convention = symbol.st_other & image->inspector->variant_mark,
 			.rank = 2 * (global && binding != STB_WEAK) + (*name != '_'),
 		};
+		demangle(&function);
+		is_in_overlay = is_overlay(image, symbol.st_shndx);
+		if (is_in_overlay || function.address < image->text_start ||
+		    function.address >= image->text_end)
+			*array_add(strays, struct stray) =
+				(struct stray){ function, is_in_overlay };
+		else
+			g_array_append_val(functions, function);
 	}
 	if (!functions->len)
 		die("%s has no functions between cw_text_start and cw_text_end", image->path);
@@ -175,8 +203,7 @@ static void read_functions(struct image *image)
 	g_array_sort(functions, compare_functions);
 	image->variables = g_array_steal(variables, &image->variable_count);
 	image->functions = g_array_steal(functions, &image->function_count);
-	for (size_t i = 0; i < image->function_count; i++)
-		demangle(&image->functions[i]);
+	image->strays = g_array_steal(strays, &image->stray_count);
 }
 
 static void find_isa(struct image *image)
@@ -370,8 +397,13 @@ static const char *last_two_components(const char *path)
 const char *unit_file(Dwarf_Die *unit)
 {
 	const char *path = dwarf_diename(unit);
+	g_autofree char *file = NULL;
 
-	return path ? mend_utf8(g_strdup(last_two_components(path))) : NULL;
+	if (!path)
+		return NULL;
+	/* rustc adds the name of a part of the crate. */
+	file = g_strndup(path, (size_t)((strstr(path, "/@/") ?: strchr(path, '\0')) - path));
+	return mend_utf8(g_strdup(last_two_components(file)));
 }
 
 static void name_unit(struct image *image, Dwarf_Die *unit)

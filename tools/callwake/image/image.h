@@ -17,6 +17,8 @@ struct function {
 	const char *name;      /* demangled, without parameters */
 	const char *full_name; /* with them, in C++ */
 	const char *symbol;
+	const char *suffix;	     /* of a clone, such as ".isra.0"; or NULL */
+	const char *parameter_types; /* of an overload, without the parentheses; or NULL */
 	const char *file;	     /* "directory/file.c" at most, or "" */
 	const char *module;	     /* NULL in the image */
 	bool shares_its_name;	     /* with one at another address */
@@ -26,6 +28,12 @@ struct function {
 	bool has_variant_convention; /* says its symbol */
 	Dwarf_Die definition;	     /* `addr` is NULL if unknown, as it may be for an alias */
 	int rank;		     /* among the names of one address; the highest is shown */
+};
+
+/* A function that no site can serve, because of where it lies. */
+struct stray {
+	struct function function;
+	bool is_in_overlay; /* or else, outside the text */
 };
 
 struct image {
@@ -47,6 +55,8 @@ struct image {
 	uint64_t return_trampoline;
 	struct function *variables; /* by address */
 	size_t variable_count;
+	struct stray *strays;
+	size_t stray_count;
 };
 
 /* In a microcontroller's cw_image_id. `callwake prepare` writes the id, since no linker does. */

@@ -20,6 +20,7 @@ struct builder {
 	const struct image *image;
 	enum naming naming;
 	bool loads_modules;
+	bool has_room_for_types; /* C++ functions then get a second name, with their parameters */
 	GArray *names;
 	GString *strings;
 	GHashTable *offsets; /* of each string so far, so that none is stored twice */
@@ -98,6 +99,15 @@ static bool keeps_library_symbol(const struct builder *builder, const struct fun
 	       (builder->loads_modules && g_strv_contains(public_names, symbol->symbol));
 }
 
+static void put_function(struct builder *builder, const struct function *function, const char *text)
+{
+	struct cw_name *name = put_name(builder, function->address, text);
+
+	name->size = (uint32_t)function->size;
+	name->file = put_string(builder, function->file);
+	name->types = signature_types(signature_of(builder->image, function)) | flags_of(function);
+}
+
 static void put_functions(struct builder *builder, const struct sites *sites)
 {
 	const struct image *image = builder->image;
@@ -106,16 +116,15 @@ static void put_functions(struct builder *builder, const struct sites *sites)
 	for (size_t i = 0; i < image->function_count; i++) {
 		const struct function *function = &image->functions[i];
 		const struct site *site = site_of(sites, function);
-		struct cw_name *name;
 
 		if (site->is_library && !keeps_library_symbol(builder, function))
 			continue;
 		if (!i || function[-1].address != function->address)
 			put_remarks(builder, site, function, hosts);
-		name = put_name(builder, function->address, function->name);
-		name->size = (uint32_t)function->size;
-		name->file = put_string(builder, function->file);
-		name->types = signature_types(signature_of(image, function)) | flags_of(function);
+		if (builder->has_room_for_types && function->full_name != function->name &&
+		    site->verdict != NO_SITE)
+			put_function(builder, function, function->full_name);
+		put_function(builder, function, function->name);
 	}
 }
 
@@ -176,7 +185,7 @@ static struct bytes lay_out(const struct builder *builder)
 }
 
 static struct bytes make_table(const struct image *image, const struct sites *sites,
-			       enum naming naming)
+			       enum naming naming, bool has_room_for_types)
 {
 	g_autoptr(GArray) names = array_new(struct cw_name);
 	g_autoptr(GString) strings = g_string_new("");
@@ -186,6 +195,7 @@ static struct bytes make_table(const struct image *image, const struct sites *si
 		.image = image,
 		.naming = naming,
 		.loads_modules = image_has_symbol(image, "cw_lookup"),
+		.has_room_for_types = has_room_for_types,
 		.names = names,
 		.strings = strings,
 		.offsets = offsets,
@@ -200,7 +210,7 @@ static struct bytes make_table(const struct image *image, const struct sites *si
 
 size_t name_table_size(const struct image *image, const struct sites *sites, enum naming naming)
 {
-	struct bytes table = make_table(image, sites, naming);
+	struct bytes table = make_table(image, sites, naming, true);
 
 	g_free(table.data);
 	return table.size;
@@ -211,7 +221,8 @@ void write_name_table(const struct image *image, const struct sites *sites, enum
 	struct bytes room = need_section(image, ".cw_names");
 	/* Whoever left no room at all wants none. */
 	struct bytes table =
-		make_table(image, sites, room.size > sizeof(struct cw_names) ? naming : NO_NAMES);
+		make_table(image, sites, room.size > sizeof(struct cw_names) ? naming : NO_NAMES,
+			   name_table_size(image, sites, naming) <= room.size);
 
 	if (table.size > room.size)
 		die("the names need %zu bytes and %s has %zu; link with --defsym=cw_names_size=%zu",

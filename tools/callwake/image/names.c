@@ -1,5 +1,7 @@
-/* names.c: C++ names, and patterns over functions. */
+/* names.c: C++ and Rust names, and patterns over functions. */
+#include <dwarf.h>
 #include <glib.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* Or libiberty declares a basename() that clashes with glibc's. */
@@ -41,19 +43,100 @@ static size_t length_of_result(const char *name, size_t length)
 	return found;
 }
 
+/* Rust's older symbols have dots of their own, and end in a hash. */
+static const char *suffix_of(const char *symbol, bool is_rust)
+{
+	const char *hash = is_rust && symbol[1] == 'Z' ? g_strrstr(symbol, "17h") : NULL;
+
+	return strchr(hash ?: symbol, '.');
+}
+
 void demangle(struct function *function)
 {
 	const char *symbol = function->symbol;
-	char *full = g_str_has_prefix(symbol, "_Z") ? cplus_demangle_v3(symbol, DMGL_PARAMS) : NULL;
+	char *rust = rust_demangle(symbol, 0);
+	char *full = !rust && g_str_has_prefix(symbol, "_Z")
+			     ? cplus_demangle_v3(symbol, DMGL_PARAMS)
+			     : NULL;
 
-	function->full_name = mend_utf8(full ?: g_strdup(symbol));
+	function->suffix = suffix_of(symbol, rust);
+	function->full_name = mend_utf8(rust   ? g_strconcat(rust, function->suffix, NULL)
+					: full ? full
+					       : g_strdup(symbol));
 	function->name = function->full_name;
+	free(rust);
 	if (full) {
 		size_t end = length_before_parameters(full);
 		size_t start = length_of_result(full, end);
 
 		function->name = mend_utf8(g_strdup_printf("%.*s%s", (int)(end - start),
-							   full + start, strchrnul(symbol, '.')));
+							   full + start, function->suffix ?: ""));
+	}
+}
+
+/* For a mangling that is newer than the demangler. */
+static void name_by_definition(struct function *function)
+{
+	Dwarf_Die declared = function->definition;
+	Dwarf_Attribute attribute;
+	Dwarf_Die *scopes = NULL;
+	GString *name;
+	int count;
+
+	if (!g_str_has_prefix(function->name, "_Z") || !declared.addr || !dwarf_diename(&declared))
+		return;
+	dwarf_formref_die(dwarf_attr(&declared, DW_AT_abstract_origin, &attribute), &declared);
+	dwarf_formref_die(dwarf_attr(&declared, DW_AT_specification, &attribute), &declared);
+	name = g_string_new("");
+	/* The last scope is the file. */
+	for (count = dwarf_getscopes_die(&declared, &scopes) - 1; count-- > 0;)
+		g_string_append_printf(name, "%s%s", dwarf_diename(&scopes[count]) ?: "(anonymous)",
+				       count ? "::" : function->suffix ?: "");
+	free(scopes);
+	if (name->len)
+		function->name = function->full_name = mend_utf8(g_strdup(name->str));
+	g_string_free(name, TRUE);
+}
+
+/* NULL for a function that is not C++. */
+static char *types_of(const struct function *function)
+{
+	const char *open = function->full_name + length_before_parameters(function->full_name);
+	const char *close = strrchr(open, ')');
+
+	return close ? g_strndup(open + 1, (size_t)(close - open - 1)) : NULL;
+}
+
+static char *name_without_suffix(const struct function *function)
+{
+	const char *suffix = function->suffix ? g_strrstr(function->name, function->suffix) : NULL;
+
+	return g_strndup(function->name,
+			 suffix ? (size_t)(suffix - function->name) : strlen(function->name));
+}
+
+static void find_overloads(struct image *image)
+{
+	g_autoptr(GHashTable) types =
+		g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+	struct function *end = image->functions + image->function_count;
+
+	/* A name that has several lists of types is left with none. */
+	for (const struct function *function = image->functions; function < end; function++) {
+		char *name = name_without_suffix(function);
+		char *ours = types_of(function);
+		void *known;
+
+		if (g_hash_table_lookup_extended(types, name, NULL, &known) &&
+		    g_strcmp0(known, ours))
+			g_clear_pointer(&ours, g_free);
+		g_hash_table_insert(types, name, ours);
+	}
+	for (struct function *function = image->functions; function < end; function++) {
+		g_autofree char *name = name_without_suffix(function);
+
+		if (!g_hash_table_lookup(types, name))
+			function->parameter_types = types_of(function);
 	}
 }
 
@@ -77,6 +160,7 @@ void find_shared_names(struct image *image)
 		struct function *first;
 		struct function *namesake;
 
+		name_by_definition(function);
 		/* A lesser alias is never shown. */
 		if (!function->is_folded && image_function_at(image, function->address) != function)
 			continue;
@@ -90,6 +174,7 @@ void find_shared_names(struct image *image)
 		if (strcmp(namesake->file, function->file) != 0)
 			namesake->needs_directory = function->needs_directory = true;
 	}
+	find_overloads(image);
 }
 
 const char *function_file(const struct function *function)

@@ -66,7 +66,7 @@ static bool check_sites(const struct image *image, const struct sites *sites)
 	size_t faults = 0;
 
 	for_each_site(sites, site) {
-		if (site->verdict != WRONG_NOPS && site->verdict != MISALIGNED)
+		if (site->verdict < WRONG_NOPS || site->verdict >= OUT_OF_REACH)
 			continue;
 		if (faults++ < MAX_COMPLAINTS)
 			warn("%s (%s) %s; %s", site->function->name,

@@ -13,6 +13,8 @@
 #define CC_SYSV_ABI   0xc2
 #define CC_VECTOR_PCS 0xc3 /* aarch64_vector_pcs and aarch64_sve_pcs */
 
+#define MAX_NESTING 32 /* of classes; damaged debug information may loop */
+
 /* By function. */
 static struct signature **known;
 
@@ -112,6 +114,53 @@ static bool passes_floats_apart(const struct image *image)
 		header.e_flags & image->inspector->hard_float_flags);
 }
 
+/* Whether a class's own member function is its destructor, or copies or moves it. */
+static bool ends_or_copies(Dwarf_Die *class, Dwarf_Die *member)
+{
+	const char *name = dwarf_diename(member) ?: "";
+	const char *class_name = dwarf_diename(class) ?: "";
+	size_t length = strcspn(class_name, "<");
+	Dwarf_Die parameter;
+	Dwarf_Die type;
+
+	if (number_of(member, DW_AT_defaulted) == DW_DEFAULTED_in_class ||
+	    dwarf_hasattr(member, DW_AT_artificial) || dwarf_hasattr(member, DW_AT_deleted))
+		return false;
+	if (*name == '~')
+		return true;
+	/* The first parameter is `this`. */
+	return length && strlen(name) == length && !strncmp(name, class_name, length) &&
+	       !dwarf_child(member, &parameter) && !dwarf_siblingof(&parameter, &parameter) &&
+	       type_of(&parameter, &type) && dwarf_tag(&type) != DW_TAG_pointer_type &&
+	       type_of(&type, &type) && type.addr == class->addr;
+}
+
+/* Such a C++ class comes back through a hidden pointer, however small. Only clang says which. */
+static bool needs_an_address(Dwarf_Die type, unsigned depth)
+{
+	Dwarf_Word convention;
+	Dwarf_Die member;
+	Dwarf_Die inner;
+
+	while (dwarf_tag(&type) == DW_TAG_array_type && depth++ < MAX_NESTING)
+		type_of(&type, &type);
+	convention = number_of(&type, DW_AT_calling_convention);
+	if (convention || depth > MAX_NESTING)
+		return convention == DW_CC_pass_by_reference;
+	for (int ended = dwarf_child(&type, &member); !ended;
+	     ended = dwarf_siblingof(&member, &member)) {
+		int tag = dwarf_tag(&member);
+		bool is_part = tag == DW_TAG_inheritance ||
+			       (tag == DW_TAG_member && !dwarf_hasattr(&member, DW_AT_declaration));
+
+		if (number_of(&member, DW_AT_virtuality) ||
+		    (tag == DW_TAG_subprogram && ends_or_copies(&type, &member)) ||
+		    (is_part && type_of(&member, &inner) && needs_an_address(inner, depth + 1)))
+			return true;
+	}
+	return false;
+}
+
 /* After an aggregate, only the whole of a calling convention could tell which register is next. */
 static void assign_registers(const struct image *image, struct signature *signature)
 {
@@ -124,7 +173,7 @@ static void assign_registers(const struct image *image, struct signature *signat
 	/* A long integer comes back in two registers everywhere. */
 	if (next && result->size <= (image->inspector->returns_one_word && is_aggregate ? 1 : 2) *
 					    image->word_size)
-		next = 0;
+		next = needs_an_address(result->type, 0);
 	for (size_t i = 0; i < signature->count; i++) {
 		struct parameter *parameter = &signature->parameters[i];
 
@@ -138,10 +187,8 @@ static void assign_registers(const struct image *image, struct signature *signat
 	}
 }
 
-static bool is_clone_with_new_arguments(const char *name)
+static bool is_clone_with_new_arguments(const char *suffix)
 {
-	const char *suffix = strchr(name, '.');
-
 	return suffix && strncmp(suffix, ".llvm.", strlen(".llvm.")) != 0 &&
 	       strncmp(suffix, ".lto_priv", strlen(".lto_priv")) != 0;
 }
@@ -164,7 +211,7 @@ static struct signature *read_signature(const struct image *image, const struct 
 
 	follow(concrete, DW_AT_abstract_origin, &declared);
 	signature->is_changed =
-		is_clone_with_new_arguments(function->symbol) || convention == DW_CC_nocall;
+		is_clone_with_new_arguments(function->suffix) || convention == DW_CC_nocall;
 	signature->has_other_convention = !is_kept(convention);
 	signature->never_returns = dwarf_hasattr_integrate(concrete, DW_AT_noreturn);
 	describe(image, &signature->result, concrete);

@@ -4,6 +4,7 @@
  * It goes by symbols and bytes alone. The compiler's own table is of no use here, since the linker
  * drops parts of GCC 12's.
  */
+#include <dwarf.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -30,9 +31,7 @@ struct survey {
 /* GCC calls one `name.N`. Its other suffixes, such as `.part.N`, begin with a letter. */
 static bool is_nested(const struct function *function)
 {
-	const char *suffix = strchr(function->symbol, '.');
-
-	return suffix && g_ascii_isdigit(suffix[1]);
+	return function->suffix && g_ascii_isdigit(function->suffix[1]);
 }
 
 /* `function` is the last of its address's names, each of which may have something to tell. */
@@ -94,6 +93,16 @@ static bool has_extra_nops(const struct image *image, uint64_t function)
 	return code && image->isa->is_padding(code, extra);
 }
 
+/* KCFI aligns a hash of 4 bytes, which belongs to no function, and puts the site after it. */
+static bool follows_type_hash(const struct image *image, uint64_t function)
+{
+	uint64_t hash = function - CW_POINTER_SIZE - sizeof(uint32_t);
+	const uint8_t *bytes = image_bytes(image, hash, sizeof(uint32_t));
+
+	return bytes && hash % CW_POINTER_SIZE == 0 && !image_function_at(image, hash) &&
+	       cw_insn_read(bytes, sizeof(uint32_t)) && !is_padding(image, bytes, sizeof(uint32_t));
+}
+
 static enum verdict judge(struct survey *survey, struct site *site)
 {
 	const struct image *image = survey->image;
@@ -128,7 +137,9 @@ static enum verdict judge(struct survey *survey, struct site *site)
 	case CW_SITE_LACKS_POINTER:
 		return WRONG_NOPS;
 	case CW_SITE_MISALIGNED:
-		return has_extra_nops(image, function) ? WRONG_NOPS : MISALIGNED;
+		if (has_extra_nops(image, function))
+			return WRONG_NOPS;
+		return follows_type_hash(image, function) ? HAS_TYPE_HASH : MISALIGNED;
 	case CW_SITE_WITHDRAWN:
 		/* Until then, zeros can only be the linker's padding. */
 		if (!survey->was_prepared)
@@ -249,6 +260,21 @@ static void find_library(struct sites *sites)
 	}
 }
 
+static bool was_given_the_flag(const struct function *function)
+{
+	static const char flag[] = "-fpatchable-function-entry=";
+	Dwarf_Die definition = function->definition;
+	Dwarf_Attribute attribute;
+	const char *producer;
+	Dwarf_Die unit;
+
+	if (!definition.addr || !dwarf_diecu(&definition, &unit, NULL, NULL))
+		return false;
+	producer = dwarf_formstring(dwarf_attr(&unit, DW_AT_producer, &attribute));
+	producer = producer ? g_strrstr(producer, flag) : NULL;
+	return producer && producer[strlen(flag)] != '0';
+}
+
 static void find_units(struct sites *sites)
 {
 	g_autoptr(GHashTable) by_file = g_hash_table_new(g_str_hash, g_str_equal);
@@ -261,6 +287,7 @@ static void find_units(struct sites *sites)
 		if (!site->unit) {
 			site->unit = g_new0(struct unit, 1);
 			site->unit->file = file;
+			site->unit->has_flag = *file && was_given_the_flag(site->function);
 			g_hash_table_insert(by_file, (char *)file, site->unit);
 			g_ptr_array_add(sites->units, site->unit);
 		}
@@ -370,6 +397,8 @@ const char *verdict_text(enum verdict verdict)
 		[NO_SITE] = "has no site",
 		[WRONG_NOPS] = "has the wrong number of nops",
 		[MISALIGNED] = "is not aligned to 8",
+		[HAS_TYPE_HASH] =
+			"has KCFI's type hash in front, which puts its site off alignment",
 		[OUT_OF_REACH] = "cannot reach the trampolines",
 		[TRAP_HANDLER] = "is unsafe to hook: it returns from a trap",
 		[SWITCHES_STACKS] = "is unsafe to hook: it switches stacks",
@@ -395,6 +424,8 @@ const char *verdict_remedy(const struct image *image, enum verdict verdict)
 				       image->inspector->site_nops);
 	if (verdict == MISALIGNED)
 		return "use -ffunction-sections -falign-functions=8, and SUBALIGN(8)";
+	if (verdict == HAS_TYPE_HASH)
+		return "build what is to be traced without -fsanitize=kcfi";
 	if (verdict == OUT_OF_REACH)
 		return "link it nearer to .text.cw_trampolines";
 	return "`callwake prepare` withdraws its site; CW_NOTRACE leaves it without one";

@@ -11,6 +11,7 @@ enum verdict {
 	NO_SITE,
 	WRONG_NOPS,
 	MISALIGNED,
+	HAS_TYPE_HASH,
 	OUT_OF_REACH,
 	TRAP_HANDLER, /* from here on they are unsafe, and `prepare` withdraws their sites */
 	SWITCHES_STACKS,
@@ -37,6 +38,7 @@ struct unit {
 	size_t with_wrong_nops;
 	const char *example; /* of those without a site */
 	bool has_library_names;
+	bool has_flag; /* as far as its compiler tells; clang does not */
 };
 
 struct site {

@@ -133,6 +133,10 @@ static void print_event(const struct event *event, void *context)
 		return;
 	format_arguments(dump, event, arguments, sizeof(arguments));
 	format_result(dump, event, result);
+	/* Overloads differ by their arguments, or failing those, by the types. */
+	if (!*arguments && event->kind != CW_LINE_SWITCH)
+		g_strlcpy(arguments, dump_function(dump, event->function)->parameter_types ?: "",
+			  sizeof(arguments));
 	line = (struct cw_line){
 		.kind = event->kind,
 		.graph = dump->has_entries,

@@ -1,0 +1,81 @@
+"""Other languages and other ways to link: each works, or is refused with its true reason."""
+import pytest
+
+from harness import ALL_ARCHES, need_packages, outline, tool
+from porting import PORTS, SOLO, Project
+
+pytestmark = pytest.mark.boards(*(f"qemu-{arch}" for arch in ALL_ARCHES))
+portable = pytest.mark.boards("qemu-aarch64")
+
+PLACED = """
+    volatile int sink;
+    __attribute__((section(".one"))) void in_one(void) { sink = 1; }
+    __attribute__((section(".other"))) void in_other(void) { sink += sink * 3; }"""
+
+
+def with_solo(project, *sources, flags=""):
+    return [*project.compile(project.start, project.machine, SOLO / "solo.c"),
+            *project.compile(*sources, flags=flags), project.stock_library()]
+
+
+@pytest.mark.parametrize("clang", [False, True])
+def test_cxx_and_rust_read_as_they_are_written(board, tmp_path, clang):
+    if not clang and board.arch in ("aarch64", "x86_64"):
+        need_packages("g++" if board.arch == "x86_64" else "g++-aarch64-linux-gnu")
+    project = Project(board, tmp_path, clang=clang)
+    objects = project.compile(PORTS / "languages/languages.cpp",
+                              flags="-std=gnu++20 -fno-exceptions -Wshadow -Wno-missing-braces")
+    image = project.link(*project.compile(project.start, project.machine), *objects,
+                         project.stock_library())
+    run = image.run(cpus=1)
+    calls = outline(run.graph())
+    assert calls[:5] == ["io::put(int);", "io::put(char const*, long);", "io::constrained<int>();",
+                         "<driver::Disk as driver::Device>::probe();", "driver::uart::init();"]
+    assert [call.split("(")[1] for call in calls[5:]] == 4 * ["id=7, rate=9600);"]
+
+
+@portable
+@pytest.mark.parametrize("after, sections, reason", [
+    ("*(.text .text.*) }", "OVERLAY : AT(LOAD_ADDRESS + 0x400000) SUBALIGN(8) "
+     "{ .one { *(.one) } .other { *(.other) } }", "is in an overlay"),
+    ("cw_text_end = .;", ".far : { *(.one .other) }", "lies outside cw_text_start"),
+], ids=["overlay", "outside"])
+def test_code_that_cannot_have_sites_is_named(board, tmp_path, after, sections, reason):
+    project, script = Project(board, tmp_path), (SOLO / "solo.ld").read_text()
+    script = " ".join(script.split()).replace(after, f"{after} {sections}")
+    (tmp_path / "a.ld").write_text(script.replace(".rodata :", ".rodata : AT(ADDR(.rodata))"))
+    (tmp_path / "placed.c").write_text(PLACED)
+    image = project.link(*with_solo(project, tmp_path / "placed.c"), gc=False,
+                         script=tmp_path / "a.ld")
+    assert f"warning: in_other {reason}" in tool("check", image.path).stdout
+    named = tool("check", image.path, "in_one", check=False)
+    assert named.returncode == 1 and reason in named.stdout
+    assert "can be traced" in tool("check", image.path, "control_step").stdout
+
+
+@portable
+def test_kcfi_is_refused_by_name(board, tmp_path):
+    project = Project(board, tmp_path, clang=True)
+    (tmp_path / "a.c").write_text("void one(void) {} void (*pointer)(void) = one;")
+    image = project.link(*with_solo(project, tmp_path / "a.c", flags="-fsanitize=kcfi"), gc=False,
+                         prepare=False)
+    done = tool("prepare", image.path, check=False)
+    assert done.returncode and "one (a.c) has KCFI's type hash" in done.stderr
+
+
+@portable
+def test_check_blames_only_a_file_that_lacks_the_flag(board, tmp_path):
+    project = Project(board, tmp_path)
+    for name in ("marked", "flagless"):
+        (tmp_path / f"{name}.c").write_text(
+            f"#include <callwake.h>\nCW_NOTRACE void {name}(void) {{}}")
+    flagless = project.compile(tmp_path / "flagless.c", flags="-fpatchable-function-entry=0")
+    image = project.link(*flagless, *with_solo(project, tmp_path / "marked.c"), gc=False)
+    said = tool("check", image.path).stdout
+    assert "flagless.c was built without" in said and "marked.c" not in said
+
+
+def test_fibre_under_the_scheduler(board):
+    run = board.run("fibre")
+    assert run.functions["nap"]["timed"] == 3
+    assert {line.thread for line in run.graph() if "nap(" in line.text} == {"fibre"}
