@@ -14,7 +14,6 @@ SECTIONS {
 
 	.rodata : { *(.rodata .rodata.* .srodata .srodata.*) } :flash
 	.cw_board : { KEEP(*(.cw_board)) } :flash
-	.ARM.exidx : { *(.ARM.exidx*) } :flash
 
 	.init_array : ALIGN(4) {
 		__preinit_array_start = .;
@@ -48,7 +47,10 @@ SECTIONS {
 	rt_free_start = rt_bss_end;
 	rt_free_end = RAM_START + RAM_SIZE;
 
-	/DISCARD/ : { *(.eh_frame .note.*) }
+	/* Nothing unwinds. newlib's setjmp() has a table for that, which would keep the unwinder. */
+	/DISCARD/ : { *(.eh_frame .ARM.exidx* .ARM.extab* .note.*) }
+	PROVIDE(__exidx_start = 0);
+	PROVIDE(__exidx_end = 0);
 }
 
 ASSERT(rt_data_image + SIZEOF(.data) <= FLASH_START + FLASH_SIZE, "the image does not fit in flash")

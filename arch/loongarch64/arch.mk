@@ -14,5 +14,6 @@ ARCH_CFLAGS_clang := -mno-omit-leaf-frame-pointer -fdirect-access-external-data
 # newlib does not know LoongArch. kernel/setjmp.S lays the jmp_buf out.
 LIBC_CFLAGS := -D__IEEE_LITTLE_ENDIAN -D_JBLEN=20 -D_JBTYPE=long
 ARCH_LDFLAGS := -z max-page-size=16384
+LTO_LDFLAGS_clang := --plugin-opt=-target-abi=lp64d --plugin-opt=-mattr=+d
 ARCH_MODULE_CFLAGS_gcc   := -mno-direct-extern-access
 ARCH_MODULE_CFLAGS_clang := -fno-direct-access-external-data

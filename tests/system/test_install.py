@@ -1,5 +1,7 @@
 """What `make install`, `make dist` and the glue give a firmware, once the checkout is gone."""
 import json
+import os
+import re
 import shutil
 
 import pytest
@@ -8,6 +10,8 @@ from harness import ROOT, Image, execute, make_variable, need_packages
 from porting import section_sizes
 
 BOARD = "qemu-riscv64"
+# Where newlib has been built already.
+CACHE = (os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")) + "/callwake"
 GLUE = "share/callwake/glue/callwake.mk"
 
 pytestmark = pytest.mark.boards(BOARD)
@@ -154,3 +158,53 @@ def test_installed_man_page_renders(board, packaged):
     assert done.stderr == ""
     for word in ("SYNOPSIS", "prepare", "check", "report"):
         assert word in done.stdout
+
+
+def test_everything_installed_tells_one_version(board, packaged, tmp_path):
+    version = (ROOT / "VERSION").read_text().strip()
+    assert execute(packaged / "prefix/bin/callwake", "--version").stdout == f"callwake {version}\n"
+    assert execute("pkg-config", "--modversion", "callwake-riscv64", env={
+        "PKG_CONFIG_PATH": f"{packaged}/unpacked/lib/pkgconfig"}).stdout.strip() == version
+
+    need_packages("cmake")
+    (tmp_path / "asks.cmake").write_text(
+        f'find_package(callwake 99 CONFIG PATHS "{packaged}/unpacked")')
+    assert f"version: {version}" in execute("cmake", "-P", tmp_path / "asks.cmake").stderr
+
+
+def test_pkg_config_builds_a_firmware(board, packaged, firmware):
+    execute("sh", "-ec", f"""cd {firmware}
+        riscv64-unknown-elf-gcc -march=rv64gc -mabi=lp64d -mcmodel=medany -O2 -g -ffreestanding \
+            -I. -nostdlib -Wl,--gc-sections,--defsym=LOAD_ADDRESS=0x80200000 solo.c \
+            riscv64/machine.c riscv64/start.S $(pkg-config --variable=gcc_cflags callwake-riscv64) \
+            $(pkg-config --cflags --libs callwake-riscv64) -T solo.ld -o firmware.elf
+        $(pkg-config --variable=tool callwake-riscv64) prepare firmware.elf""",
+            env={"PKG_CONFIG_PATH": f"{packaged}/unpacked/lib/pkgconfig"})
+    assert_traces(packaged / "unpacked/bin/callwake", firmware / "firmware.elf")
+
+
+@pytest.mark.parametrize("typed, offered", [("re", "report"), ("show --fo", "--fold")])
+def test_bash_completes_verbs_and_options(board, packaged, typed, offered):
+    assert execute("bash", "-ec", f"""
+        . {packaged}/prefix/share/bash-completion/completions/callwake
+        COMP_WORDS=(callwake {typed}) COMP_CWORD={len(typed.split())}
+        _callwake {packaged}/prefix/bin/callwake
+        echo "${{COMPREPLY[@]}}" """).stdout == offered + "\n"
+
+
+def test_the_archive_builds_and_runs_an_application(board, packaged, tmp_path):
+    tool, image = packaged / "unpacked/bin/callwake", tmp_path / "my $app.elf"
+    before = sorted((packaged / "unpacked").rglob("*"))
+    execute(tool, "build", packaged / "unpacked/share/callwake/firmware/thermostat", "-o", image,
+            "CONFIG=console", env={"XDG_CACHE_HOME": str(tmp_path / "cache"), "CACHE": CACHE})
+    console = execute(tool, "run", image, "--cpus", 1, "-c", "graph read_*").stdout
+    assert "read_adc();" in execute(tool, "show", image, "-", input=console).stdout
+    assert sorted((packaged / "unpacked").rglob("*")) == before
+
+
+def test_installed_docs_have_no_dead_links(board, packaged):
+    pages = list((packaged / "prefix/share/doc/callwake").rglob("*.md"))
+    links = [(page, link) for page in pages
+             for link in re.findall(r"\]\(([^)#:]+)[)#]", page.read_text())]
+    assert links and [(page.name, link) for page, link in links
+                      if not (page.parent / link).exists()] == []

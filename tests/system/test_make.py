@@ -99,7 +99,7 @@ def test_builds_are_incremental(board, app):
 @pytest.mark.arch("aarch64")
 def test_bad_options_name_the_cause(board, app):
     for options, message in [({"APP": "/absent", "OUT": "a"}, "is not a folder"),
-                             ({"APP": app.parent, "OUT": "a"}, "holds no *.c"),
+                             ({"APP": "docs", "OUT": "a"}, "holds no *.c"),
                              ({"APP": app}, "usage: make image"),
                              ({"TOOLCHAIN": "tcc"}, "not one of: gcc clang")]:
         done = board.make("image", check=False, **options)

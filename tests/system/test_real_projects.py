@@ -1,8 +1,12 @@
 """Other languages and other ways to link: each works, or is refused with its true reason."""
+import re
+import shutil
+
 import pytest
 
-from harness import ALL_ARCHES, need_packages, outline, tool
+from harness import ALL_ARCHES, ROOT, execute, need_packages, outline, tool
 from porting import PORTS, SOLO, Project
+from probes import gdb_flags
 
 pytestmark = pytest.mark.boards(*(f"qemu-{arch}" for arch in ALL_ARCHES))
 portable = pytest.mark.boards("qemu-aarch64")
@@ -79,3 +83,26 @@ def test_fibre_under_the_scheduler(board):
     run = board.run("fibre")
     assert run.functions["nap"]["timed"] == 3
     assert {line.thread for line in run.graph() if "nap(" in line.text} == {"fibre"}
+
+
+@pytest.mark.boards(*(f"qemu-{arch}" for arch in ALL_ARCHES), "stm32f405")
+@pytest.mark.parametrize("flags", ["", "-flto"])
+def test_make_image_takes_a_whole_project(board, tmp_path, flags):
+    app = shutil.copytree(ROOT / "tests/project", tmp_path / "my project")
+    target = {"cortex_m": "thumbv7em-none-eabihf", "riscv64": "riscv64-none-elf -march=rv64gc"}
+    execute("clang-19", *f"--target={target.get(board.arch, board.arch)}".split(), "-xc", "-",
+            "-c", "-o", tmp_path / "a.o", input="int prebuilt(int value) { return value + 1; }")
+    execute("llvm-ar-19", "rcs", app / "shapes/libprebuilt.a", tmp_path / "a.o")
+    gates = {"TRACE": "scale *::perimeter"} if board.arch == "cortex_m" else {}
+    run = board.build(app, APP_CFLAGS=flags, **gates).run(commands="graph scale.c:* *::perimeter")
+    assert run.number("perimeter") == 41 and "destroyed" in run.text
+    assert outline(run.graph())[:2] == ["(anonymous namespace)::square::perimeter() {",
+                                        "  scale();"]
+
+
+@pytest.mark.boards("qemu-aarch64", "qemu-riscv64", "qemu-x86_64", "stm32f405")
+def test_gdb_sees_through_hooked_returns(board):
+    session = board.make("debug", APP="tests/mcu/probed", ADAPTER="qemu", GDB_FLAGS=gdb_flags(
+        "break probed.c:8", "continue", "backtrace")).stdout
+    callers = re.findall(r"^#\d+ .*?(\S+) \(", session, re.M)
+    assert callers[0:6:2] == ["leaf", "branch", "main"]

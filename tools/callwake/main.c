@@ -20,6 +20,10 @@ struct verb {
 	const char *example;
 };
 
+static const char version[] =
+#include "version.inc"
+	;
+
 #define WHICH_DUMP "  --dump N          read the Nth dump in the log, not the last\n"
 #define SELECTION                                                                            \
 	"  --from TIME, --to TIME  only this stretch; +TIME counts from the trace's start\n" \
@@ -35,6 +39,11 @@ struct verb {
 	"  --halt            leave the target halted\n"
 
 static const struct verb verbs[] = {
+	{ "build", verb_build, "DIR -o FILE.elf [--board NAME] [OPTION=VALUE...]",
+	  "Builds a folder of C and C++ with the kernel, as `make image` does.",
+	  "  --board NAME      the machine (default qemu-aarch64)\n"
+	  "  -o FILE           where to write the image\n",
+	  "  callwake build myapp -o app.elf --board stm32f405 OPT=-O2\n" },
 	{ "run", verb_run, "IMAGE.elf [options] [-- QEMU ARGUMENTS]",
 	  "Boots the image in QEMU, and exits with the firmware's status.",
 	  "  --cpus N          how many CPUs (default 4)\n"
@@ -213,6 +222,10 @@ int main(int argc, char **argv)
 			verb = &verbs[i];
 	}
 
+	if (argc == 2 && !strcmp(argv[1], "--version")) {
+		printf("callwake %s\n", version);
+		return STATUS_OK;
+	}
 	if (argc == 2 && !strcmp(argv[1], "--man-page")) {
 		print_man_page();
 		return STATUS_OK;

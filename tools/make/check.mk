@@ -7,7 +7,7 @@ LINT_PACKAGES = clang-format-$(LLVM_VERSION) clang-tidy-$(LLVM_VERSION) shellche
 
 FOLDERS   := arch boards core firmware linker tests tools
 C_FILES    = $(shell find $(FOLDERS) -name '*.[ch]' -o -name '*.cpp')
-SCRIPTS    = .ci/run $(shell grep -rlI '^.!/bin/sh' tools tests)
+SCRIPTS    = .ci/run glue/callwake.bash $(shell grep -rlI '^.!/bin/sh' tools tests)
 FOR_BOARDS = for board in $(CHOSEN_BOARDS); do $1 BOARD=$$board || exit; done
 
 .PHONY: board-packages
@@ -32,8 +32,8 @@ lint:
 	@$(call FOR_BOARDS,$(MAKE) --no-print-directory board-packages)
 	@clang-format-$(LLVM_VERSION) --dry-run -Werror $(C_FILES)
 	@shellcheck $(SCRIPTS)
-	@$(PYTHON) -m flake8 tests tools
-	@$(PYTHON) -m mypy --strict --no-error-summary --cache-dir build/mypy tools/bench
+	@$(PYTHON) -m flake8 glue tests tools
+	@$(PYTHON) -m mypy --strict --no-error-summary --cache-dir build/mypy glue tools/bench
 	@+$(BUILD_MK) tidy-host
 	@+$(call FOR_BOARDS,$(BUILD_MK) tidy-board)
 

@@ -3,6 +3,8 @@
 BOARDS := $(patsubst boards/%/board.mk,%,$(wildcard boards/*/board.mk))
 CHOSEN_BOARDS := $(or $(BOARD),$(BOARDS))
 
+RELEASE := $(file <VERSION)
+
 # The library's folders in core/. Each uses only those before it.
 LAYERS := $(file <core/layers)
 
@@ -85,8 +87,12 @@ COMPILER_PACKAGES = $(if $(CROSS_COMPILE),,$(call package_for,$(CROSS)gcc,$(GCC_
 HOST_CC ?= gcc
 HOST_PACKAGES = $(call package_for,$(firstword $(HOST_CC)),gcc) libc6-dev libelf-dev libdw-dev \
 	zlib1g-dev libglib2.0-dev libiberty-dev pkgconf
-IMAGE_PACKAGES = $(HOST_PACKAGES) $(COMPILER_PACKAGES) xz-utils \
-	$(if $(NEWLIB_TARBALL),,newlib-source)
+# Debian's compilers for Linux have C++ in a package apart, and its bare-metal ones do not.
+CXX_PACKAGES = $(if $(and $(APP),$(filter gcc,$(TOOLCHAIN)),$(if $(CROSS_COMPILE),,debian), \
+	$(shell find $(call quote,$(APP)/) \( -name '*.cpp' -o -name '*.cc' \) -print -quit 2>/dev/null)), \
+	$(call package_for,$(CROSS)g++,$(patsubst gcc%,g++%,$(filter gcc %-linux-gnu,$(GCC_PACKAGES)))))
+IMAGE_PACKAGES = $(if $(wildcard tools/callwake),$(HOST_PACKAGES)) $(COMPILER_PACKAGES) \
+	$(CXX_PACKAGES) xz-utils $(if $(NEWLIB_TARBALL),,newlib-source)
 DUKTAPE_PACKAGES = $(if $(DUKTAPE_DIR)$(MICROCONTROLLER),,duktape-dev)
 
 DEMO := firmware/$(if $(MICROCONTROLLER),thermostat,demo)

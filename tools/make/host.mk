@@ -14,13 +14,17 @@ SHARED_SOURCES := $(wildcard core/format/*.c) $(addprefix core/record/,dump.c op
 TOOL_SOURCES := $(wildcard tools/callwake/*.c tools/callwake/*/*.c) $(SHARED_SOURCES)
 ISA_OBJECTS := $(ISAS:%=build/host/encode/%.o) $(ISAS:%=build/host/inspect/%.o)
 TOOL_OBJECTS := $(TOOL_SOURCES:%=build/host/objects/%.o) $(ISA_OBJECTS)
-TOOL_TABLES := build/host/isas.inc build/host/public.inc build/host/boards.inc
+TOOL_TABLES := build/host/isas.inc build/host/public.inc build/host/boards.inc \
+	build/host/version.inc
 
 comma := ,
 board_value = $(shell sed -n 's/^$2 *:= *//p' boards/$1/board.mk)
 
 build/host/isas.inc: FORCE
 	$(call remember,$(foreach isa,$(ISAS),ISA($(isa))))
+
+build/host/version.inc: FORCE
+	$(call remember,"$(RELEASE)")
 
 # The names that a module may link against.
 build/host/public.inc: FORCE
@@ -44,9 +48,12 @@ build/host/inspect/%.o: arch/%/host/inspect.c
 	$(call say,HOSTCC,$<)
 	$(Q)$(call compile_with,$(HOST_CC) $(HOST_CFLAGS) -DINSPECTOR=inspector_$*)
 
+# An installation has the tool, and not its sources.
+ifneq ($(wildcard tools/callwake),)
 $(TOOL): $(TOOL_OBJECTS)
 	$(call say,LINK,$@)
 	$(Q)$(HOST_CC) $^ $(HOST_LIBS) -o $(PART) && $(finish)
+endif
 
 $(TOOL).1: $(TOOL)
 	$(Q)$< --man-page >$(PART) && $(finish)

@@ -1,9 +1,7 @@
 # An application folder becomes a bootable image.
 #
-# The project's own folders may hold an app.mk that sets:
-#   APP_SOURCES  more sources          APP_FLAGS    more compiler flags
-#   APP_LIBS     more objects          APP_LDFLAGS  more linker flags
-#   APP_SCRIPT   its own linker script: it then gets the library alone, without kernel or newlib
+# docs/kernel.md tells what its app.mk may set. The project's own folders are flat, and may also set
+# APP_SCRIPT, a linker script: the image then gets the library alone, without kernel or newlib.
 
 LINKER_PATH ?= linker
 DUKTAPE_DIR ?= /usr/share/duktape
@@ -37,24 +35,49 @@ APP_BUILD := $(BUILD)/apps/$(call digest,$(APP_PATH) $(APP_CFLAGS) $(KERNEL_BUIL
 
 APP_DIR := $(call plain_path,$(shell realpath --relative-base=. -- $(call quote,$(APP_PATH))))
 
+ifneq ($(filter firmware/% tests/%,$(APP_DIR)),)
+APP_FLAGS := -std=gnu11 $(WARNINGS)
+APP_SEARCH := -maxdepth 1
+-include $(dir $(APP_DIR))apps.mk
+endif
+-include $(APP_DIR)/app.mk
+
+FIND_APP_FILES := find $(APP_DIR)/ -mindepth 1 $(APP_SEARCH) \( -name '.*' \
+	$(foreach path,build $(APP_EXCLUDE),-o -path $(call quote,$(APP_DIR)/$(path))) \) -prune -o \
+	-xtype f \( -name '*.[cSa]' -o -name '*.cpp' -o -name '*.cc' \)
+
 # A link would not do for a file: its name shows in traces, and its folder is searched for headers.
-ODD_SOURCE := $(shell for file in $(APP_DIR)/*.[cS]; do [ -e "$$file" ] || continue; \
-	tools/plain-path "$$file" >/dev/null || { basename "$$file"; break; }; done)
+ODD_SOURCE := $(shell $(FIND_APP_FILES) ! -exec sh -c 'tools/plain-path "$$0" >/dev/null' {} \; \
+	-printf %P -quit)
 $(if $(ODD_SOURCE),$(error make cannot build '$(ODD_SOURCE)' in APP=$(APP): rename it, without \
 	spaces or punctuation))
 
-ifneq ($(filter firmware/% tests/%,$(APP_DIR)),)
-APP_FLAGS := -std=gnu11 $(WARNINGS)
--include $(dir $(APP_DIR))apps.mk $(APP_DIR)/app.mk
-endif
-
-APP_SOURCES += $(wildcard $(APP_DIR)/*.[cS])
-$(if $(strip $(APP_SOURCES)),,$(error APP=$(APP) holds no *.c or *.S file))
+APP_FILES := $(sort $(shell $(FIND_APP_FILES) -print))
+APP_SOURCES += $(filter-out %.a,$(APP_FILES))
+$(if $(strip $(APP_SOURCES)),,$(error APP=$(APP) holds no *.c, *.cpp, *.cc or *.S file))
+APP_SOURCES := $(APP_SOURCES) $(if $(filter %.cpp %.cc,$(APP_SOURCES)),core/kernel/cxx/runtime.cpp)
 APP_OBJECTS := $(APP_SOURCES:%=$(APP_BUILD)/%.o)
+APP_ARCHIVES := $(filter %.a,$(APP_FILES))
+
+# A header of the application's own, such as a string.h, must not hide newlib's.
+APP_FLAGS += -iquote $(APP_DIR) -idirafter $(APP_DIR) $(addprefix -I,$(wildcard $(APP_DIR)/include))
+ALL_APP_CXXFLAGS := -fno-exceptions -fno-rtti -fno-threadsafe-statics -isystem core/kernel/cxx \
+	$(APP_CXXFLAGS)
+
+# GNU ld does no link-time optimisation by itself, so GCC first makes one plain object of them all.
+APP_CODE := $(APP_OBJECTS)
+LTO_BY := $(if $(filter -flto%,$(APP_FLAGS) $(APP_CFLAGS)),$(TOOLCHAIN))
+ifeq ($(LTO_BY),gcc)
+APP_CODE := $(APP_BUILD)/optimised.o
+$(APP_CODE): $(APP_OBJECTS)
+	$(call say,LTO,$(APP))
+	$(Q)$(TARGET_CC) $(ALL_APP_CFLAGS) -r -nostdlib -flinker-output=nolto-rel $^ -o $(PART) && $(finish)
+endif
 
 IMAGE := $(APP_BUILD)/image.elf
 IMAGE_LDFLAGS := -static -z noexecstack -z max-page-size=4096 -L$(LINKER_PATH) \
-	$(ARCH_LDFLAGS) $(APP_LDFLAGS) $(if $(filter yes,$(GC_SECTIONS)),--gc-sections)
+	$(ARCH_LDFLAGS) $(APP_LDFLAGS) $(LTO_LDFLAGS_$(LTO_BY)) \
+	$(if $(filter yes,$(GC_SECTIONS)),--gc-sections)
 
 ifeq ($(MICROCONTROLLER),)
 IMAGE_LDFLAGS += --build-id=sha1 --defsym=LOAD_ADDRESS=$(LOAD_ADDRESS) \
@@ -77,22 +100,23 @@ endif
 
 ifeq ($(APP_SCRIPT),)
 ALL_APP_CFLAGS := $(HOSTED_CFLAGS) $(APP_FLAGS) $(APP_CFLAGS)
-IMAGE_INPUTS := $(KERNEL_OBJECTS) $(APP_OBJECTS) $(APP_LIBS) $(LIBRARY)
+IMAGE_INPUTS := $(KERNEL_OBJECTS) $(APP_CODE) $(APP_LIBS) $(APP_ARCHIVES) $(LIBRARY)
 IMAGE_LDFLAGS += $(KERNEL_LDFLAGS) $(addprefix --undefined=,$(KEEP))
-IMAGE_LIBS = --start-group $(NEWLIB_ARCHIVES) $(LIBGCC) --end-group
+IMAGE_LIBS = --start-group $(APP_ARCHIVES) $(NEWLIB_ARCHIVES) $(LIBGCC) --end-group
 $(IMAGE): $(NEWLIB_ARCHIVES)
 $(APP_OBJECTS): | $(LIBC)
 else
 ALL_APP_CFLAGS := $(OPT) $(TARGET_CFLAGS) $(SITE_CFLAGS) $(NO_FP_CFLAGS) -ffreestanding \
 	$(OWN_CFLAGS_$(TOOLCHAIN)) $(CONFIG_CFLAGS) $(PUBLIC_INCLUDES) $(APP_FLAGS) $(APP_CFLAGS)
-IMAGE_INPUTS := $(APP_OBJECTS) $(LIBRARY)
+IMAGE_INPUTS := $(APP_CODE) $(LIBRARY)
 endif
 
 $(APP_BUILD)/flags: FORCE
-	$(call remember,$(COMPILER_VERSION) $(ALL_APP_CFLAGS) $(IMAGE_LDFLAGS) $(APP_SOURCES) $(TRACE))
+	$(call remember,$(COMPILER_VERSION) $(ALL_APP_CFLAGS) $(ALL_APP_CXXFLAGS) $(IMAGE_LDFLAGS) \
+		$(APP_SOURCES) $(APP_ARCHIVES) $(TRACE))
 
 $(APP_OBJECTS): $(APP_BUILD)/%.o: % $(APP_BUILD)/flags
-	$(call compile,$(ALL_APP_CFLAGS))
+	$(call compile,$(ALL_APP_CFLAGS) $(if $(filter %.cpp %.cc,$<),$(ALL_APP_CXXFLAGS)))
 
 PREPARE = $(TOOL) prepare $(if $(filter no,$(NAMES)),--no-names) \
 	$(if $(filter all,$(NAMES)),--library-names)

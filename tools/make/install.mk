@@ -8,9 +8,11 @@ INSTALLED_ARCHES := $(sort $(foreach board,$(CHOSEN_BOARDS), \
 	$(shell sed -n 's/^ARCH *:= *//p' boards/$(board)/board.mk)))
 # Microcontrollers have too many ABIs for that, and get only the sources.
 BUILT_ARCHES := $(filter $(patsubst qemu-%,%,$(BOARDS)),$(INSTALLED_ARCHES))
-INSTALLED_SOURCES = $(addprefix core/,layers include $(LAYERS)) glue \
-	linker/callwake.ld linker/microcontroller.ld $(foreach arch,$(INSTALLED_ARCHES),$(wildcard \
-	$(addprefix arch/$(arch)/,arch.mk *.flags include patch trace)))
+INSTALLED_BOARDS = $(dir $(foreach arch,$(INSTALLED_ARCHES), \
+	$(shell grep -l '^ARCH *:= *$(arch)$$' boards/*/board.mk)))
+INSTALLED_SOURCES = Makefile VERSION core glue linker firmware boards/drivers $(INSTALLED_BOARDS) \
+	$(INSTALLED_ARCHES:%=arch/%) \
+	$(addprefix tools/,make build-app build-newlib copy-whole need-packages plain-path)
 
 .PHONY: install dist
 install: export ROOT = $(DESTDIR)$(PREFIX)
@@ -26,7 +28,17 @@ install: tool
 	@install -D -m 644 core/include/callwake.h -t "$$ROOT/include"
 	@install -D -m 644 core/include/callwake/* -t "$$ROOT/include/callwake"
 	@install -D -m 644 glue/callwakeConfig.cmake -t "$$ROOT/lib/cmake/callwake"
+	@sed 's/@RELEASE@/$(RELEASE)/' glue/callwakeConfigVersion.cmake \
+		>"$$ROOT/lib/cmake/callwake/callwakeConfigVersion.cmake"
+	@for arch in $(BUILT_ARCHES); do \
+		mkdir -p "$$ROOT/lib/pkgconfig" && \
+		sed "s/@RELEASE@/$(RELEASE)/; s/@ARCH@/$$arch/g; \
+			s/@NOPS@/$$(sed -n 's/^SITE_NOPS *:= *//p' arch/$$arch/arch.mk)/" glue/callwake.pc \
+			>"$$ROOT/lib/pkgconfig/callwake-$$arch.pc" || exit; \
+	done
+	@install -D -m 644 glue/callwake.bash "$$ROOT/share/bash-completion/completions/callwake"
 	@install -D -m 644 LICENSE docs/*.* -t "$$ROOT/share/doc/callwake"
+	@sed -i 's|](\.\./README|](README|g' "$$ROOT"/share/doc/callwake/*.md
 	@install -D -m 644 docs/how-to/* -t "$$ROOT/share/doc/callwake/how-to"
 	@sed 's|](docs/|](|g' README.md >"$$ROOT/share/doc/callwake/README.md"
 	@rm -rf "$$ROOT/share/callwake" && mkdir -p "$$ROOT/share/callwake"

@@ -12,6 +12,7 @@ __attribute__((noinline)) static void branch(int value)
 {
 	leaf(value);
 	leaf(sum);
+	sum = 0;
 }
 
 int main(void)

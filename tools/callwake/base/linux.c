@@ -36,6 +36,15 @@ void end_with_parent(void)
 	prctl(PR_SET_PDEATHSIG, SIGTERM);
 }
 
+char *own_path(void)
+{
+	char *path = g_file_read_link("/proc/self/exe", NULL);
+
+	if (!path)
+		die("cannot tell where this program lies: is /proc mounted?");
+	return path;
+}
+
 speed_t serial_speed(unsigned baud)
 {
 	static const struct {

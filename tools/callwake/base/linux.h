@@ -17,6 +17,9 @@ void make_pipe(int ends[2], int capacity);
 /* For a child process: it gets SIGTERM when the tool ends, even by SIGKILL. */
 void end_with_parent(void);
 
+/* Of this program. The caller frees it. Dies on failure. */
+char *own_path(void);
+
 /* B0 if the system has no such speed. POSIX names none above 38400. */
 speed_t serial_speed(unsigned baud);
 

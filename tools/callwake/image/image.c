@@ -1,4 +1,5 @@
 /* image.c: a firmware's ELF file: its functions, their source files, and its bytes. */
+#include <dwarf.h>
 #include <elfutils/libdwelf.h>
 #include <glib.h>
 #include <stdlib.h>
@@ -24,6 +25,8 @@ static const struct {
 } isas[] = {
 #include "isas.inc"
 };
+
+#define MAX_ORIGINS 4 /* from a clone to its source */
 
 struct symbols {
 	Elf *elf;
@@ -430,6 +433,21 @@ static void name_unit(struct image *image, Dwarf_Die *unit)
 	}
 }
 
+/* GCC's LTO puts all code in one unit, whose definitions lead back to those of the sources. */
+static void name_source(struct function *function)
+{
+	Dwarf_Die die = function->definition;
+	Dwarf_Attribute attribute;
+	Dwarf_Die unit;
+
+	if (!die.addr || strcmp(function->file, "<artificial>") != 0)
+		return;
+	for (int hops = 0; hops < MAX_ORIGINS; hops++)
+		dwarf_formref_die(dwarf_attr(&die, DW_AT_abstract_origin, &attribute), &die);
+	if (dwarf_diecu(&die, &unit, NULL, NULL))
+		function->file = unit_file(&unit) ?: "";
+}
+
 /* Without debug information, only static functions know their file. */
 void image_find_files(struct image *image)
 {
@@ -443,5 +461,7 @@ void image_find_files(struct image *image)
 	for (Dwarf_CU *cu = NULL;
 	     image->dwarf && !dwarf_get_units(image->dwarf, cu, &cu, NULL, NULL, &unit, NULL);)
 		name_unit(image, &unit);
+	for (size_t i = 0; i < image->function_count; i++)
+		name_source(&image->functions[i]);
 	find_shared_names(image);
 }

@@ -2,6 +2,7 @@
 #ifndef TARGET_VERBS
 #define TARGET_VERBS
 
+int verb_build(int argc, char **argv);
 int verb_monitor(int argc, char **argv);
 int verb_pull(int argc, char **argv);
 int verb_run(int argc, char **argv);

@@ -1,0 +1,2 @@
+APP_FLAGS   += -DSIDES=4
+APP_EXCLUDE := old

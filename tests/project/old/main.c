@@ -1,0 +1,1 @@
+#error "app.mk leaves this folder out"
