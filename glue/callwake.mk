@@ -105,7 +105,8 @@ callwake_stamp := $(CALLWAKE_BUILD)/config-$(callwake_config)
 $(callwake_stamp):
 	@mkdir -p $(@D) && rm -f $(@D)/config-* && touch $@
 
-$(callwake_objects): $(CALLWAKE_BUILD)/%.o: $(CALLWAKE_ROOT)/% $(MAKEFILE_LIST) $(callwake_stamp)
+$(callwake_objects): $(CALLWAKE_BUILD)/%.o: $(CALLWAKE_ROOT)/% $(callwake_stamp) \
+		$(filter-out %.d,$(MAKEFILE_LIST))
 	@mkdir -p $(@D)
 	$(CC) $(if $(filter full,$(callwake_config)),-O2,-Os) -g -DCW_CONFIG=CW_CONFIG_$(callwake_config) \
 		$(or $(CALLWAKE_LIB_CFLAGS),$(callwake_abi)) \
