@@ -71,4 +71,4 @@ def test_cpp_in_a_position_independent_program(board, tmp_path):
     assert {row["name"]: (row["calls"], row["timed"]) for row in report["functions"]} == {
         "disk::read(int)": (2, 1), "disk::read(char const*)": (2, 1), "f": (1, 1),
         "disk::guard::~guard()": (2, 2)}
-    assert "  disk::read() {\n" in tool("show", tmp_path / "throw", "-", input=console).stdout
+    assert "  disk::read(int) {\n" in tool("show", tmp_path / "throw", "-", input=console).stdout
