@@ -54,6 +54,8 @@ def test_bench_gives_the_documented_figures(board):
     same_compiler = gcc_version(board) < (13, 0)
     for key, figure in figures.items():
         leeway = 0.05 if re.fullmatch(VARIES_WITH_LAYOUT, key) else 0
+        # Which sites share a place in the dump's predictor is a matter of their addresses.
+        leeway *= 2 if key == "wire" else 1
         expected = float(documented[key])
         assert figure == pytest.approx(expected, rel=leeway if same_compiler else 0.3), key
         assert key not in IN_ASSEMBLY or figure <= expected, key
