@@ -198,6 +198,8 @@ int thrd_equal(thrd_t a, thrd_t b)
 void thrd_yield(void)
 {
 	k_reschedule();
+	/* Or an emulator may run the other CPUs only while this one holds the scheduler's lock. */
+	k_arch_relax();
 }
 
 void k_thread_name(const char *name)
