@@ -200,8 +200,8 @@ void write_gates(const struct image *image, const struct sites *sites)
 
 	if (sites->traceable > gates.room && image->isa->is_microcontroller)
 		die("%zu functions are chosen, and %s has gates for %zu; choose fewer, or build it "
-		    "with more: GATES=%zu for `make image`, or CALLWAKE_GATES for the glue",
-		    sites->traceable, image->path, gates.room, sites->traceable);
+		    "with more: GATES=%zu for `make image`, or -DCW_MAX_GATES=%zu for the library",
+		    sites->traceable, image->path, gates.room, sites->traceable, sites->traceable);
 	for_each_site(sites, site) {
 		if (site->is_gated)
 			write_gate(&gates, site, site->number - 1, code_of(image, site));
