@@ -146,6 +146,18 @@ static bool is_overlay(const struct image *image, size_t index)
 	return false;
 }
 
+/* By a section's index. */
+static GHashTable *find_overlays(const struct image *image)
+{
+	GHashTable *overlays = g_hash_table_new(NULL, NULL);
+
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(image->elf, section));) {
+		if (is_overlay(image, elf_ndxscn(section)))
+			g_hash_table_add(overlays, GSIZE_TO_POINTER(elf_ndxscn(section)));
+	}
+	return overlays;
+}
+
 static void read_functions(struct image *image)
 {
 	struct symbols symbols = symbols_of(image);
@@ -153,6 +165,7 @@ static void read_functions(struct image *image)
 	g_autoptr(GArray) functions = array_new(struct function);
 	g_autoptr(GArray) variables = array_new(struct function);
 	g_autoptr(GArray) strays = array_new(struct stray);
+	g_autoptr(GHashTable) overlays = find_overlays(image);
 	const char *file = "";
 
 	for (size_t i = 0; i < symbols.count; i++) {
@@ -192,7 +205,7 @@ static void read_functions(struct image *image)
 			.rank = 2 * (global && binding != STB_WEAK) + (*name != '_'),
 		};
 		demangle(&function);
-		is_in_overlay = is_overlay(image, symbol.st_shndx);
+		is_in_overlay = g_hash_table_contains(overlays, GSIZE_TO_POINTER(symbol.st_shndx));
 		if (is_in_overlay || function.address < image->text_start ||
 		    function.address >= image->text_end)
 			*array_add(strays, struct stray) =
