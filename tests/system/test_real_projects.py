@@ -24,9 +24,9 @@ def with_solo(project, *sources, flags=""):
 
 @pytest.mark.parametrize("clang", [False, True])
 def test_cxx_and_rust_read_as_they_are_written(board, tmp_path, clang):
-    if not clang and board.arch in ("aarch64", "x86_64"):
-        need_packages("g++" if board.arch == "x86_64" else "g++-aarch64-linux-gnu")
     project = Project(board, tmp_path, clang=clang)
+    if not project.uses_lld and board.arch != "riscv64":
+        need_packages("g++" if board.arch == "x86_64" else f"g++-{board.arch}-linux-gnu")
     objects = project.compile(PORTS / "languages/languages.cpp",
                               flags="-std=gnu++20 -fno-exceptions -Wshadow -Wno-missing-braces")
     image = project.link(*project.compile(project.start, project.machine), *objects,
