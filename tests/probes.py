@@ -1,6 +1,7 @@
 """What the tests need to put the real OpenOCD in front of QEMU, through tests/bridge."""
 import contextlib
 import functools
+import json
 import os
 import select
 import signal
@@ -8,7 +9,7 @@ import socket
 import subprocess
 import time
 
-from harness import ROOT, SCRATCH, execute
+from harness import ROOT, SCRATCH, execute, tool
 
 PATIENCE_S = 60
 
@@ -66,3 +67,16 @@ def adapter_in(folder):
 
 def gdb_flags(*commands):
     return "-batch " + " ".join(f"-ex '{command}'" for command in commands)
+
+
+class Probed:
+    """A board behind an adapter, and the image that the make verbs put on it."""
+
+    def __init__(self, board, stack):
+        self.board, self.stack = board, stack
+        self.image = ROOT / "build" / board.name / "image.elf"
+
+    def calls_in(self, dump):
+        report = json.loads(tool("report", self.image, "-", "--json", input=dump).stdout)
+        assert report["lost"] == 0
+        return {row["name"]: row["calls"] for row in report["functions"]}

@@ -1,14 +1,13 @@
 """make flash, rtt and debug. The real OpenOCD reaches QEMU's micro:bit through tests/bridge."""
 import contextlib
-import json
 import re
 import subprocess
 
 import pytest
 
-from harness import ROOT, TOOL, need_packages, tool
-from probes import (adapter_in, background, bridge_program, free_port, gdb_flags, listener,
-                    read_until)
+from harness import TOOL, need_packages, tool
+from probes import (Probed, adapter_in, background, bridge_program, free_port, gdb_flags,
+                    listener, read_until)
 
 pytestmark = pytest.mark.boards("microbit")
 
@@ -24,12 +23,11 @@ proc find {name} { expr {$name eq "target/swj-dp.tcl" ? "/dev/null" : [find_stoc
 """
 
 
-class Rig:
+class Rig(Probed):
     """An emulated micro:bit with nothing in its flash, on an adapter."""
 
     def __init__(self, board, folder, stack):
-        self.board, self.stack = board, stack
-        self.image = ROOT / "build" / board.name / "image.elf"
+        super().__init__(board, stack)
         self.adapter = folder / "adapter.cfg"
         self.adapter.write_text(adapter_in(folder) + OVER_JTAG)
         with listener(f"{folder}/gdb") as gdb, listener(f"{folder}/jtag") as jtag:
@@ -49,11 +47,6 @@ class Rig:
             f"{setting}={port}", stderr=subprocess.STDOUT))
         read_until(server.stdout, f"127.0.0.1:{port}")
         return f"127.0.0.1:{port}"
-
-    def calls_in(self, dump):
-        report = json.loads(tool("report", self.image, "-", "--json", input=dump).stdout)
-        assert report["lost"] == 0
-        return {row["name"]: row["calls"] for row in report["functions"]}
 
 
 @pytest.fixture

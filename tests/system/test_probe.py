@@ -1,6 +1,5 @@
 """make load, flash and debug. The real OpenOCD reaches QEMU through tests/bridge."""
 import contextlib
-import json
 import re
 import struct
 import subprocess
@@ -9,8 +8,8 @@ import uuid
 import pytest
 
 from harness import ALL_BOARDS, ROOT, SCRATCH, Board, execute, make_variable, need_packages, tool
-from probes import (PATIENCE_S, adapter_in, background, bridge_program, free_port, gdb_flags,
-                    listener, read_until)
+from probes import (PATIENCE_S, Probed, adapter_in, background, bridge_program, free_port,
+                    gdb_flags, listener, read_until)
 
 UNLEASHED = "hifive-unleashed"
 APP = "tests/target/probed"
@@ -48,14 +47,14 @@ class Flash:
         path.write_bytes(self.original)
 
 
-class Rig:
+class Rig(Probed):
     """An emulated HiFive Unleashed on a JTAG adapter."""
 
     def __init__(self, board, folder, stack):
-        self.board, self.folder, self.stack = board, folder, stack
+        super().__init__(board, stack)
+        self.folder = folder
         self.adapter = folder / "adapter.cfg"
         self.adapter.write_text(adapter_in(folder))
-        self.image = ROOT / "build" / board.name / "image.elf"
 
     def power_on(self, *options, ddr=True, read_only="off", **layout):
         """It boots OpenSBI. All that stands in for the first-stage loader is the DDR's status."""
@@ -74,11 +73,6 @@ class Rig:
 
     def console(self):
         return read_until(self.qemu.stdout, "waiting\n")
-
-    def calls_in(self, dump):
-        report = json.loads(tool("report", self.image, "-", "--json", input=dump).stdout)
-        assert report["lost"] == 0
-        return {row["name"]: row["calls"] for row in report["functions"]}
 
 
 @pytest.fixture
