@@ -2,6 +2,7 @@
 #
 #   CALLWAKE_CFLAGS    for the code that is to be traceable, assembly included
 #   CALLWAKE_LDFLAGS   for a link through CC; they let the script INCLUDE callwake.ld
+#   CALLWAKE_LD_ARGS   the same, for a link by ld itself
 #   CALLWAKE_LIB       the library: a prerequisite of the image, and the last of its inputs
 #   CALLWAKE           the host tool; run `$(CALLWAKE) prepare IMAGE` after the link, and for a
 #                      microcontroller, add `--trace PATTERN`
@@ -66,11 +67,12 @@ CALLWAKE_CFLAGS := $(callwake_includes) -fpatchable-function-entry=$(callwake_no
 
 # --undefined takes a port's own trampolines even from an archive, if that comes before the library.
 ifeq ($(callwake_is_small),)
-CALLWAKE_LDFLAGS := -L$(CALLWAKE_ROOT)/linker -Wl,--build-id -Wl,--undefined=cw_trampolines
+CALLWAKE_LD_ARGS := -L$(CALLWAKE_ROOT)/linker --build-id --undefined=cw_trampolines
 else
-CALLWAKE_LDFLAGS := -Wl,-T,$(CALLWAKE_ROOT)/linker/microcontroller.ld \
-	-Wl,--undefined=cw_gate_trampoline
+CALLWAKE_LD_ARGS := --script=$(CALLWAKE_ROOT)/linker/microcontroller.ld --undefined=cw_gate_trampoline
 endif
+callwake_comma := ,
+CALLWAKE_LDFLAGS := $(patsubst --%,-Wl$(callwake_comma)--%,$(CALLWAKE_LD_ARGS))
 
 ifneq ($(wildcard $(CALLWAKE_ROOT)/tools/callwake),)
 CALLWAKE := $(CALLWAKE_ROOT)/build/host/callwake

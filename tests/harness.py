@@ -114,7 +114,9 @@ class Image:
     def run(self, cpus=2, input="", commands=None, icount=False, qemu=(), status=0, timeout=120):
         """Boots it. `status` is what the host tool must exit with; None accepts any."""
         options = ["--cpus", min(cpus, self.max_cpus), "--timeout", timeout]
-        options += ["--icount"] if icount else []
+        options += ["--icount"] if icount and cpus == 1 else []
+        # `run` refuses this on some boards, where only a program that never spins gets through.
+        qemu = ["-icount", "shift=0,sleep=off", *qemu] if icount and cpus > 1 else qemu
         options += ["-c", commands] if commands else []
         done = tool("run", self.path, *options, "--", *self.qemu, *qemu, input=input, check=False,
                     timeout=timeout + 30)

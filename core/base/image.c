@@ -52,6 +52,9 @@ __asm__(".globl cw_names_left_out\n"
 	".set cw_names_left_out, 1");
 #endif
 
+/* It is linked only if the firmware's script asks for it. */
+extern const char cw_veneers[] __attribute__((weak, visibility("hidden")));
+
 const struct cw_image cw_image = {
 	.text_start = cw_text_start,
 	.text_end = cw_text_end,
@@ -62,4 +65,7 @@ const struct cw_image cw_image = {
 	.startup_commands = cw_startup_start,
 	.build_id_start = cw_build_id_start,
 	.build_id_end = cw_build_id_end,
+#if CW_MODULES
+	.veneers = cw_veneers,
+#endif
 };

@@ -19,16 +19,31 @@ struct cw_image {
 	const char *startup_commands;
 	const uint32_t *build_id_start;
 	const uint32_t *build_id_end;
+#if CW_MODULES
+	const char *veneers; /* for text that is far from the trampolines, or NULL */
+#endif
 };
 
 extern const struct cw_image cw_image;
 
-/* `callwake prepare` writes this into the file, and nothing changes it afterwards. */
+/* `callwake prepare` writes this into the file. */
 #if CW_MICROCONTROLLER
 extern const struct cw_site_counts cw_site_counts;
 #else
 extern struct cw_site_counts cw_site_counts;
 #endif
+
+/* Memory that has moved. */
+struct cw_shift {
+	uintptr_t from;
+	size_t size;
+	uintptr_t distance;
+};
+
+static inline uintptr_t cw_shifted(const struct cw_shift *shift, uintptr_t address)
+{
+	return address - shift->from <= shift->size ? address + shift->distance : address;
+}
 
 /* Under CW_BARE_GATES, these are all that is left of the table of sites. */
 extern uint8_t cw_gates[CW_MAX_GATES];

@@ -5,6 +5,7 @@
 #include <callwake/port.h>
 
 #include "base/header.h"
+#include "base/image.h"
 
 /* 1 leaves out all that changes what a program does. */
 #ifndef CW_PRODUCTION
@@ -41,6 +42,16 @@ static inline bool cw_is_in_interrupt(const struct cw_thread *thread)
 	return thread->trap_depth || cw_isa_in_handler();
 }
 
+/* Where `top` is when the shadow stack is full. */
+static inline struct cw_frame *cw_frames_end(const struct cw_thread *thread)
+{
+#if CW_REAPING
+	return thread->bottom + thread->capacity;
+#else
+	return thread->last;
+#endif
+}
+
 struct cw_system {
 	/* The host reads these out of memory; see header.h. */
 	struct cw_header *header;
@@ -63,6 +74,13 @@ struct cw_system {
 };
 
 extern struct cw_system cw_system;
+
+/* Since cw_start() last ran. */
+static inline bool cw_has_moved(void)
+{
+	return CW_RELOCATION && cw_system.port &&
+	       cw_system.header->is.text_start != (uintptr_t)cw_image.text_start;
+}
 
 /* Of cw_clock(). A microcontroller's has all 64, though its records have fewer. */
 static inline unsigned cw_clock_bits(const struct cw_header *header)

@@ -1,5 +1,6 @@
 /* thread.c: the list of threads, and the names that outlast them. */
 #include "base/atomic.h"
+#include "base/error.h"
 #include "base/header.h"
 #include "base/overhead.h"
 #include "base/spinlock.h"
@@ -46,8 +47,10 @@ static bool remember(struct cw_thread *thread, void *unused)
 	return false;
 }
 
-void cw_threads_remember_all(void)
+void cw_threads_start(uint32_t first_id)
 {
+	if (threads_added < first_id)
+		threads_added = first_id - 1;
 	cw_threads_any(remember, NULL);
 }
 
@@ -60,6 +63,10 @@ void cw_thread_add(struct cw_thread *thread, const char *name, struct cw_frame *
 	for (size_t i = 0; i < count; i++)
 		frames[i].sp = 0;
 	*thread = (struct cw_thread){ .top = frames, .last = &frames[count - 1], .bottom = frames };
+#if CW_REAPING
+	thread->capacity = (uint32_t)(count - 1);
+	thread->last = frames + count / 2;
+#endif
 	if (CW_CONSOLE)
 		cw_overhead_init(thread);
 	cw_copy_name(thread->name, name);
@@ -81,6 +88,47 @@ void cw_thread_set_name(struct cw_thread *thread, const char *name)
 	cw_copy_name(thread->name, name);
 	remember(thread, NULL);
 	cw_spin_unlock(&list_lock, irq);
+}
+
+static bool is_taken(uint32_t id, const struct cw_thread *except)
+{
+	const struct cw_thread *other = cw_system.threads;
+
+	while (other && (other == except || other->id != id))
+		other = other->next;
+	return other;
+}
+
+/* A trace has one name for each id, which is that of its latest thread. */
+static void forget_name_of(uint32_t id)
+{
+	struct cw_header *header = cw_system.header;
+
+	for (size_t i = 0; header && i < header->is.name_count; i++) {
+		if (cw_header_names(header)[i].id == id)
+			cw_header_names(header)[i].id = 0;
+	}
+}
+
+int cw_thread_set_id(struct cw_thread *thread, uint32_t id)
+{
+	bool is_free;
+	uintptr_t irq;
+
+	if (!id || id > CW_THREAD_ID_MASK)
+		return cw_fail(CW_EINVAL, "a thread's id is from 1 to %u", CW_THREAD_ID_MASK);
+	irq = cw_spin_lock(&list_lock);
+	is_free = !is_taken(id, thread);
+	if (is_free) {
+		forget_name_of(id);
+		thread->id = id;
+		remember(thread, NULL);
+	}
+	cw_spin_unlock(&list_lock, irq);
+	if (!is_free)
+		return cw_fail(CW_EBUSY, "another thread has id %u; see port.first_thread_id",
+			       (unsigned)id);
+	return 0;
 }
 
 void cw_thread_remove(struct cw_thread *thread)

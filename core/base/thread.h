@@ -16,6 +16,8 @@ void cw_thread_set_name(struct cw_thread *thread, const char *name);
 
 /* Among living and recently removed threads. */
 bool cw_thread_name_of(uint32_t id, struct cw_thread_name *found);
-void cw_threads_remember_all(void);
+
+/* Once there is a header, and before any other CPU runs. */
+void cw_threads_start(uint32_t first_id);
 
 #endif

@@ -10,6 +10,7 @@
 #include "console/status.h"
 #include "format/span.h"
 #include "record/freeze.h"
+#include "symbol/relocate.h"
 
 #define DEFAULT_TOP	20
 #define DEFAULT_CONTEXT 20
@@ -350,6 +351,10 @@ int cw_command(const char *line)
 		return cw_fail(CW_EINVAL, "no command line");
 	if (!CW_CONSOLE)
 		return *line ? refuse_commands() : 0;
+	if (cw_has_moved() && cw_follow_move_unasked()) {
+		cw_print_line("error: %s", cw_last_error());
+		return CW_EUNSUPPORTED;
+	}
 	while (cw_span_size(whole) && (whole.end[-1] == '\n' || whole.end[-1] == '\r'))
 		whole.end--;
 	if (cw_span_size(whole) > CW_MAX_COMMAND_LINE) {

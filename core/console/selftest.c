@@ -130,10 +130,25 @@ static void check_macros(struct cw_cpu *cpu)
 	check_macro(cpu, (uintptr_t)cw_irq_save, "CW_IRQ_SAVE: on CPU %u it changed register %llu");
 }
 
+#ifdef CW_CLOCK_MAY_TRAP
+bool cw_clock_traps(void);
+#else
+#define cw_clock_traps() false
+#endif
+
 /* Each by itself, since a trampoline that has lost a register may never come back. */
 static int test_macros(void)
 {
 	return on_this_cpu(check_macros);
+}
+
+static int test_clock_is_readable(void)
+{
+	if (cw_clock_traps())
+		return cw_fail(CW_EUNEXPECTED,
+			       "CW_READ_CLOCK: it traps; enable the counter in mcounteren, or read "
+			       "mtime from memory");
+	return 0;
 }
 
 static void check_clock_runs(struct cw_cpu *cpu)
@@ -235,7 +250,7 @@ static void check_registers(struct cw_cpu *cpu)
 	struct cw_slot slots[SCRATCH_SLOTS];
 	struct cw_ring scratch = { .next = slots, .limit = slots + SCRATCH_SLOTS };
 	struct cw_ring *ring = cpu->ring;
-	bool hooks_returns = cw_return_has_room(cpu->thread, 1) && !cw_isa_has_shadow_stack();
+	bool hooks_returns = cpu->thread->top < cpu->thread->last && !cw_isa_has_shadow_stack();
 
 	cw_store(&cpu->ring, &scratch);
 	for (unsigned i = 0; i < 1u + hooks_returns; i++) {
@@ -278,6 +293,7 @@ static int run_tests(void)
 		const char *claim;
 		int (*run)(void);
 	} tests[] = {
+		{ "the clock can be read", test_clock_is_readable },
 		{ "the macros change no other register", test_macros },
 		{ "the clock runs forwards", test_own_clock },
 		{ "every CPU answers", test_ipis },

@@ -6,6 +6,7 @@
 #include <callwake/layout.h>
 
 #include "base/atomic.h"
+#include "base/system.h"
 
 struct cw_exit {
 	uintptr_t *result; /* NULL if the call was left without returning */
@@ -21,7 +22,7 @@ typedef size_t cw_return_handler(struct cw_thread *thread, struct cw_frame *fram
 
 static inline bool cw_return_has_room(const struct cw_thread *thread, size_t frames)
 {
-	return (size_t)(thread->last - thread->top) >= frames;
+	return (size_t)(cw_frames_end(thread) - thread->top) >= frames;
 }
 
 /* From <callwake/trampolines.inc>: where hooked functions return to. */

@@ -34,15 +34,15 @@ int cw_trace_off(void);
 struct cw_trace_options {
 	const char *cpus;   /* ids, such as "0,2-3" */
 	const char *thread; /* globs for names, or ids, such as "net*,7,!net_poll" */
-	bool stack;	    /* `function` only; the rest are `graph` only */
+	cw_bool stack;	    /* `function` only; the rest are `graph` only */
 	const char *root;   /* patterns: record only inside these */
 	unsigned depth;
 	uint64_t min_ns;
 	unsigned arguments; /* how many integer argument registers */
-	bool result;
+	cw_bool result;
 	const char *no_callees; /* patterns: record nothing inside these */
 	unsigned budget_ppm;	/* leave out the functions that would cost more; needs a profile */
-	bool no_interrupts;	/* like the first two, for any recorder */
+	cw_bool no_interrupts;	/* like the first two, for any recorder */
 };
 
 int cw_trace_function_with(const char *patterns, const struct cw_trace_options *options);
@@ -87,11 +87,11 @@ struct cw_counts {
 struct cw_status {
 	enum cw_recorder recorder;
 	enum cw_keep keep;
-	bool paused;
-	bool frozen;
-	bool streaming;
-	bool has_previous; /* an earlier boot left a trace */
-	bool has_trace;	   /* something is on, or has left records or a profile */
+	cw_bool paused;
+	cw_bool frozen;
+	cw_bool streaming;
+	cw_bool has_previous; /* an earlier boot left a trace */
+	cw_bool has_trace;	   /* something is on, or has left records or a profile */
 	size_t bytes_per_cpu;
 	size_t functions; /* that can be traced */
 	size_t traced;

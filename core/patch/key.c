@@ -214,7 +214,7 @@ int cw_keys_init(bool link_calls)
 	int error;
 
 	/* A static call also works unlinked, through its pointer. Small builds leave it so. */
-	if (!CW_HOOKS && cw_isa.nop == cw_isa.basic_nop)
+	if (!CW_HOOKS && !CW_NAMES && cw_isa.nop == cw_isa.basic_nop)
 		return 0;
 	cw_run_begin_at_boot(&run, cw_isa.insn_size);
 	for_each_jump(jump) {
@@ -228,4 +228,30 @@ int cw_keys_init(bool link_calls)
 			return error;
 	}
 	return cw_run_end(&run);
+}
+
+int cw_keys_put_back(void)
+{
+	int error = 0;
+
+	for_each_jump(jump) {
+		if (jump->label)
+			jump->key->value = 0;
+		jump->key->patched = 0;
+		if (!error && cw_text_holds(jump->at, cw_isa.insn_size) &&
+		    !cw_isa.is_nops(cw_text_read(jump->at, cw_isa.insn_size)))
+			error = cw_text_write(jump->at, cw_text_nop(), cw_isa.insn_size);
+	}
+	return error;
+}
+
+/* A loader sets a static call's pointer to its first target, but the jump has moved along. */
+void cw_keys_follow_move(const struct cw_shift *text)
+{
+	for_each_jump(jump) {
+		if (!jump->label && jump->key->patched) {
+			jump->key->patched = cw_shifted(text, jump->key->patched);
+			jump->key->value = jump->key->patched;
+		}
+	}
 }

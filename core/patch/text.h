@@ -28,6 +28,13 @@ extern struct cw_range cw_ranges[CW_MAX_RANGES];
 #define cw_for_each_range(range) \
 	for (struct cw_range *range = cw_ranges; (range) < cw_ranges + CW_MAX_RANGES; (range)++)
 
+static inline void cw_describe_image(struct cw_range *range, const struct cw_port *port)
+{
+	range->start = (uintptr_t)cw_image.text_start;
+	range->size = (size_t)(cw_image.text_end - cw_image.text_start);
+	range->alias = port->text_alias;
+}
+
 /* An interval of offsets from the start of the image's text. It is empty if first > last. */
 struct cw_bounds {
 	uint32_t first;

@@ -7,6 +7,7 @@
 #include "base/system.h"
 #include "hook/dispatch.h"
 #include "hook/return.h"
+#include "port/reap.h"
 #include "port/unwind.h"
 #include "record/calibrate.h"
 #include "record/handover.h"
@@ -87,9 +88,13 @@ static void end(struct timing *timing)
 /* Whichever recorders hook the return, each of them learns what all of that will cost. */
 static const void *dispatch(struct cw_slow_path *path, struct cw_regs *regs)
 {
-	const struct cw_frame *old_top = path->thread->top;
-	const void *direct = cw_hook_dispatch(regs);
+	const struct cw_frame *old_top;
+	const void *direct;
 
+	if (CW_REAPING)
+		cw_reap_dead_calls(path->thread, regs);
+	old_top = path->thread->top;
+	direct = cw_hook_dispatch(regs);
 	for (const struct cw_frame *frame = path->thread->top; frame > old_top; frame--) {
 		const struct cw_return_cost *cost = &cw_slow_costs.frames[cw_frame_kind(frame)];
 
@@ -108,8 +113,11 @@ const void *cw_enter_slow(struct cw_regs *regs)
 		cw_ring_miss(cw_this_cpu()->ring);
 		return NULL;
 	}
-	if (!is_timed())
+	if (!is_timed()) {
+		if (CW_REAPING)
+			cw_reap_dead_calls(cw_this_thread(), regs);
 		return cw_hook_dispatch(regs);
+	}
 	begin(&timing, regs->pc, &cw_slow_costs.entry);
 	if (timing.is_sample)
 		cw_enter_sample(regs);

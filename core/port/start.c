@@ -21,6 +21,7 @@
 #include "record/ring.h"
 #include "site/gate.h"
 #include "site/options.h"
+#include "symbol/relocate.h"
 
 #define MOST_CLOCK_BITS (CW_MICROCONTROLLER ? 32 : 64)
 
@@ -35,13 +36,15 @@ __attribute__((weak)) unsigned cw_trampoline_traits(void)
 #endif
 
 /* A linker takes the library's trampolines rather than look for the port's in an archive. */
-static int refuse_trampolines(unsigned traits, const char *fault, const char *macro)
+static int refuse_trampolines(unsigned traits, const char *fault, const char *macro,
+ const char *in_library)
 {
 	if (traits & CW_TRAIT_STOCK)
 		return cw_fail(CW_EINVAL,
 			       "the library's trampolines were linked, and %s: link your own, "
-			       "with %s, as an object file and not from an archive",
-			       fault, macro);
+			       "with %s, as an object file and not from an archive, or build the "
+			       "library with %s",
+			       fault, macro, in_library);
 	return cw_fail(CW_EINVAL, "the port's trampolines %s: define %s for them", fault, macro);
 }
 
@@ -51,10 +54,10 @@ static int check_trampolines(const struct cw_port *port)
 	unsigned traits = cw_trampoline_traits();
 
 	if (CW_SMP && port->cpus > 1 && traits & CW_TRAIT_ONE_CPU)
-		return refuse_trampolines(traits, "serve only one CPU", "CW_LOAD_CPU");
+		return refuse_trampolines(traits, "serve only one CPU", "CW_LOAD_CPU", "CW_CPUS");
 	if (has_interrupts && traits & CW_TRAIT_MASKS_NOTHING)
 		return refuse_trampolines(traits, "mask no interrupt in this mode",
-					  "CW_MACHINE_MODE");
+					  "CW_MACHINE_MODE", "that");
 	if (cw_window_count() && !port->reports_traps)
 		return cw_fail(CW_EINVAL,
 			       "the restartable recorders need calls to cw_trap_enter()");
@@ -94,9 +97,7 @@ static int prepare_text(void)
 		cw_system.port->write(unprepared, sizeof(unprepared) - 1);
 	if (CW_BARE_GATES)
 		return 0;
-	image->start = (uintptr_t)cw_image.text_start;
-	image->size = (size_t)(cw_image.text_end - cw_image.text_start);
-	image->alias = cw_system.port->text_alias;
+	cw_describe_image(image, cw_system.port);
 	if (CW_GATED) {
 		cw_gates_init(image, &cw_hook_nobody);
 		return 0;
@@ -104,7 +105,7 @@ static int prepare_text(void)
 	error = cw_sites_add_prepared(image, &cw_hook_nobody);
 
 	/* An image that was armed at build boots without a single write to its text. */
-	return error ?: cw_keys_init(cw_text_written_at_boot != 0);
+	return error ?: cw_keys_init(CW_HOOKS && cw_text_written_at_boot);
 }
 
 /* What a CPU gets when it comes online for the first time. */
@@ -170,6 +171,8 @@ int cw_start(const struct cw_port *port)
 	/* Gates are closed until a command opens them, so no interrupt can get in the way. */
 	if (!CW_MICROCONTROLLER)
 		cw_assert_masked();
+	if (cw_has_moved())
+		return cw_follow_move(port);
 	if (cw_system.port || (!CW_BARE_GATES && cw_ranges[0].size))
 		return cw_fail(CW_EINVAL, "cw_start() has run already");
 	error = check_port(port) ?: cw_buffers_init(port);
@@ -180,7 +183,7 @@ int cw_start(const struct cw_port *port)
 	if (!CW_BARE_GATES)
 		cw_system.options = port->patch;
 	if (CW_NAMES)
-		cw_threads_remember_all();
+		cw_threads_start(port->first_thread_id);
 	error = bring_online(cw_this_cpu(), port->boot_cpu) ?: prepare_text();
 	if (!CW_GATED)
 		cw_isa_resync();
@@ -200,8 +203,8 @@ int cw_cpu_online(unsigned id)
 	if (!cw_system.port)
 		return cw_fail(CW_ECONTEXT, "cw_start() has not run");
 	if (cpu->lanes && cpu->id != id)
-		return cw_fail(CW_EINVAL, "CW_LOAD_CPU gives CPU %u the struct cw_cpu of CPU %u",
-			       id, cpu->id);
+		return cw_fail(CW_EINVAL, "%s gives CPU %u the struct cw_cpu of CPU %u",
+			       CW_CPUS > 1 ? "too small a CW_CPUS" : "CW_LOAD_CPU", id, cpu->id);
 	if (CW_SMP)
 		return bring_online(cpu, id);
 

@@ -32,7 +32,7 @@ static uintptr_t close_top(struct cw_thread *thread, struct cw_exit exit)
 	return cw_return_pop(thread, frame, handler(thread, frame, exit));
 }
 
-static void abandon_top(struct cw_thread *thread)
+void cw_abandon_top(struct cw_thread *thread)
 {
 	close_top(thread, (struct cw_exit){ NULL, 0 });
 }
@@ -61,7 +61,7 @@ static struct cw_thread *uncover(struct cw_thread *thread, uintptr_t sp)
 	if (!frame)
 		__builtin_trap();
 	while (thread->top > frame)
-		abandon_top(thread);
+		cw_abandon_top(thread);
 	return thread;
 }
 
@@ -99,7 +99,7 @@ void cw_unwind(uintptr_t sp)
 	struct cw_thread *thread = cw_system.port ? cw_this_thread() : NULL;
 
 	while (thread && thread->top > thread->bottom && cw_frame_sp(thread->top) <= sp)
-		abandon_top(thread);
+		cw_abandon_top(thread);
 }
 
 /*
@@ -121,7 +121,7 @@ __attribute__((noinline)) void cw_unhook_returns(void)
 			if (cw_plain_address(*word) == (uintptr_t)cw_return_trampoline)
 				*word = cw_signed_like(*word, caller, sp);
 		}
-		abandon_top(thread);
+		cw_abandon_top(thread);
 	}
 	/* No tail call, which would take the return address out of its frame too early. */
 	cw_compiler_fence();

@@ -291,7 +291,7 @@ static bool add_frames(struct cw_thread *thread, void *context)
 	size_t depth = (size_t)(top - thread->bottom);
 
 	/* A wild store may have hit the thread, and the rings are still to be sent. */
-	if (thread->id != search->id || top < thread->bottom || top > thread->last)
+	if (thread->id != search->id || top < thread->bottom || top > cw_frames_end(thread))
 		return false;
 	if (search->frame > depth)
 		search->frame = depth;

@@ -32,7 +32,7 @@ static bool clean_thread(struct cw_thread *thread, void *unused)
 	(void)unused;
 	clean(thread, sizeof(*thread));
 	/* An overflowing stack may have run over the thread. */
-	if (thread->bottom <= top && top <= thread->last)
+	if (thread->bottom <= top && top <= cw_frames_end(thread))
 		clean(thread->bottom, (size_t)(top + 1 - thread->bottom) * sizeof(*top));
 	return false;
 }

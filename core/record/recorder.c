@@ -71,6 +71,14 @@ struct cw_hook *cw_recorder_hook(unsigned recorder)
 	return recorder <= CW_LAST_RECORDER ? hooks[recorder] : NULL;
 }
 
+void cw_recorders_follow_move(uintptr_t distance)
+{
+	for (unsigned recorder = 1; recorder <= CW_LAST_RECORDER; recorder *= 2) {
+		if (hooks[recorder])
+			hooks[recorder] = (struct cw_hook *)((uintptr_t)hooks[recorder] + distance);
+	}
+}
+
 /* `function` and `graph` take functions from each other. The profile has no rival. */
 static struct cw_hook *rival_of(unsigned recorder)
 {
@@ -160,6 +168,9 @@ int cw_recorder_select(struct cw_recorder_change *request)
 	cw_assert_locked();
 	if (error)
 		return error;
+	/* After a restart, a hook still has its count from the boot before. */
+	if (CW_CONSOLE && hook != hooks[recorder])
+		hook->sites = 0;
 	error = hold_and_move(request, &change);
 	if (!change.took_effect)
 		return finish(error);

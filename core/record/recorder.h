@@ -60,6 +60,7 @@ int cw_profile_off(void);
 int cw_sources_set(unsigned sources);
 enum cw_recorder cw_recorder_at(const struct cw_site *site);
 struct cw_hook *cw_recorder_hook(unsigned recorder); /* the last one, or NULL */
+void cw_recorders_follow_move(uintptr_t distance);
 struct cw_hook *cw_recorder_rival(const struct cw_hook *hook);
 
 extern struct cw_hook cw_function_hook;

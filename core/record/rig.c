@@ -63,6 +63,9 @@ void cw_rig_set_up(struct cw_rig *rig)
 	rig->thread.top = rig->frames;
 	rig->thread.bottom = rig->frames;
 	rig->thread.last = rig->frames + CW_RIG_FRAMES - 1;
+#if CW_REAPING
+	rig->thread.capacity = CW_RIG_FRAMES - 1;
+#endif
 	/* Or the common trampoline would look for a subscriber. */
 	rig->thread.hook_depth = 1;
 	cw_overhead_init(&rig->thread);

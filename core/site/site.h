@@ -25,6 +25,7 @@ enum cw_site_state {
 
 extern const uintptr_t cw_trampolines[CW_TRAMPOLINES];
 extern size_t cw_unusable_sites;
+extern size_t cw_misplaced_sites; /* those among them whose nops were not there at boot */
 
 /* Whether sites are switched by the patcher's batches, and not one by one. */
 #define CW_BATCHED (CW_GATED ? 0 : CW_SMP)
@@ -142,5 +143,8 @@ int cw_range_publish(const struct cw_range *range);
  */
 int cw_sites_add_prepared(struct cw_range *range, const void *nobody);
 int cw_sites_add(struct cw_range *range, uintptr_t *entries, size_t count, const void *nobody);
+
+/* Switches the image's sites off, by their bytes and whatever .bss holds. No other CPU may run. */
+int cw_sites_put_back(const void *nobody);
 
 #endif

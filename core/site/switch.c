@@ -23,6 +23,17 @@ unsigned cw_site_direct_state(const struct cw_site *site, uintptr_t target)
 	return CW_SITE_LIVE + CW_TRAMPOLINE_COMMON;
 }
 
+#if CW_MODULES
+cw_insn cw_call_by_veneer(uintptr_t at, unsigned state)
+{
+	uintptr_t veneer = cw_veneer_in((uintptr_t)cw_image.veneers, state - CW_SITE_LIVE);
+	cw_insn insn;
+
+	cw_isa.call(at, &veneer, 0, &insn);
+	return insn;
+}
+#endif
+
 /* Sites outside the batch may be changing, so only their offsets are read. */
 static const struct cw_site *site_in_batch(const struct cw_batch *batch, uintptr_t at)
 {

@@ -12,14 +12,18 @@ extern uintptr_t cw_direct_targets[CW_MAX_DIRECT_TARGETS];
 /* The state that calls `target` straight if it can, and the common trampoline if not. */
 unsigned cw_site_direct_state(const struct cw_site *site, uintptr_t target);
 
+static CW_FOLDS uintptr_t cw_veneer_in(uintptr_t veneers, unsigned which)
+{
+	return veneers + sizeof(uint32_t[CW_VENEER_WORDS]) *
+				 (which < CW_FIRST_TRAMPOLINES ? which : CW_TRAMPOLINE_COMMON);
+}
+
 /* Where a range's sites call to get to a trampoline. */
 static CW_FOLDS uintptr_t cw_range_trampoline(const struct cw_range *range,
 					      enum cw_trampoline which)
 {
 	if (CW_MODULES && cw_isa.veneer != NULL && range->veneers)
-		return range->veneers +
-		       sizeof(uint32_t[CW_VENEER_WORDS]) *
-			       (which < CW_FIRST_TRAMPOLINES ? which : CW_TRAMPOLINE_COMMON);
+		return cw_veneer_in(range->veneers, which);
 	return cw_trampolines[which];
 }
 
@@ -50,6 +54,9 @@ static CW_FOLDS struct cw_callee cw_callee_in(const struct cw_range *range, unsi
 	return callee;
 }
 
+/* For one of the image's sites that is out of its trampoline's reach. */
+cw_insn cw_call_by_veneer(uintptr_t at, unsigned state);
+
 static CW_FOLDS cw_insn cw_call_to(struct cw_callee callee, uintptr_t at)
 {
 	cw_insn insn;
@@ -59,8 +66,8 @@ static CW_FOLDS cw_insn cw_call_to(struct cw_callee callee, uintptr_t at)
 	/* A fixed window has no veneers or direct calls, and its encoder needs the whole table. */
 	if (cw_isa.fixed_window)
 		cw_isa.call(at, cw_trampolines, callee.state - CW_SITE_LIVE, &insn);
-	else
-		cw_isa.call(at, &callee.address, 0, &insn);
+	else if (!cw_isa.call(at, &callee.address, 0, &insn) && CW_MODULES && cw_isa.veneer != NULL)
+		return cw_call_by_veneer(at, callee.state);
 	return insn;
 }
 

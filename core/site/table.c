@@ -6,6 +6,7 @@
 #include "site/switch.h"
 
 size_t cw_unusable_sites;
+size_t cw_misplaced_sites;
 
 /* A debugger may have put a breakpoint there since the site was checked. */
 static CW_FOLDS bool is_untouched(uintptr_t saver)
@@ -32,6 +33,43 @@ static CW_FOLDS int write_idle(uintptr_t saver, unsigned idle, struct cw_run *co
 	return error;
 }
 
+/* The table knows of direct calls too, but start-up code may have loaded it anew. */
+static bool is_live(const struct cw_site *site)
+{
+	uintptr_t at = cw_site_call(site);
+	bool found = site->state >= CW_SITE_LIVE;
+
+	for (unsigned which = 0; which < CW_TRAMPOLINES; which++)
+		found |= cw_text_read(at, cw_isa.insn_size) ==
+			 cw_call_in(cw_ranges, at, CW_SITE_LIVE + which);
+	return found;
+}
+
+static int put_back(const struct cw_site *site, const void *nobody)
+{
+	return cw_text_write(cw_site_call(site), cw_text_nop(), cw_isa.insn_size)
+		       ?: cw_text_write(cw_site_pointer(site), (uintptr_t)nobody, CW_POINTER_SIZE);
+}
+
+/* For a site that an earlier boot of the same image has left on. */
+__attribute__((noinline)) static bool is_put_back(const struct cw_site *site, const void *nobody)
+{
+	return !site->range && is_live(site) && !put_back(site, nobody);
+}
+
+int cw_sites_put_back(const void *nobody)
+{
+	int error = 0;
+
+	for (size_t i = 0; i < cw_site_counts.usable && !error; i++) {
+		if (is_live(&cw_image.sites[i])) {
+			error = put_back(&cw_image.sites[i], nobody);
+			cw_image.sites[i].state = CW_SITE_ARMED;
+		}
+	}
+	return error;
+}
+
 static int add_table(struct cw_range *range, struct cw_site *table, size_t count,
 		     const void *nobody)
 {
@@ -48,17 +86,20 @@ static int add_table(struct cw_range *range, struct cw_site *table, size_t count
 		uintptr_t pointer = cw_site_pointer(site);
 		uintptr_t saver = cw_site_saver(site);
 
-		if (!is_untouched(saver)) {
+		if (!is_untouched(saver) && !(CW_NAMES && is_put_back(site, nobody))) {
 			/* Leaving it out renumbers the rest, which will not do without names. */
 			if (!CW_NAMES)
 				return cw_fail(CW_EUNEXPECTED,
 					       "the site at 0x%lx is not made of nops",
 					       (unsigned long)saver);
 			cw_unusable_sites++;
+			cw_misplaced_sites++;
 			continue;
 		}
-		if (CW_NAMES)
+		if (CW_NAMES) {
 			*kept = *site;
+			kept->marks = 0;
+		}
 		kept++->state = idle;
 		error = cw_run_update(&pointers, pointer, (uintptr_t)nobody, CW_POINTER_SIZE);
 		error = error ?: write_idle(saver, idle, &code);
@@ -78,10 +119,22 @@ static int add_table(struct cw_range *range, struct cw_site *table, size_t count
 
 int cw_sites_add_prepared(struct cw_range *range, const void *nobody)
 {
-	if (CW_GATED)
-		return CW_EUNSUPPORTED;
+#if CW_GATED
+	(void)range;
+	(void)nobody;
+	return CW_EUNSUPPORTED;
+#else
+	int error;
+
 	cw_unusable_sites = cw_site_counts.unusable;
-	return add_table(range, cw_image.sites, cw_site_counts.usable, nobody);
+	error = add_table(range, cw_image.sites, cw_site_counts.usable, nobody);
+	/* A restart finds the table as it is now. */
+	if (CW_NAMES && !error) {
+		cw_site_counts.usable = (uint32_t)range->site_count;
+		cw_site_counts.unusable = (uint32_t)cw_unusable_sites;
+	}
+	return error;
+#endif
 }
 
 /* Fills in `site` if the compiler's entry for it, `pointer`, leads to one that can be used. */

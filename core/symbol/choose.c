@@ -123,6 +123,11 @@ static int fail_to_match(struct cw_span word, const struct matches *matches)
 			       "'%.*s' matches no function that is gated; run `callwake prepare "
 			       "IMAGE --trace '%.*s'`, and load the image again",
 			       CW_SPAN(word), CW_SPAN(word));
+	if (matches->functions && cw_misplaced_sites)
+		return cw_fail(CW_ENOMATCH,
+			       "'%.*s' matches only functions that have no site; %zu were not in "
+			       "place for cw_start(), so copy all code before that call",
+			       CW_SPAN(word), cw_misplaced_sites);
 	if (matches->functions)
 		return cw_fail(CW_ENOMATCH, "'%.*s' matches only functions that have no site",
 			       CW_SPAN(word));

@@ -95,3 +95,9 @@ const struct cw_hook *cw_deferred_hook(cw_hook_test *test, const void *context)
 	}
 	return NULL;
 }
+
+void cw_deferred_follow_move(uintptr_t distance)
+{
+	for (size_t i = 0; CW_MODULES && i < deferred_count; i++)
+		deferred[i].hook = (struct cw_hook *)((uintptr_t)deferred[i].hook + distance);
+}

@@ -11,5 +11,6 @@ void cw_deferred_remember(struct cw_hook *hook, struct cw_span patterns);
 void cw_deferred_forget(const struct cw_hook *hook);
 int cw_deferred_apply(const struct cw_range *range);
 const struct cw_hook *cw_deferred_hook(cw_hook_test *test, const void *context);
+void cw_deferred_follow_move(uintptr_t distance);
 
 #endif

@@ -124,14 +124,27 @@ def test_cmake_glue_follows_the_configuration(board, packaged, firmware):
     assert refused.returncode and "CALLWAKE_CONFIG=tiny is not one of" in refused.stderr
 
 
-@pytest.mark.full
-def test_cmake_fetches_from_a_git_url(board, firmware, tmp_path):
-    checkout = tmp_path / "checkout"
+def make_repository(checkout):
     copy_checkout(checkout)
     need_packages("git")
     git = ["git", "-C", checkout, "-c", "user.name=test", "-c", "user.email=test@example.invalid"]
     for command in ("init -b main", "add -A", "commit -m copy"):
         execute(*git, *command.split())
+    return checkout
+
+
+@pytest.mark.full
+def test_a_clone_installs_what_builds_and_runs(board, tmp_path):
+    clone, prefix = tmp_path / "clone", tmp_path / "prefix"
+    execute("git", "clone", f"file://{make_repository(tmp_path / 'origin')}", clone)
+    execute("make", "-C", clone, "install", f"BOARD={BOARD}", f"PREFIX={prefix}")
+    shutil.rmtree(clone)
+    assert_builds_and_runs(prefix, tmp_path)
+
+
+@pytest.mark.full
+def test_cmake_fetches_from_a_git_url(board, firmware, tmp_path):
+    checkout = make_repository(tmp_path / "checkout")
     configure(firmware, f"-DCALLWAKE_URL=file://{checkout}")
     shutil.rmtree(checkout)
 
@@ -192,14 +205,30 @@ def test_bash_completes_verbs_and_options(board, packaged, typed, offered):
         echo "${{COMPREPLY[@]}}" """).stdout == offered + "\n"
 
 
-def test_the_archive_builds_and_runs_an_application(board, packaged, tmp_path):
-    tool, image = packaged / "unpacked/bin/callwake", tmp_path / "my $app.elf"
-    before = sorted((packaged / "unpacked").rglob("*"))
-    execute(tool, "build", packaged / "unpacked/share/callwake/firmware/thermostat", "-o", image,
-            "CONFIG=console", env={"XDG_CACHE_HOME": str(tmp_path / "cache"), "CACHE": CACHE})
+def assert_builds_and_runs(prefix, folder):
+    tool, image = prefix / "bin/callwake", folder / "my $app.elf"
+    before = sorted(prefix.rglob("*"))
+    execute(tool, "build", prefix / "share/callwake/firmware/thermostat", "-o", image,
+            "CONFIG=console", env={"XDG_CACHE_HOME": str(folder / "cache"), "CACHE": CACHE})
     console = execute(tool, "run", image, "--cpus", 1, "-c", "graph read_*").stdout
     assert "read_adc();" in execute(tool, "show", image, "-", input=console).stdout
-    assert sorted((packaged / "unpacked").rglob("*")) == before
+    assert sorted(prefix.rglob("*")) == before
+
+
+def test_the_archive_builds_and_runs_an_application(board, packaged, tmp_path):
+    assert_builds_and_runs(packaged / "unpacked", tmp_path)
+
+
+def test_the_archives_tool_is_static_and_can_be_linked_again(board, packaged, tmp_path):
+    unpacked = packaged / "unpacked"
+    assert "INTERP" not in execute("llvm-readelf-19", "-l", unpacked / "bin/callwake").stdout
+    notices = unpacked / "share/doc/callwake/notices"
+    readme = (notices / "README").read_text()
+    assert {"glibc", "glib2.0", "elfutils", "libiberty"} <= set(re.findall(r"^\S+", readme, re.M))
+    assert (notices / "libdw-dev.copyright").exists() and (notices / "LGPL-2.1").exists()
+    shutil.copy(unpacked / "lib/callwake/callwake.o", tmp_path)
+    relink = re.search(r"cc callwake.o.*", readme)[0]
+    assert execute("sh", "-ec", f"cd {tmp_path}; g{relink}; ./callwake --version").stdout
 
 
 def test_installed_docs_have_no_dead_links(board, packaged):

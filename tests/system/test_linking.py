@@ -73,11 +73,10 @@ def test_machine_mode_with_interrupts_needs_its_own_masking(board, tmp_path):
     assert OWN in start("")
 
 
-def check_moved_image(project, library):
+def load_moved(project, inputs, status=0):
     """Links as OpenSBI does, but for --exclude-libs, which would hide the library by itself."""
-    objects = project.compile(project.machine, MOVED / "moved.c", MOVED / "switch.c", flags="-fPIE")
-    image = project.link("-pie", "--no-dynamic-linker", *objects, library,
-                         script=MOVED / "moved.ld", name="moved.elf")
+    image = project.link("-pie", "--no-dynamic-linker", *inputs, script=MOVED / "moved.ld",
+                         name="moved.elf")
     flat = image.path.with_suffix(".bin")
     execute("llvm-objcopy-19", "-O", "binary", image.path, flat)
     objects = project.compile(project.start, project.machine, MOVED / "loader.c",
@@ -87,8 +86,14 @@ def check_moved_image(project, library):
     assert any("_RELATIVE" in line for line in relocations)
     assert not [line for line in relocations if re.search(r" R_(?!\w+_(RELATIVE|NONE)\b)", line)]
 
-    run = project.link(*objects, prepare=False).run(cpus=1, timeout=30)
+    run = project.link(*objects, prepare=False).run(cpus=1, timeout=30, status=status)
     run.image = image
+    return run
+
+
+def check_moved_image(project, library):
+    objects = project.compile(project.machine, MOVED / "moved.c", MOVED / "switch.c", flags="-fPIE")
+    run = load_moved(project, [*objects, library])
     assert "selftest: ok" in run.text and run.number("total") == 3 * 1 + 3 * 110
     assert outline(run.graph()) == (["step() {", "  add_one();", "}"] * 3 +
                                     ["step() {", "  add_ten();", "}"] * 3)

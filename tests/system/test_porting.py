@@ -211,3 +211,18 @@ def test_the_freertos_header_refuses_what_it_cannot_serve(board, setting, remedy
                    "-Icore/include", "-Iarch/aarch64/include", "core/include/callwake/freertos.h",
                    check=False)
     assert done.returncode and remedy in done.stderr
+
+
+@pytest.mark.arch("riscv64")
+def test_selftest_explains_a_clock_that_traps(board):
+    run = run_rota(board, "tests/ports/altered", status=1, APP_CFLAGS="-DTRAPPING_CLOCK")
+    assert "FAILED: the clock can be read" in run.text and "mcounteren" in run.text
+
+
+@pytest.mark.arch(*ALL_ARCHES)
+def test_several_cpus_without_an_assembly_file(board):
+    if board.arch == "riscv64":
+        run = run_rota(board, "tests/ports/numbered")
+    else:
+        run = board.build("tests/ports/numbered", CHECKED="no").run(cpus=4)
+    assert "selftest: ok: memory" in run.text and "selftest: note" not in run.text

@@ -35,7 +35,8 @@ def test_cxx_and_rust_read_as_they_are_written(board, tmp_path, clang):
     calls = outline(run.graph())
     assert calls[:5] == ["io::put(int);", "io::put(char const*, long);", "io::constrained<int>();",
                          "<driver::Disk as driver::Device>::probe();", "driver::uart::init();"]
-    assert [call.split("(")[1] for call in calls[5:]] == 4 * ["id=7, rate=9600);"]
+    assert [call.split("(")[1] for call in calls[5:9]] == 4 * ["id=7, rate=9600);"]
+    assert calls[9:] == ["io::use(where=&io::port);"]
 
 
 @portable
@@ -106,3 +107,103 @@ def test_gdb_sees_through_hooked_returns(board):
         "break probed.c:8", "continue", "backtrace")).stdout
     callers = re.findall(r"^#\d+ .*?(\S+) \(", session, re.M)
     assert callers[0:6:2] == ["leaf", "branch", "main"]
+
+
+def link_regions(board, folder, veneers=True, flags=""):
+    """The second region lies beyond the reach of aarch64's and LoongArch's calls."""
+    project = Project(board, folder)
+    script = (SOLO / "solo.ld").read_text().replace("cw_text_end = .;", "")
+    script = script.replace("boot_note PT_NOTE;", "fast PT_LOAD; boot_note PT_NOTE;")
+    script = script.replace("stack_top = .;", f"""stack_top = .; fast_load = ALIGN(4096);
+        .fast LOAD_ADDRESS + 0x9000000 : AT(fast_load) SUBALIGN(8) {{
+            fast_start = .; *(.fast .cw_veneers) fast_end = .; cw_text_end = .; }} :fast""")
+    (folder / "a.ld").write_text("EXTERN(cw_veneers)\n" * veneers + script)
+    objects = project.compile(project.start, project.machine, PORTS / "regions/regions.c",
+                              flags=flags)
+    return project.link(*objects, project.stock_library(), "--defsym=cw_sites_size=4096",
+                        script=folder / "a.ld")
+
+
+def test_a_far_text_region_is_traced(board, tmp_path):
+    run = link_regions(board, tmp_path).run(cpus=1)
+    assert run.calls == {"fast_handler": 2, "fast_filter": 2}
+    assert outline(run.graph())[:3] == ["fast_handler() {", "  fast_filter();", "}"]
+
+
+@portable
+def test_a_region_that_cannot_be_traced_gets_its_remedy(board, tmp_path):
+    image = link_regions(board, tmp_path, veneers=False)
+    assert "add EXTERN(cw_veneers)" in tool("check", image.path, check=False).stdout
+    late = link_regions(board, tmp_path, flags="-DCOPIES_LATE=1").run(cpus=1, status=1)
+    assert "2 were not in place for cw_start(), so copy all code before" in late.text
+
+
+VECTORS = {
+    "aarch64": (2048, "adr x0, table; msr vbar_el1, x0"),
+    "loongarch64": (4096, "la.pcrel $t0, table; csrwr $t0, 0xc"),
+}
+
+
+@pytest.mark.boards("qemu-aarch64", "qemu-loongarch64")
+@pytest.mark.parametrize("section, status", [(".text.vectors", 1), (".vectors", 0)])
+def test_check_catches_vectors_that_subalign_has_moved(board, tmp_path, section, status):
+    project, (alignment, code) = Project(board, tmp_path), VECTORS[board.arch]
+    (tmp_path / "a.S").write_text(f'{code}; .section {section}, "ax"; .balign {alignment}\n'
+                                  "table: nop\n")
+    image = project.link(*with_solo(project, tmp_path / "a.S"), gc=False)
+    done = tool("check", image.path, check=False)
+    assert (done.returncode, f"not aligned to {alignment}" in done.stdout) == (status, bool(status))
+
+
+@portable
+@pytest.mark.parametrize("own", [
+    "#define CW_NO_STDBOOL\ntypedef enum { false, true } bool;",
+    "#define bool int\n#define true 1\n#define false 0",
+])
+def test_headers_compile_beside_a_firmwares_own_bool(board, tmp_path, own):
+    headers = [path.name for path in (ROOT / "core/include/callwake").glob("*.h")
+               if path.name != "freertos.h"]
+    (tmp_path / "a.c").write_text(
+        own + "".join(f"\n#include <callwake/{name}>" for name in headers) + """
+        #include <callwake.h>
+        _Static_assert(sizeof(bool) == 4 && sizeof((struct cw_port){ 0 }.basic_nop) == 1, "");
+        void mark(void) { cw_mark_value("own", true); }""")
+    Project(board, tmp_path).compile(tmp_path / "a.c")
+
+
+@portable
+def test_the_glue_serves_a_plain_ld(board, tmp_path):
+    project, image = Project(board, tmp_path), tmp_path / "a.elf"
+    execute(project.ld, *project.glue_variable("CALLWAKE_LD_ARGS"), *with_solo(project),
+            f"--defsym=LOAD_ADDRESS={project.load_address}", "-T", SOLO / "solo.ld", "-o", image)
+    tool("prepare", image)
+    assert "warning" not in tool("check", image).stdout
+
+
+TYPED, AS_REGISTERS = "read_sensor(sample=9)", "read_sensor(arg1=9)"
+
+
+@portable
+@pytest.mark.parametrize("flags, afterwards, shown, note", [
+    ("-gz", "", TYPED, ""),
+    ("-gsplit-dwarf", "", TYPED, ""),
+    ("-gsplit-dwarf", "rm *.dwo", AS_REGISTERS, "its .dwo file is not"),
+    ("-g1", "", AS_REGISTERS, "not -g1"),
+    ("", "separate", TYPED, ""),
+    ("", "separate; rm a.debug", AS_REGISTERS, "a.debug is not beside the image"),
+    ("", "llvm-objcopy-19 -g firmware.elf", AS_REGISTERS, "no debug information"),
+])
+def test_debug_information_is_used_or_its_lack_explained(board, tmp_path, flags, afterwards, shown,
+                                                         note):
+    project = Project(board, tmp_path)
+    objects = project.compile(project.start, project.machine, SOLO / "solo.c", flags=flags)
+    image = project.link(*objects, project.stock_library())
+    run = image.run(cpus=1, commands="graph read_sensor --args 1")
+    execute("sh", "-ec", f"""cd {tmp_path}
+        separate() {{
+            llvm-objcopy-19 --only-keep-debug firmware.elf a.debug
+            llvm-objcopy-19 -g --add-gnu-debuglink=a.debug firmware.elf
+        }}
+        {afterwards}""")
+    done = run.decode("show")
+    assert shown in done.stdout and note in done.stderr and bool(note) == bool(done.stderr)

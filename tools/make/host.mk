@@ -53,6 +53,16 @@ ifneq ($(wildcard tools/callwake),)
 $(TOOL): $(TOOL_OBJECTS)
 	$(call say,LINK,$@)
 	$(Q)$(HOST_CC) $^ $(HOST_LIBS) -o $(PART) && $(finish)
+
+# For the archive. Its one object lets a user link it again, with other builds of the libraries.
+$(TOOL).o: $(TOOL_OBJECTS)
+	$(Q)$(HOST_CC) -r -Wl,--strip-debug $^ -o $(PART) && $(finish)
+
+# glibc warns that a static program can look up names only by /etc/hosts and DNS, which will do.
+$(TOOL)-static: $(TOOL).o
+	$(call say,LINK,$@)
+	$(Q)said=$$($(HOST_CC) -static -s $< -liberty $$(pkg-config --static --libs libdw glib-2.0) \
+		-o $(PART) 2>&1) || { echo "$$said" >&2; exit 1; }; $(finish)
 endif
 
 $(TOOL).1: $(TOOL)

@@ -48,6 +48,10 @@ install: tool
 dist:
 	@rm -rf build/dist
 	@$(MAKE) --no-print-directory install DESTDIR= PREFIX=build/dist/callwake-$(VERSION) >/dev/null
+	@+$(BUILD_MK) build/host/callwake-static
+	@install build/host/callwake-static build/dist/callwake-$(VERSION)/bin/callwake
+	@install -D -m 644 build/host/callwake.o -t build/dist/callwake-$(VERSION)/lib/callwake
+	@tools/gather-notices build/dist/callwake-$(VERSION)/share/doc/callwake/notices
 	@tar -C build/dist -czf build/dist/archive.tar.gz callwake-$(VERSION)
 	@mv -f build/dist/archive.tar.gz build/callwake-$(VERSION).tar.gz
 	@echo build/callwake-$(VERSION).tar.gz

@@ -9,6 +9,10 @@
 #define MOVE_MASK     0xfffffc00
 #define CSR	      0x04000000
 #define CSR_MASK      0xff000000
+#define CSRWR_EENTRY 0x04003020
+#define PCALAU12I 0x1a000000
+#define IMM20_MASK 0xfe000000
+#define PAGE UINT64_C(4096)
 #define SP	      3
 #define FP	      22
 #define EF_HARD_FLOAT 2
@@ -33,7 +37,25 @@ static unsigned traits(const uint8_t *code, size_t size)
 	return found;
 }
 
+/* As la.pcrel makes it, just before. */
+static uint64_t vector_base(const uint8_t *code, size_t at, uint64_t address)
+{
+	cw_insn write = cw_insn_read(code + at, 4);
+	cw_insn low = at >= 8 ? cw_insn_read(code + at - 4, 4) : 0;
+	cw_insn high = at >= 8 ? cw_insn_read(code + at - 8, 4) : 0;
+	unsigned reg = write & 31;
+
+	if (write != (CSRWR_EENTRY | reg) || (low & (IMM12_MASK | 31)) != (ADDI_D | reg) ||
+	    (high & (IMM20_MASK | 31)) != (PCALAU12I | reg))
+		return 0;
+	return ((address + at - 8) & -PAGE) + (uint64_t)cw_sign_extend(high >> 5, 20) * PAGE +
+	       (uint64_t)cw_sign_extend(low >> 10, 12);
+}
+
 const struct inspector INSPECTOR = {
+	.icount_starves = true,
+	.vector_base = vector_base,
+	.vector_alignment = PAGE,
 	.site_nops = "4,2",
 	.argument_registers = 8,
 	.large_result_takes_one = true,

@@ -2,6 +2,7 @@
 #include "traits.h"
 
 const struct inspector INSPECTOR = {
+	.icount_starves = true,
 	.site_nops = "8,4",
 	.argument_registers = 8,
 	.large_result_takes_one = true,

@@ -2,7 +2,10 @@
 #ifndef CALLWAKE_BASE_H
 #define CALLWAKE_BASE_H
 
+/* A firmware that has a `bool` of its own defines CW_NO_STDBOOL, unless that is a macro. */
+#if !defined(CW_NO_STDBOOL) && !defined(bool) && !defined(true) && !defined(false)
 #include <stdbool.h>
+#endif
 #include <stddef.h>
 #include <stdint.h>
 
@@ -11,9 +14,11 @@
 #ifdef __cplusplus
 #define CW_BEGIN_DECLS extern "C" {
 #define CW_END_DECLS   }
+typedef bool cw_bool;
 #else
 #define CW_BEGIN_DECLS
 #define CW_END_DECLS
+typedef _Bool cw_bool;
 #endif
 
 /* Leaves a function without a site, so that nothing can ever hook it. */

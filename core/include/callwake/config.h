@@ -116,6 +116,24 @@
 #define CW_RETENTION (CW_CONFIG >= CW_CONFIG_full && !CW_MICROCONTROLLER)
 #endif
 
+/* Following an image that moves after cw_start(). */
+#ifndef CW_RELOCATION
+#define CW_RELOCATION (CW_CONFIG >= CW_CONFIG_full && !CW_GATED)
+#endif
+
+/* Dropping calls that will never return, such as those that leave by a trap return. */
+#ifndef CW_REAPING
+#define CW_REAPING (CW_CONFIG >= CW_CONFIG_console && !CW_MICROCONTROLLER)
+#endif
+
+/* With this many CPUs, a power of two, the library's own trampolines serve them all. */
+#ifndef CW_CPUS
+#define CW_CPUS 1
+#endif
+
+#if CW_CPUS & (CW_CPUS - 1) || (CW_CPUS > 1 && !CW_SMP)
+#error "CW_CPUS is a power of two, and more than 1 needs CW_SMP"
+#endif
 #if (CW_CONSOLE && !(CW_NAMES && CW_MESSAGES)) || (CW_MODULES && !CW_NAMES)
 #error "the console needs CW_NAMES and CW_MESSAGES, and modules need CW_NAMES"
 #endif
@@ -129,8 +147,8 @@
 #if CW_TEXT_LOG && !CW_SMP
 #error "the text log needs the protocols of CW_SMP"
 #endif
-#if CW_GATED && (CW_HOOKS || CW_MODULES || CW_TEXT_LOG || CW_SELFTEST)
-#error "hooks, modules, the text log and selftest need text that is patched"
+#if CW_GATED && (CW_HOOKS || CW_MODULES || CW_TEXT_LOG || CW_SELFTEST || CW_RELOCATION)
+#error "hooks, modules, the text log, selftest and relocation need text that is patched"
 #endif
 #if CW_MICROCONTROLLER && (!CW_GATED || CW_SMP || CW_ATOMICS || CW_RETENTION || CW_CORRECTION)
 #error "a microcontroller is gated, and has no CW_SMP, CW_ATOMICS, CW_RETENTION or CW_CORRECTION"

@@ -19,8 +19,8 @@ struct cw_editor {
 	size_t cursor;
 	size_t history_used;
 	size_t recalled; /* how far back in the history the line is from */
-	bool overflowed;
-	bool after_return;
+	cw_bool overflowed;
+	cw_bool after_return;
 	unsigned char escape;
 	unsigned char parameter;
 };
@@ -32,7 +32,7 @@ void cw_editor_prompt(struct cw_editor *editor);
 const char *cw_editor_type(struct cw_editor *editor, char c);
 
 /* Whether the line's first word is a command of the library. */
-bool cw_is_command(const char *line);
+cw_bool cw_is_command(const char *line);
 
 CW_END_DECLS
 

@@ -92,24 +92,24 @@ static inline uint32_t cw_note_value(const struct cw_slot *slot)
 	return slot->what >> 8;
 }
 
-static inline bool cw_slot_is_note(const struct cw_slot *slot, enum cw_note type)
+static inline cw_bool cw_slot_is_note(const struct cw_slot *slot, enum cw_note type)
 {
 	return (uint8_t)slot->what == ((unsigned)type << 2 | CW_KIND_NOTE);
 }
 
-static inline bool cw_slot_is_event(const struct cw_slot *slot)
+static inline cw_bool cw_slot_is_event(const struct cw_slot *slot)
 {
 	return cw_slot_kind(slot) != CW_KIND_NOTE ||
 	       (uint64_t)CW_EVENT_NOTES >> cw_note_type(slot) & 1;
 }
 
-static inline bool cw_slot_is_extra(const struct cw_slot *slot)
+static inline cw_bool cw_slot_is_extra(const struct cw_slot *slot)
 {
 	return cw_slot_kind(slot) == CW_KIND_NOTE && cw_note_type(slot) >= CW_NOTE_HIGH &&
 	       cw_note_type(slot) <= CW_NOTE_WORD;
 }
 
-static inline bool cw_slot_has_time(const struct cw_slot *slot)
+static inline cw_bool cw_slot_has_time(const struct cw_slot *slot)
 {
 	return !cw_slot_is_note(slot, CW_NOTE_WORD);
 }
@@ -126,7 +126,7 @@ static inline int64_t cw_ticks_apart(uint64_t earlier, uint64_t later, unsigned 
 }
 
 /* The clock may wrap, so times are ordered by their difference. */
-static inline bool cw_is_before(uint64_t time, uint64_t other)
+static inline cw_bool cw_is_before(uint64_t time, uint64_t other)
 {
 	return (int64_t)(time - other) < 0;
 }

@@ -35,19 +35,19 @@ struct cw_key {
 #define cw_key_is_on(key)                                                                \
 	__extension__({                                                                  \
 		__label__ cw_on;                                                         \
-		bool cw_result = false;                                                  \
+		cw_bool cw_result = 0;                                                  \
 		(void)sizeof((key).value);                                               \
 		__asm__ goto(CW_JUMP_SITE CW_LIST_JUMP("%l[cw_on]", key) : : : : cw_on); \
 		if (0) {                                                                 \
 cw_on:                                                                                   \
-			cw_result = true;                                                \
+			cw_result = 1;                                                \
 		}                                                                        \
 		cw_result;                                                               \
 	})
 #endif
 
 /* Once this returns 0, every CPU takes the new branch. Threads only. */
-int cw_key_set(struct cw_key *key, bool on);
+int cw_key_set(struct cw_key *key, cw_bool on);
 
 /*
  * Defines a function `name` that is one jump to `target`, which has the same type. A target

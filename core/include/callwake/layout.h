@@ -76,6 +76,9 @@
 		cw_filtered_function_trampoline, cw_filtered_graph_trampoline,                    \
 		cw_watched_graph_trampoline
 
+/* Under CW_CPUS, from one CPU's struct cw_cpu to the next. */
+#define CW_CPU_SHIFT 13
+
 /* From one of cw_isa_samples to the next. */
 #define CW_SAMPLE_SIZE 32
 
@@ -289,8 +292,8 @@ struct cw_ring {
 	uint32_t cpu;
 	uint8_t lane;
 	uint8_t in_use;	  /* its CPU has come online */
-	bool has_words;	  /* trampolines may write CW_MAX_WORDS slots past `limit` and `next` */
-	bool has_laps;	  /* its short slots say which lap they are of */
+	cw_bool has_words;	  /* trampolines may write CW_MAX_WORDS slots past `limit` and `next` */
+	cw_bool has_laps;	  /* its short slots say which lap they are of */
 	uint64_t trimmed; /* in the host's copy: the records below this number were not fetched */
 
 	/* Record numbers of a stream: the writer's progress, and the reader's. */
@@ -336,7 +339,7 @@ struct cw_thread {
 
 	uint64_t scope;
 	struct cw_frame *top;  /* the newest frame; `bottom` when there is none */
-	struct cw_frame *last; /* the stack is full when top is here */
+	struct cw_frame *last; /* the fast paths push no more once top is here; see port/reap.c */
 
 	/*
 	 * The thread writes these, as do the interrupts on top of it; a grace period reads them.
@@ -344,8 +347,8 @@ struct cw_thread {
 	 * that the port hides.
 	 */
 	uint32_t hook_depth;
-	bool in_callback;
-	bool holds_up_grace; /* set by a grace period */
+	cw_bool in_callback;
+	cw_bool holds_up_grace; /* set by a grace period */
 
 	uint64_t accounted; /* ticks that are no open call's own: ended calls, and absences */
 	uint64_t profile_overhead;
@@ -362,12 +365,16 @@ struct cw_thread {
 	uint32_t profile_epoch; /* that its profiled calls belong to */
 	uint32_t judged_by;	/* the generation of the filters that `left_out` is from */
 	uint8_t left_out;
-	bool silent; /* its own calls are not recorded */
+	cw_bool silent; /* its own calls are not recorded */
 	struct cw_context context;
 	uint64_t left_at; /* 0 while it runs, or if no recorder was on then */
 
 	struct cw_thread_name *remembered;
 	char name[CW_NAME_SIZE];
+#if !CW_MICROCONTROLLER
+	uint32_t capacity; /* the frames above `bottom` */
+	uint32_t patience; /* how many more entries will look for dead calls */
+#endif
 	const char *error_place;			    /* in the command's line */
 	char error[CW_MICROCONTROLLER ? 1 : CW_ERROR_SIZE]; /* there, all threads share one */
 };
@@ -381,7 +388,7 @@ struct cw_options {
 	uint64_t watch_ticks; /* no duration trigger fires for a shorter call */
 	uint32_t left_out_cost;
 	uint8_t left_out;
-	bool wants_stacks;
+	cw_bool wants_stacks;
 
 	uint8_t left_out_of_cpu;
 	uint8_t left_out_of_interrupts;
@@ -417,7 +424,7 @@ struct cw_cpu {
 	unsigned id;
 
 	/* Each CPU writes its own; whoever holds the command lock reads them. */
-	bool online;
+	cw_bool online;
 	uintptr_t served; /* the last request that it answered */
 	uint64_t parked;  /* the rendezvous that it is in, or 0 */
 	uint64_t traps_emulated;

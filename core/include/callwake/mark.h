@@ -11,13 +11,13 @@
 
 CW_BEGIN_DECLS
 
-#define cw_mark(name)		   CW_MARK(CW_MARK_INSTANT, name, false, 0)
-#define cw_mark_value(name, value) CW_MARK(CW_MARK_INSTANT, name, true, value)
-#define cw_counter(name, value)	   CW_MARK(CW_MARK_COUNTER, name, true, value)
+#define cw_mark(name)		   CW_MARK(CW_MARK_INSTANT, name, 0, 0)
+#define cw_mark_value(name, value) CW_MARK(CW_MARK_INSTANT, name, 1, value)
+#define cw_counter(name, value)	   CW_MARK(CW_MARK_COUNTER, name, 1, value)
 
 /* A span ends in the thread that began it, under the same name. It need not nest with calls. */
-#define cw_span_begin(name) CW_MARK(CW_MARK_BEGIN, name, false, 0)
-#define cw_span_end(name)   CW_MARK(CW_MARK_END, name, false, 0)
+#define cw_span_begin(name) CW_MARK(CW_MARK_BEGIN, name, 0, 0)
+#define cw_span_end(name)   CW_MARK(CW_MARK_END, name, 0, 0)
 
 #define CW_MARK(kind, name, has_value, value)                                    \
 	do {                                                                     \
@@ -28,7 +28,7 @@ CW_BEGIN_DECLS
 extern struct cw_key cw_recorder_key;
 
 /* A module has no static keys, and calls this instead. */
-void cw_record_mark(enum cw_mark_kind kind, const char *name, bool has_value, int64_t value);
+void cw_record_mark(enum cw_mark_kind kind, const char *name, cw_bool has_value, int64_t value);
 
 CW_END_DECLS
 

@@ -30,7 +30,7 @@ struct cw_patch_options {
 	 * every change once more after all CPUs have answered, and never swaps where QEMU's
 	 * fetch is not atomic. No real CPU needs it.
 	 */
-	bool qemu_rewrite;
+	cw_bool qemu_rewrite;
 };
 
 struct cw_patch_status {
@@ -40,8 +40,8 @@ struct cw_patch_status {
 	uint64_t traps_emulated;
 	size_t written_at_boot; /* instructions and pointers */
 	size_t unusable_sites;	/* misaligned, out of reach, or not made of nops */
-	bool batch_pending;	/* a CPU did not answer; the next change completes the batch */
-	bool logging;
+	cw_bool batch_pending;	/* a CPU did not answer; the next change completes the batch */
+	cw_bool logging;
 	size_t log_used; /* bytes */
 	size_t log_size;
 };

@@ -57,7 +57,7 @@ struct cw_port {
 	void (*free)(void *memory);
 
 	/* Enables stack traces: whether a word there can be read. Any context; has no site. */
-	bool (*is_stack)(uintptr_t address);
+	cw_bool (*is_stack)(uintptr_t address);
 
 	/* For cw_crash() and a trigger's dump: any context, no locks. write() is the default. */
 	void (*write_polled)(const char *text, size_t length);
@@ -67,27 +67,27 @@ struct cw_port {
 	void (*clean_cache)(const void *start, size_t size);
 
 	/* Called from `stream on`, to start a thread that calls cw_stream_drain(). False if not. */
-	bool (*start_stream)(void);
+	cw_bool (*start_stream)(void);
 
 	/* Called on each CPU, interrupts masked, before a change enters the text log. */
 	void (*drain_hardware_trace)(void);
 
 	/* Which of the optional calls below the firmware makes. */
-	bool reports_traps;
-	bool reports_nmis;
-	bool reports_breakpoints;
+	cw_bool reports_traps;
+	cw_bool reports_nmis;
+	cw_bool reports_breakpoints;
 
 	/*
 	 * It has threads, and no call to cw_thread_switch(). They share their CPU's struct
 	 * cw_thread, and whatever hooks returns is refused.
 	 */
-	bool hides_threads;
+	cw_bool hides_threads;
 
 	/* `buffer` outlives a warm reset. Boots use its halves in turn, for `dump --previous`. */
-	bool buffer_is_retained;
+	cw_bool buffer_is_retained;
 
 	enum cw_fp fp;
-	bool basic_nop; /* this CPU faults on the preferred nop */
+	cw_bool basic_nop; /* this CPU faults on the preferred nop */
 	struct cw_patch_options patch;
 
 	/*
@@ -96,13 +96,16 @@ struct cw_port {
 	 */
 	unsigned clock_bits;
 
+	/* The library numbers threads from here on. Set it above any for cw_thread_set_id(). */
+	uint32_t first_thread_id;
+
 #if CW_MICROCONTROLLER
 	/*
 	 * The register that runs at clock_hz, through all values of clock_bits bits; there, 0 means
 	 * 32. An architecture that has a counter of its own does not read this.
 	 */
 	const volatile uint32_t *counter;
-	bool counts_down;
+	cw_bool counts_down;
 #endif
 };
 
@@ -110,8 +113,16 @@ struct cw_port {
  * Call once, on the boot CPU, with interrupts masked, before other CPUs run code with sites.
  * Arms the sites and brings this CPU online as port.boot_cpu. `port` must stay valid. Once .bss is
  * clear, the calls for threads, traps and IPIs below may come before this one.
+ *
+ * A boot loader that relocates itself calls it again from the copy, while the original is intact.
  */
 int cw_start(const struct cw_port *port);
+
+/*
+ * For a restart with the image still in RAM: switches every site and static key off. Call it with
+ * interrupts masked and the other CPUs stopped, last thing before the restart or first thing after.
+ */
+int cw_restore_text(const struct cw_port *port);
 
 /*
  * Call right after changing the clock's rate and port.clock_hz, or the CPU's speed, from where
@@ -162,6 +173,12 @@ void cw_thread_remove(struct cw_thread *thread);
 void cw_thread_rename(struct cw_thread *thread, const char *name);
 
 /*
+ * Gives a thread the firmware's own id, from 1 to CW_THREAD_ID_MASK, before it first runs. Fails if
+ * a living thread has it.
+ */
+int cw_thread_set_id(struct cw_thread *thread, uint32_t id);
+
+/*
  * Call with interrupts masked, once `next` is chosen and before it runs. Until the stacks are
  * switched, the caller may return, and call functions that return.
  */
@@ -193,8 +210,8 @@ uintptr_t cw_real_return(uintptr_t address, uintptr_t slot);
  */
 struct cw_trap {
 	struct cw_thread *thread;
-	bool inside_site;
-	bool in_callback;
+	cw_bool inside_site;
+	cw_bool in_callback;
 	struct cw_context context;
 	uint64_t scope;
 	uint64_t unreported;
@@ -229,7 +246,7 @@ struct cw_breakpoint {
 
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wshadow" /* in C++, the function hides the structure's name */
-bool cw_breakpoint(struct cw_breakpoint *registers);
+cw_bool cw_breakpoint(struct cw_breakpoint *registers);
 #pragma GCC diagnostic pop
 
 /*
@@ -252,24 +269,24 @@ int cw_stream_drain(void);
  * Without reports_traps, or with hides_threads, they cannot be told from those of an interrupt or
  * another thread, so all count as lost.
  */
-void cw_thread_silence(bool silent);
+void cw_thread_silence(cw_bool silent);
 
 /*
  * Trace points for an interrupt handler, which tell its time from the interrupted function's. No
  * thread switch may come between them. Each costs one nop while no recorder is on.
  */
-void cw_record_irq(bool entering, unsigned number);
+void cw_record_irq(cw_bool entering, unsigned number);
 
 static inline __attribute__((always_inline)) void cw_trace_irq_enter(unsigned number)
 {
 	if (cw_key_is_on(cw_recorder_key))
-		cw_record_irq(true, number);
+		cw_record_irq(1, number);
 }
 
 static inline __attribute__((always_inline)) void cw_trace_irq_exit(unsigned number)
 {
 	if (cw_key_is_on(cw_recorder_key))
-		cw_record_irq(false, number);
+		cw_record_irq(0, number);
 }
 
 CW_END_DECLS

@@ -37,6 +37,8 @@
 
 #if defined(STOPPED_CLOCK)
 #define CW_READ_CLOCK(reg) ZERO(reg)
+#elif defined(TRAPPING_CLOCK)
+#define CW_READ_CLOCK(reg) unimp
 #elif defined(SKEWED_CLOCK)
 #define CW_READ_CLOCK(reg) READ(reg); skew reg
 #elif defined(DAMAGING_CLOCK)

@@ -62,6 +62,13 @@ SUBJECT void put(const char *text, long count)
 {
 	sink = *text + count;
 }
+
+long port;
+
+SUBJECT void use(long *where)
+{
+	sink = *where;
+}
 } // namespace io
 
 void legacy(long value) __asm__(
@@ -107,6 +114,11 @@ CW_NOTRACE void solo_start(void)
 	make<with_destructor>(id, rate);
 	make<with_copier>(id, rate);
 	make<with_such_a_member>(id, rate);
+
+	long *volatile where = &io::port;
+
+	error = error || cw_command("graph io::use --args 1");
+	io::use(where);
 	print_number("exit", error || cw_command("off; dump"));
 	machine_power_off();
 }

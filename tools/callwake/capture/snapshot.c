@@ -266,7 +266,7 @@ static void fetch_frames(struct fetcher *fetcher, struct cw_thread *thread, stru
 		depth = 0;
 	thread->bottom = g_new0(struct cw_frame, depth + 1);
 	thread->top = thread->bottom + depth;
-	thread->last = thread->top;
+	thread->capacity = (uint32_t)depth;
 	for (size_t i = 0; frame.bytes && i <= depth; i++, frame = skip(frame, FRAME, 1)) {
 		thread->bottom[i] = (struct cw_frame){
 			.site = number_in(frame, FRAME_SITE),

@@ -174,6 +174,38 @@ static void report_units(struct check *check)
 	       opted_out, assembly, library);
 }
 
+/* The CPU ignores the low bits of the base, and so would take each trap at the wrong place. */
+static void report_vectors_in(struct check *check, const GElf_Shdr *section)
+{
+	const struct inspector *inspector = check->image.inspector;
+	const uint8_t *code = image_file_bytes(&check->image, section->sh_offset, section->sh_size);
+	uint64_t reported = 0;
+
+	for (size_t at = 0; at + sizeof(uint32_t) <= section->sh_size; at += sizeof(uint32_t)) {
+		uint64_t base = inspector->vector_base(code, at, section->sh_addr);
+
+		if (base % inspector->vector_alignment == 0 || base == reported)
+			continue;
+		printf("\nerror: the vector table at 0x%lx is not aligned to %u.\n"
+		       "  To mend: SUBALIGN overrides its alignment, so give it an output section of "
+		       "its own.\n",
+		       base, inspector->vector_alignment);
+		reported = base;
+		check->failed = true;
+	}
+}
+
+static void report_vectors(struct check *check)
+{
+	GElf_Shdr header;
+
+	for (Elf_Scn *section = NULL; (section = elf_nextscn(check->image.elf, section));) {
+		if (check->image.inspector->vector_base && gelf_getshdr(section, &header) &&
+		    header.sh_type == SHT_PROGBITS && header.sh_flags & SHF_EXECINSTR)
+			report_vectors_in(check, &header);
+	}
+}
+
 static void report_preparation(struct check *check)
 {
 	if (!check->image.isa->is_microcontroller)
@@ -240,6 +272,7 @@ static void check_image(struct check *check)
 	report_folding(check);
 	report_strays(check, false);
 	report_strays(check, true);
+	report_vectors(check);
 	report_preparation(check);
 	report_units(check);
 	report_cost(check);
@@ -336,8 +369,7 @@ static void check_function(struct check *check, const char *text)
 		printf("  To mend: %s.\n", stray_remedy(image->strays[i].is_in_overlay));
 	}
 
-	for (Dwarf_CU *cu = NULL;
-	     image->dwarf && !dwarf_get_units(image->dwarf, cu, &cu, NULL, NULL, &unit, NULL);) {
+	for (Dwarf_CU *cu = NULL; next_unit(image, &cu, &unit);) {
 		if (dwarf_getsrcfiles(&unit, &search.files, NULL))
 			search.files = NULL;
 		find_inlinings(&search, &unit);

@@ -100,18 +100,6 @@ static int note_definition(Dwarf_Die *die, void *context)
 	return DWARF_CB_OK;
 }
 
-/* Of a split unit, gives the part that holds the definitions. */
-static bool next_unit(const struct image *image, Dwarf_CU **cu, Dwarf_Die *unit)
-{
-	Dwarf_Die split;
-
-	if (!image->dwarf || dwarf_get_units(image->dwarf, *cu, cu, NULL, NULL, unit, &split))
-		return false;
-	if (split.addr && dwarf_tag(&split) == DW_TAG_compile_unit)
-		*unit = split;
-	return true;
-}
-
 static GHashTable *find_namesakes(const struct image *image)
 {
 	GHashTable *by_symbol = g_hash_table_new_full(g_str_hash, g_str_equal, NULL,

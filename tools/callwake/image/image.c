@@ -269,6 +269,7 @@ void image_open(struct image *image, const char *path)
 	size = dwelf_elf_gnu_build_id(image->elf, &build_id);
 	image->build_id = (struct bytes){ (uint8_t *)build_id, size > 0 ? (size_t)size : 0 };
 	image_symbol(image, "cw_return_trampoline", &image->return_trampoline);
+	image_symbol(image, "cw_veneers", &image->veneers);
 	image->is_gated = image_has_symbol(image, "cw_gate_trampoline");
 	read_functions(image);
 	if (image_symbol(image, "cw_image_id", &id))
@@ -466,13 +467,9 @@ void image_find_files(struct image *image)
 {
 	Dwarf_Die unit;
 
-	image->dwarf = dwarf_begin_elf(image->elf, DWARF_C_READ, NULL);
-	if (!image->dwarf && image_section(image, ".debug_info").size)
-		warn("cannot read the debug information of %s; if it is compressed, use zlib",
-		     image->path);
+	image->dwarf = open_debug_information(image);
 	find_definitions(image);
-	for (Dwarf_CU *cu = NULL;
-	     image->dwarf && !dwarf_get_units(image->dwarf, cu, &cu, NULL, NULL, &unit, NULL);)
+	for (Dwarf_CU *cu = NULL; next_unit(image, &cu, &unit);)
 		name_unit(image, &unit);
 	for (size_t i = 0; i < image->function_count; i++)
 		name_source(&image->functions[i]);

@@ -53,6 +53,7 @@ struct image {
 	struct function *functions; /* by address, then by rank */
 	size_t function_count;
 	uint64_t return_trampoline;
+	uint64_t veneers; /* for text that is far from the trampolines, or 0 */
 	struct function *variables; /* by address */
 	size_t variable_count;
 	struct stray *strays;
@@ -92,6 +93,11 @@ const struct function *image_variable_at(const struct image *image, uint64_t add
 const struct function *image_lesser_name(const struct image *image, const struct function *name);
 const char *base_name(const char *path);
 const char *unit_file(Dwarf_Die *unit); /* as in a function; NULL if it has no name */
+
+/* debug.c. Of a split unit, the last gives the part that holds the definitions. */
+Dwarf *open_debug_information(const struct image *image); /* or NULL */
+const char *debug_link(const struct image *image);	  /* the name of a separate file, or NULL */
+bool next_unit(const struct image *image, Dwarf_CU **cu, Dwarf_Die *unit);
 
 /* names.c */
 void find_shared_names(struct image *image);

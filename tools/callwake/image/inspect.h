@@ -49,9 +49,16 @@ struct inspector {
 	size_t (*unguarded_calls)(const uint8_t *code, size_t size, int64_t *callees);
 	/* In a return trampoline, turns each jump to the caller into a return. May be NULL. */
 	void (*return_without_jumps)(uint8_t *code, size_t size);
+	/*
+	 * If the instruction at `code + at` sets the base of the vectors, gives that base. `code`
+	 * lies at `address`. 0 if it is another, or the base cannot be told. May be NULL.
+	 */
+	uint64_t (*vector_base)(const uint8_t *code, size_t at, uint64_t address);
+	unsigned vector_alignment;
 	const struct site_writer *writer; /* NULL where the library's own encoders serve */
 	uint8_t code_bit;		  /* is set in the address of a function's symbol */
 	bool site_takes_static_chain;	  /* from a nested function */
+	bool icount_starves; /* QEMU then never leaves a spinning CPU for another */
 	bool qemu_sees_only_tlb;	  /* its GDB server walks no page tables */
 };
 

@@ -236,6 +236,60 @@ static struct signature *read_signature(const struct image *image, const struct 
 	return signature;
 }
 
+static bool is_type(int tag)
+{
+	return tag == DW_TAG_base_type || tag == DW_TAG_pointer_type || tag == DW_TAG_typedef ||
+	       tag == DW_TAG_structure_type || tag == DW_TAG_class_type;
+}
+
+/* -g1 and -gline-tables-only describe every function as if it took and gave nothing. */
+static bool is_thin(Dwarf_Die definition)
+{
+	Dwarf_Die unit;
+	Dwarf_Die die;
+
+	if (dwarf_hasattr_integrate(&definition, DW_AT_type) ||
+	    dwarf_hasattr_integrate(&definition, DW_AT_prototyped))
+		return false;
+	follow(&definition, DW_AT_abstract_origin, &definition);
+	if (!dwarf_diecu(&definition, &unit, NULL, NULL))
+		return false;
+	for (int ended = dwarf_child(&unit, &die); !ended; ended = dwarf_siblingof(&die, &die)) {
+		if (is_type(dwarf_tag(&die)))
+			return false;
+	}
+	return true;
+}
+
+static bool lacks_split_unit(const struct image *image, uint64_t address)
+{
+	Dwarf_Die unit;
+	Dwarf_Die split;
+	uint8_t type;
+
+	for (Dwarf_CU *cu = NULL;
+	     !dwarf_get_units(image->dwarf, cu, &cu, NULL, &type, &unit, &split);) {
+		if (type == DW_UT_skeleton && !split.addr && dwarf_haspc(&unit, address) > 0)
+			return true;
+	}
+	return false;
+}
+
+const char *why_no_signature(const struct image *image, const struct function *function)
+{
+	const char *link = debug_link(image);
+
+	if (function->module || !function->size)
+		return NULL;
+	if (!image->dwarf && link)
+		return g_strdup_printf("%s is not beside the image, or is from another build", link);
+	if (!image->dwarf)
+		return "the image has no debug information; compile with -g";
+	if (lacks_split_unit(image, function->address + function->size - 1))
+		return "its .dwo file is not where the compiler wrote it";
+	return "its debug information has no types; compile with -g, and not -g1";
+}
+
 const struct signature *signature_of(const struct image *image, const struct function *function)
 {
 	struct signature **entry;
@@ -251,7 +305,9 @@ const struct signature *signature_of(const struct image *image, const struct fun
 		known = g_new0(struct signature *, image->function_count);
 	entry = &known[function - image->functions];
 	die = function->definition;
-	return *entry = *entry ?: read_signature(image, function, &die);
+	if (!*entry && !is_thin(die))
+		*entry = read_signature(image, function, &die);
+	return *entry;
 }
 
 static uint32_t type_bits(const struct parameter *parameter, int place)

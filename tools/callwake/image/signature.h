@@ -43,6 +43,9 @@ struct signature {
 /* NULL without debug information. All calls are for one image. */
 const struct signature *signature_of(const struct image *image, const struct function *function);
 
+/* For a function that has none. NULL if the image is not to blame. */
+const char *why_no_signature(const struct image *image, const struct function *function);
+
 /* As cw_name.types. */
 uint32_t signature_types(const struct signature *signature);
 

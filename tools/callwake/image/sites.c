@@ -103,6 +103,20 @@ static bool follows_type_hash(const struct image *image, uint64_t function)
 	       cw_insn_read(bytes, sizeof(uint32_t)) && !is_padding(image, bytes, sizeof(uint32_t));
 }
 
+static bool reaches_veneers(const struct image *image, const struct site *site)
+{
+	const struct cw_isa_ops *isa = image->isa;
+	uint64_t at = site->function->address + site->landing_pad + isa->saver_size;
+	uintptr_t ends[2];
+	cw_insn insn;
+
+	if (!image->veneers)
+		return false;
+	ends[0] = image->veneers;
+	ends[1] = image->veneers + sizeof(uint32_t[CW_FIRST_TRAMPOLINES][CW_VENEER_WORDS]);
+	return isa->call(at, ends, 0, &insn) && isa->call(at, ends, 1, &insn);
+}
+
 static enum verdict judge(struct survey *survey, struct site *site)
 {
 	const struct image *image = survey->image;
@@ -147,7 +161,8 @@ static enum verdict judge(struct survey *survey, struct site *site)
 		site->is_withdrawn = true;
 		return judge_safety(image, site->function) ?: WITHDRAWN;
 	case CW_SITE_OUT_OF_REACH:
-		return judge_safety(image, site->function) ?: OUT_OF_REACH;
+		return judge_safety(image, site->function)
+ ?: reaches_veneers(image, site) ? TRACEABLE : OUT_OF_REACH;
 	default:
 		return judge_safety(image, site->function);
 	}
@@ -426,6 +441,9 @@ const char *verdict_remedy(const struct image *image, enum verdict verdict)
 		return "use -ffunction-sections -falign-functions=8, and SUBALIGN(8)";
 	if (verdict == HAS_TYPE_HASH)
 		return "build what is to be traced without -fsanitize=kcfi";
+	if (verdict == OUT_OF_REACH && image->isa->veneer && !image->veneers && !image->is_gated)
+		return "add EXTERN(cw_veneers) to the linker script, and *(.cw_veneers) beside that "
+		       "code";
 	if (verdict == OUT_OF_REACH)
 		return "link it nearer to .text.cw_trampolines";
 	return "`callwake prepare` withdraws its site; CW_NOTRACE leaves it without one";

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/message.h"
 #include "image/signature.h"
 #include "model/values.h"
 
@@ -51,6 +52,14 @@ static void format_string(const char *string, char *text)
 	snprintf(text, sizeof("\"..."), string[shown] ? "\"..." : "\"");
 }
 
+/* Few variables are ever shown, so each is demangled when it first is. */
+static const char *variable_name(const struct function *variable)
+{
+	if (!variable->full_name)
+		demangle((struct function *)variable);
+	return variable->full_name;
+}
+
 static void format_pointer(const struct dump *dump, enum shape shape, uint64_t value, char *text)
 {
 	uint64_t address = value - dump->text_start + dump->image->text_start;
@@ -66,7 +75,7 @@ static void format_pointer(const struct dump *dump, enum shape shape, uint64_t v
 		snprintf(text, VALUE_SIZE, "%s", function->name);
 	else if (variable)
 		snprintf(text, VALUE_SIZE, address == variable->address ? "&%s" : "&%s+%lu",
-			 variable->symbol, address - variable->address);
+			 variable_name(variable), address - variable->address);
 	else
 		snprintf(text, VALUE_SIZE, "0x%lx", value);
 }
@@ -103,6 +112,18 @@ static void describe_registers(const struct cw_extras *extras, value_taker *take
 	}
 }
 
+/* The first time that there is none, it says why. */
+static const struct signature *signature_for(const struct dump *dump, const struct event *event)
+{
+	const struct function *function = dump_function(dump, event->function);
+	const struct signature *signature = signature_of(dump->image, function);
+	static const char *reason;
+
+	if (!signature && !reason && (reason = why_no_signature(dump->image, function)))
+		warn("values of %s are shown as registers: %s", function->name, reason);
+	return signature;
+}
+
 void describe_arguments(const struct dump *dump, const struct event *event, value_taker *take,
 			void *context)
 {
@@ -112,7 +133,7 @@ void describe_arguments(const struct dump *dump, const struct event *event, valu
 
 	if (!(extras->present & ARGUMENT_BITS))
 		return;
-	signature = signature_of(dump->image, dump_function(dump, event->function));
+	signature = signature_for(dump, event);
 	if (!signature || signature->is_changed) {
 		describe_registers(extras, take, context);
 		if (signature)
@@ -169,7 +190,7 @@ void format_result(const struct dump *dump, const struct event *event, char text
 	*text = '\0';
 	if (!cw_extras_have(event->extras, CW_VALUE_RESULT))
 		return;
-	signature = signature_of(dump->image, dump_function(dump, event->function));
+	signature = signature_for(dump, event);
 	if (!signature)
 		cw_format_value(text, VALUE_SIZE, CW_TYPE_UNKNOWN, bits);
 	else if (signature->result.place != NO_REGISTER)

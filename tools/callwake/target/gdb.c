@@ -23,6 +23,8 @@
 #define RUN_BIAS    29 /* added to the count in a run-length code */
 #define MAX_TRIES   3
 
+#define MAX_LIST_PARTS 4096
+
 #define DETACH_READS 16
 #define DETACH_MS    200
 
@@ -196,6 +198,28 @@ bool gdb_read(struct gdb *gdb, uint64_t address, void *to, size_t size)
 		progress("reading memory", done, size);
 	}
 	return true;
+}
+
+char **gdb_list_cpus(struct gdb *gdb)
+{
+	g_autoptr(GStrvBuilder) all = g_strv_builder_new();
+	const char *reply = ask(gdb, "qfThreadInfo");
+
+	for (unsigned parts = 0; *reply == 'm' && parts < MAX_LIST_PARTS; parts++) {
+		g_auto(GStrv) part = g_strsplit(reply + 1, ",", -1);
+
+		g_strv_builder_addv(all, (const char **)part);
+		reply = ask(gdb, "qsThreadInfo");
+	}
+	return g_strv_builder_end(all);
+}
+
+bool gdb_choose_cpu(struct gdb *gdb, const char *id)
+{
+	char request[64];
+
+	snprintf(request, sizeof(request), "Hg%s", id);
+	return !strcmp(ask(gdb, request), "OK");
 }
 
 bool gdb_read_physical(struct gdb *gdb, uint64_t address, void *to, size_t size)

@@ -29,6 +29,8 @@ struct request {
 struct debugger {
 	struct gdb *gdb;
 	bool sees_only_tlb;
+	bool is_physical;
+	uint64_t to_physical; /* from an address in the image */
 };
 
 static void take_option(struct request *request, int option)
@@ -53,18 +55,68 @@ static bool read_through_gdb(void *source, uint64_t address, void *to, size_t si
 {
 	const struct debugger *debugger = source;
 
+	if (debugger->is_physical)
+		return gdb_read_physical(debugger->gdb, address + debugger->to_physical, to, size);
 	return gdb_read(debugger->gdb, address, to, size) ||
 	       (debugger->sees_only_tlb && gdb_read_physical(debugger->gdb, address, to, size));
 }
 
-static uint64_t find_header(const struct memory *memory, const struct image *image, uint64_t system)
+/* 0 if that cannot be read. */
+static uint64_t read_field(const struct memory *memory, uint64_t address, enum field structure,
+			   enum field field)
 {
-	size_t size = size_of(memory->layout, SYSTEM);
+	size_t size = size_of(memory->layout, structure);
 	g_autofree uint8_t *bytes = g_malloc(size);
 
-	if (!memory->read(memory->source, system, bytes, size))
-		die("the target has no memory at 0x%lx; is %s what it runs?", system, image->path);
-	return number_in((struct copy){ memory->layout, bytes }, SYSTEM_HEADER);
+	if (!address || !memory->read(memory->source, address, bytes, size))
+		return 0;
+	return number_in((struct copy){ memory->layout, bytes }, field);
+}
+
+/* Sets `header` if the debugger can see one. */
+static bool finds_header(struct memory *memory, uint64_t system)
+{
+	uint64_t header = memory->header ?: read_field(memory, system, SYSTEM, SYSTEM_HEADER);
+
+	if (read_field(memory, header, HEADER, HEADER_MAGIC) != CW_HEADER_MAGIC)
+		return false;
+	memory->header = header;
+	return true;
+}
+
+static uint64_t distance_to_physical(const struct image *image, uint64_t address)
+{
+	GElf_Phdr segment;
+
+	for (int i = 0; gelf_getphdr(image->elf, i, &segment); i++) {
+		if (segment.p_type == PT_LOAD && address - segment.p_vaddr < segment.p_memsz)
+			return segment.p_paddr - segment.p_vaddr;
+	}
+	return 0;
+}
+
+/* A CPU in user mode may have page tables without the kernel, or other memory in its place. */
+static void find_header(struct memory *memory, const struct image *image, uint64_t system)
+{
+	struct debugger *debugger = memory->source;
+	g_auto(GStrv) cpus = NULL;
+	uint8_t byte;
+	bool is_mapped;
+
+	if (finds_header(memory, system))
+		return;
+	is_mapped = memory->read(debugger, system, &byte, sizeof(byte));
+	cpus = gdb_list_cpus(debugger->gdb);
+	for (char **cpu = cpus; *cpu; cpu++) {
+		if (gdb_choose_cpu(debugger->gdb, *cpu) && finds_header(memory, system))
+			return;
+	}
+	debugger->is_physical = true;
+	debugger->to_physical = distance_to_physical(image, system);
+	if (!finds_header(memory, system) && !is_mapped)
+		die("the target has no memory at 0x%lx; is %s what it runs, and is any CPU out of "
+		    "user mode?",
+		    system, image->path);
 }
 
 static struct snapshot snapshot_through_gdb(const struct request *request,
@@ -82,8 +134,7 @@ static struct snapshot snapshot_through_gdb(const struct request *request,
 	debugger.gdb = gdb_connect(request->server, !request->stay_halted);
 	memory.read = read_through_gdb;
 	memory.source = &debugger;
-	if (!memory.header)
-		memory.header = find_header(&memory, image, system);
+	find_header(&memory, image, system);
 	snapshot = take_snapshot(&memory, image, request->newest);
 	gdb_close(debugger.gdb);
 	return snapshot;

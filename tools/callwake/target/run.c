@@ -33,7 +33,7 @@ struct board {
 	const char *qemu;
 };
 
-#define BOARD(name, isa, max_cpus, qemu) { name, isa, max_cpus, qemu },
+#define BOARD(...) { __VA_ARGS__ },
 static const struct board boards[] = {
 #include "boards.inc"
 };
@@ -301,6 +301,24 @@ static void parse_options(struct run *run, int argc, char **argv)
 	}
 }
 
+static unsigned choose_cpus(const struct run *run, const struct board *board,
+			    const struct image *image)
+{
+	bool starves = run->icount && image->inspector->icount_starves;
+
+	if (run->cpus > board->max_cpus)
+		die("%s has at most %u CPUs", board->name, board->max_cpus);
+	if (run->cpus > 1 && starves)
+		die("with --icount, QEMU lets a spinning CPU of %s starve the others; use --cpus 1",
+		    board->name);
+	if (run->cpus)
+		return run->cpus;
+	/* A firmware without the kernel may not expect more. */
+	if (starves || !image_section(image, ".cw_board").size)
+		return 1;
+	return MIN(DEFAULT_CPUS, board->max_cpus);
+}
+
 int verb_run(int argc, char **argv)
 {
 	struct run run = { .timeout_s = DEFAULT_TIMEOUT_S };
@@ -320,13 +338,7 @@ int verb_run(int argc, char **argv)
 		set_startup_commands(&image, run.commands);
 
 	board = board_of(&image);
-	if (!run.cpus)
-		run.cpus = image_section(&image, ".cw_board").size
-				   ? MIN(DEFAULT_CPUS, board->max_cpus)
-				   : 1;
-	if (run.cpus > board->max_cpus)
-		die("%s has at most %u CPUs", board->name, board->max_cpus);
-
+	run.cpus = choose_cpus(&run, board, &image);
 	tell_kernel(&image, run.cpus);
 	command = qemu_command(&run, board, &image, argv + MIN(ours + 1, argc));
 

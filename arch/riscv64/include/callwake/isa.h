@@ -11,6 +11,8 @@
 
 #define CW_SITE_SHIFT 0 /* cw_isa.site_shift, for the paths that run at each call */
 
+#define CW_CLOCK_MAY_TRAP 1 /* the trampolines then have cw_clock_traps() */
+
 /*
  * 1 has the library save V's registers. Prefer it to a `v` in -march, with which GCC 14 uses them
  * in the library's own code.

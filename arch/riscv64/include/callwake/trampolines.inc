@@ -25,9 +25,13 @@
 #if CW_MACHINE_MODE
 #define CW_STATUS    mstatus
 #define CW_STATUS_IE 8
+#define CW_TVEC	     mtvec
+#define CW_EPC	     mepc
 #else
 #define CW_STATUS    sstatus
 #define CW_STATUS_IE 2
+#define CW_TVEC	     stvec
+#define CW_EPC	     sepc
 #endif
 
 #ifndef CW_RESTARTABLE
@@ -401,6 +405,24 @@ cw_function cw_trampoline_traits
 #endif
 	ret
 cw_end cw_trampoline_traits
+
+	.section .text.cw_clock_traps, "ax"
+
+/* For `selftest`: reads the clock with a trap vector of its own, and no interrupt enabled. */
+cw_function cw_clock_traps
+	csrrci	t0, CW_STATUS, CW_STATUS_IE
+	csrr	t1, CW_EPC
+	lla	t2, 1f
+	csrrw	t2, CW_TVEC, t2
+	li	a0, 1
+	CW_READ_CLOCK(a1)
+	li	a0, 0
+	.balign	4
+1:	csrw	CW_TVEC, t2
+	csrw	CW_EPC, t1
+	csrw	CW_STATUS, t0
+	ret
+cw_end cw_clock_traps
 
 cw_tables cw_jump_table, cw_jump_table+4, cw_jump_table+8, cw_jump_table+12, \
 	cw_jump_table+16, cw_jump_table+20, cw_jump_table+24
