@@ -91,7 +91,7 @@ struct cw_status {
 	cw_bool frozen;
 	cw_bool streaming;
 	cw_bool has_previous; /* an earlier boot left a trace */
-	cw_bool has_trace;	   /* something is on, or has left records or a profile */
+	cw_bool has_trace;    /* something is on, or has left records or a profile */
 	size_t bytes_per_cpu;
 	size_t functions; /* that can be traced */
 	size_t traced;

@@ -37,7 +37,7 @@ __attribute__((weak)) unsigned cw_trampoline_traits(void)
 
 /* A linker takes the library's trampolines rather than look for the port's in an archive. */
 static int refuse_trampolines(unsigned traits, const char *fault, const char *macro,
- const char *in_library)
+			      const char *in_library)
 {
 	if (traits & CW_TRAIT_STOCK)
 		return cw_fail(CW_EINVAL,
@@ -89,12 +89,14 @@ static int check_port(const struct cw_port *port)
 static int prepare_text(void)
 {
 	static const char unprepared[] =
-		"callwake: no sites; run `callwake prepare` on the image\n";
+		"callwake: no sites; run `callwake prepare` on the image, and load its .cw_ sections\n";
 	struct cw_range *image = &cw_ranges[0];
 	int error;
 
 	if (CW_MESSAGES && !cw_site_counts.is_prepared)
 		cw_system.port->write(unprepared, sizeof(unprepared) - 1);
+	if (CW_MESSAGES && cw_site_counts.is_prepared > 1)
+		return cw_fail(CW_EINVAL, "the image's .cw_ sections were not loaded");
 	if (CW_BARE_GATES)
 		return 0;
 	cw_describe_image(image, cw_system.port);

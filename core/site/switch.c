@@ -27,9 +27,10 @@ unsigned cw_site_direct_state(const struct cw_site *site, uintptr_t target)
 cw_insn cw_call_by_veneer(uintptr_t at, unsigned state)
 {
 	uintptr_t veneer = cw_veneer_in((uintptr_t)cw_image.veneers, state - CW_SITE_LIVE);
-	cw_insn insn;
+	cw_insn insn = cw_text_nop();
 
-	cw_isa.call(at, &veneer, 0, &insn);
+	if (cw_isa.veneer != NULL)
+		cw_isa.call(at, &veneer, 0, &insn);
 	return insn;
 }
 #endif

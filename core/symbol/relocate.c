@@ -38,8 +38,9 @@ static int check_move(const struct cw_port *port, uintptr_t distance)
 	for (size_t i = 0; i < cw_ranges[0].site_count; i++)
 		has_more |= !is_followed(cw_site_subscriber(&cw_image.sites[i]), distance);
 	if (has_more)
-		return cw_fail(CW_EUNSUPPORTED, "the image has moved, with more on than `function`, "
-						"`graph` and marks");
+		return cw_fail(CW_EUNSUPPORTED,
+			       "the image has moved, with more on than `function`, "
+			       "`graph` and marks");
 	if (port->buffer_size < cw_system.port->buffer_size ||
 	    (port->buffer_is_retained && port->buffer != cw_system.port->buffer))
 		return cw_fail(CW_EINVAL, "port.buffer cannot shrink, nor move if it is retained");

@@ -25,6 +25,7 @@ struct cpu {
 	struct thread *current; /* NULL: the background thread */
 	struct thread *leaving;
 	struct frame *background;
+	struct cw_thread *background_trace; /* callwake */
 };
 
 _Static_assert(sizeof(struct cpu) <= CPU_STATE_SIZE, "_start clears too little");
@@ -57,7 +58,7 @@ static struct frame *reschedule(struct cpu *cpu, struct frame *frame)
 	*(cpu->current ? &cpu->current->frame : &cpu->background) = frame;
 	cpu->leaving = cpu->current;
 	cpu->current = next;
-	cw_thread_switch(next ? &next->trace : &cpu->trace.first_thread); /* callwake */
+	cw_thread_switch(next ? &next->trace : cpu->background_trace); /* callwake */
 	return next ? next->frame : cpu->background;
 }
 
@@ -93,6 +94,7 @@ void sched_join(unsigned id)
 	struct cpu *cpu = machine_cpu_area();
 
 	cpu->id = id;
+	cpu->background_trace = cw_current_thread(); /* callwake */
 	machine_enable_interrupts();
 }
 

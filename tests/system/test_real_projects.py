@@ -125,7 +125,8 @@ def link_regions(board, folder, veneers=True, flags=""):
 
 
 def test_a_far_text_region_is_traced(board, tmp_path):
-    run = link_regions(board, tmp_path).run(cpus=1)
+    needs_veneers = board.arch in ("aarch64", "loongarch64")
+    run = link_regions(board, tmp_path, veneers=needs_veneers).run(cpus=1)
     assert run.calls == {"fast_handler": 2, "fast_filter": 2}
     assert outline(run.graph())[:3] == ["fast_handler() {", "  fast_filter();", "}"]
 
@@ -207,3 +208,13 @@ def test_debug_information_is_used_or_its_lack_explained(board, tmp_path, flags,
         {afterwards}""")
     done = run.decode("show")
     assert shown in done.stdout and note in done.stderr and bool(note) == bool(done.stderr)
+
+
+@portable
+def test_a_loader_that_drops_the_tables_is_told_so(board, tmp_path):
+    """As `objcopy -j .text -j .data --gap-fill=0xff` does."""
+    image = link_regions(board, tmp_path)
+    (tmp_path / "gap").write_bytes(b"\xff" * 4096)
+    execute("aarch64-linux-gnu-objcopy", f"--update-section=.cw_sites={tmp_path / 'gap'}",
+            image.path)
+    assert ".cw_ sections were not loaded" in image.run(cpus=1, status=1).text

@@ -16,15 +16,15 @@
 #define STORE_MASK    0x3a400000
 #define BR_X30	      0xd61f03c0
 #define RET	      0xd65f03c0
-#define MSR_VBAR 0xd518c000 /* of any exception level */
-#define VBAR_MASK 0xfff8ffe0
-#define ADR 0x10000000
-#define ADRP 0x90000000
-#define ADR_MASK 0x9f000000
-#define BRANCH_IF 0x54000000
-#define BRANCH_MASK 0xff000000
-#define PAGE UINT64_C(4096)
-#define LOOK_BACK 128
+#define MSR_VBAR      0xd518c000 /* of any exception level */
+#define VBAR_MASK     0xfff8ffe0
+#define ADR	      0x10000000
+#define ADRP	      0x90000000
+#define ADR_MASK      0x9f000000
+#define BRANCH_IF     0x54000000
+#define BRANCH_MASK   0xff000000
+#define PAGE	      UINT64_C(4096)
+#define LOOK_BACK     128
 #define IS_SIMD	      (1u << 26)
 #define FP	      29
 #define SP	      31
@@ -90,7 +90,8 @@ static uint64_t vector_base(const uint8_t *code, size_t at, uint64_t address)
 	for (size_t back = 4; (write & VBAR_MASK) == MSR_VBAR && back <= at && back <= LOOK_BACK;
 	     back += 4) {
 		cw_insn insn = cw_insn_read(code + at - back, 4);
-		uint64_t offset = (uint64_t)cw_sign_extend((insn >> 3 & 0x1ffffc) | (insn >> 29 & 3), 21);
+		uint64_t offset =
+			(uint64_t)cw_sign_extend((insn >> 3 & 0x1ffffc) | (insn >> 29 & 3), 21);
 		uint64_t pc = address + at - back;
 
 		if ((insn & 31) != (write & 31) || (insn & VBAR_MASK) == MSR_VBAR)

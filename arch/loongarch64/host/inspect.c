@@ -9,10 +9,10 @@
 #define MOVE_MASK     0xfffffc00
 #define CSR	      0x04000000
 #define CSR_MASK      0xff000000
-#define CSRWR_EENTRY 0x04003020
-#define PCALAU12I 0x1a000000
-#define IMM20_MASK 0xfe000000
-#define PAGE UINT64_C(4096)
+#define CSRWR_EENTRY  0x04003020
+#define PCALAU12I     0x1a000000
+#define IMM20_MASK    0xfe000000
+#define PAGE	      UINT64_C(4096)
 #define SP	      3
 #define FP	      22
 #define EF_HARD_FLOAT 2

@@ -35,12 +35,12 @@ struct cw_key {
 #define cw_key_is_on(key)                                                                \
 	__extension__({                                                                  \
 		__label__ cw_on;                                                         \
-		cw_bool cw_result = 0;                                                  \
+		cw_bool cw_result = 0;                                                   \
 		(void)sizeof((key).value);                                               \
 		__asm__ goto(CW_JUMP_SITE CW_LIST_JUMP("%l[cw_on]", key) : : : : cw_on); \
 		if (0) {                                                                 \
 cw_on:                                                                                   \
-			cw_result = 1;                                                \
+			cw_result = 1;                                                   \
 		}                                                                        \
 		cw_result;                                                               \
 	})

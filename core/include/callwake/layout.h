@@ -291,10 +291,10 @@ struct cw_ring {
 	uint32_t thread;   /* running after the newest record */
 	uint32_t cpu;
 	uint8_t lane;
-	uint8_t in_use;	  /* its CPU has come online */
-	cw_bool has_words;	  /* trampolines may write CW_MAX_WORDS slots past `limit` and `next` */
-	cw_bool has_laps;	  /* its short slots say which lap they are of */
-	uint64_t trimmed; /* in the host's copy: the records below this number were not fetched */
+	uint8_t in_use;	   /* its CPU has come online */
+	cw_bool has_words; /* trampolines may write CW_MAX_WORDS slots past `limit` and `next` */
+	cw_bool has_laps;  /* its short slots say which lap they are of */
+	uint64_t trimmed;  /* in the host's copy: the records below this number were not fetched */
 
 	/* Record numbers of a stream: the writer's progress, and the reader's. */
 	uint64_t handed_over;

@@ -60,5 +60,7 @@ gdt_pointer:
 
 	.bss
 	.balign	0x1000
+	.globl	page_tables, page_tables_end
 page_tables:
 	.skip	3 * 0x1000
+page_tables_end:

@@ -45,6 +45,8 @@ void solo_start(void)
 	if (!COPIES_LATE)
 		copy();
 	failed = cw_start(&port);
+	if (failed)
+		write_text(cw_last_error(), __builtin_strlen(cw_last_error()));
 	if (COPIES_LATE)
 		copy();
 	failed |= cw_command("graph fast_*") != 0;

@@ -13,6 +13,7 @@ enum boot {
 };
 
 extern volatile char bss_start[], bss_end[];
+extern volatile char page_tables[] __attribute__((weak)), page_tables_end[] __attribute__((weak));
 
 static _Alignas(16) char trace_buffer[16 * 1024];
 static struct cw_port port = {
@@ -51,8 +52,10 @@ CW_NOTRACE static bool run_once(void)
 CW_NOTRACE void solo_start(void)
 {
 	for (; boot <= NEVER_RESTORED; boot++) {
-		for (volatile char *byte = bss_start; byte < bss_end; byte++)
-			*byte = 0;
+		for (volatile char *byte = bss_start; byte < bss_end; byte++) {
+			if (byte < page_tables || byte >= page_tables_end)
+				*byte = 0;
+		}
 		if (!run_once())
 			break;
 	}

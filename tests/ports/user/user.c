@@ -4,14 +4,14 @@
 
 #include "print.h"
 
-#define PAGE	    4096ul
-#define ENTRIES	    512
-#define SV39	    (8ul << 60)
-#define TO_TABLE    0x01 /* valid */
-#define KERNEL_CODE 0x4b /* also readable, executable and accessed */
-#define USER_CODE   0x5b
+#define PAGE	     4096ul
+#define ENTRIES	     512
+#define SV39	     (8ul << 60)
+#define TO_TABLE     0x01 /* valid */
+#define KERNEL_CODE  0x4b /* also readable, executable and accessed */
+#define USER_CODE    0x5b
 #define JUMP_TO_SELF 0x6f
-#define SSTATUS_SPP 0x100
+#define SSTATUS_SPP  0x100
 
 static _Alignas(16) char trace_buffer[16 * 1024];
 static _Alignas(PAGE) uint64_t tables[3][ENTRIES];

@@ -53,7 +53,7 @@ struct image {
 	struct function *functions; /* by address, then by rank */
 	size_t function_count;
 	uint64_t return_trampoline;
-	uint64_t veneers; /* for text that is far from the trampolines, or 0 */
+	uint64_t veneers;	    /* for text that is far from the trampolines, or 0 */
 	struct function *variables; /* by address */
 	size_t variable_count;
 	struct stray *strays;

@@ -58,7 +58,7 @@ struct inspector {
 	const struct site_writer *writer; /* NULL where the library's own encoders serve */
 	uint8_t code_bit;		  /* is set in the address of a function's symbol */
 	bool site_takes_static_chain;	  /* from a nested function */
-	bool icount_starves; /* QEMU then never leaves a spinning CPU for another */
+	bool icount_starves;		  /* QEMU then never leaves a spinning CPU for another */
 	bool qemu_sees_only_tlb;	  /* its GDB server walks no page tables */
 };
 

@@ -282,7 +282,8 @@ const char *why_no_signature(const struct image *image, const struct function *f
 	if (function->module || !function->size)
 		return NULL;
 	if (!image->dwarf && link)
-		return g_strdup_printf("%s is not beside the image, or is from another build", link);
+		return g_strdup_printf("%s is not beside the image, or is from another build",
+				       link);
 	if (!image->dwarf)
 		return "the image has no debug information; compile with -g";
 	if (lacks_split_unit(image, function->address + function->size - 1))

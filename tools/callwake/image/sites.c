@@ -162,7 +162,8 @@ static enum verdict judge(struct survey *survey, struct site *site)
 		return judge_safety(image, site->function) ?: WITHDRAWN;
 	case CW_SITE_OUT_OF_REACH:
 		return judge_safety(image, site->function)
- ?: reaches_veneers(image, site) ? TRACEABLE : OUT_OF_REACH;
+			       ?: reaches_veneers(image, site) ? TRACEABLE
+							       : OUT_OF_REACH;
 	default:
 		return judge_safety(image, site->function);
 	}
@@ -438,7 +439,8 @@ const char *verdict_remedy(const struct image *image, enum verdict verdict)
 		return g_strdup_printf("compile it with -fpatchable-function-entry=%s",
 				       image->inspector->site_nops);
 	if (verdict == MISALIGNED)
-		return "use -ffunction-sections -falign-functions=8, and SUBALIGN(8)";
+		return "use -ffunction-sections -falign-functions=8, and SUBALIGN(8); at -Os, a function "
+		       "with a `section` attribute needs aligned(8) too";
 	if (verdict == HAS_TYPE_HASH)
 		return "build what is to be traced without -fsanitize=kcfi";
 	if (verdict == OUT_OF_REACH && image->isa->veneer && !image->veneers && !image->is_gated)
