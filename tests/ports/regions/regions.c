@@ -45,8 +45,8 @@ void solo_start(void)
 	if (!COPIES_LATE)
 		copy();
 	failed = cw_start(&port);
-	if (failed)
-		write_text(cw_last_error(), __builtin_strlen(cw_last_error()));
+	for (const char *c = cw_last_error(); failed && *c; c++)
+		machine_put(*c);
 	if (COPIES_LATE)
 		copy();
 	failed |= cw_command("graph fast_*") != 0;
