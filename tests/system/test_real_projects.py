@@ -112,10 +112,11 @@ def test_gdb_sees_through_hooked_returns(board):
 def link_regions(board, folder, veneers=True, flags=""):
     """The second region lies beyond the reach of aarch64's and LoongArch's calls."""
     project = Project(board, folder)
+    distance = 0xc0000 if board.arch == "x86_64" else 0x9000000  # that start.S maps only 2 MiB
     script = (SOLO / "solo.ld").read_text().replace("cw_text_end = .;", "")
     script = script.replace("boot_note PT_NOTE;", "fast PT_LOAD; boot_note PT_NOTE;")
     script = script.replace("stack_top = .;", f"""stack_top = .; fast_load = ALIGN(4096);
-        .fast LOAD_ADDRESS + 0x9000000 : AT(fast_load) SUBALIGN(8) {{
+        .fast LOAD_ADDRESS + {distance} : AT(fast_load) SUBALIGN(8) {{
             fast_start = .; *(.fast .cw_veneers) fast_end = .; cw_text_end = .; }} :fast""")
     (folder / "a.ld").write_text("EXTERN(cw_veneers)\n" * veneers + script)
     objects = project.compile(project.start, project.machine, PORTS / "regions/regions.c",
