@@ -1,5 +1,7 @@
 """Runs each test that takes `board` once per board, and ends with "N passed, N failed"."""
-from harness import ALL_BOARDS, MICROCONTROLLERS, Board
+import pytest
+
+from harness import ALL_BOARDS, MICROCONTROLLERS, Board, is_emulated
 
 # A dev board shares all but its drivers with a qemu-* board. Among several boards, it runs only
 # these and the tests marked `boards`; by itself or under --full, also the other target tests.
@@ -20,20 +22,34 @@ def pytest_addoption(parser):
     parser.addoption("--fuzz-seconds", type=int)
 
 
+def with_gicv3():
+    """It differs only in a driver, and so gets the tests of a dev board."""
+    board = Board("qemu-aarch64")
+    board.qemu, board.variant = ["-M", "gic-version=3"], "-gicv3"
+    return board
+
+
 def pytest_generate_tests(metafunc):
     if "board" in metafunc.fixturenames:
         boards = [Board(name) for name in metafunc.config.getoption("boards").split()]
-        metafunc.parametrize("board", boards, ids=[board.name for board in boards])
+        boards += [with_gicv3() for board in boards if board.name == "qemu-aarch64"]
+        metafunc.parametrize("board", boards, ids=[board.name + board.variant for board in boards])
 
 
-def suits_dev_board(item, config):
+def pytest_runtest_setup(item):
+    board = item.callspec.params["board"] if "board" in item.fixturenames else None
+    if board and not item.get_closest_marker("no_emulator") and not is_emulated(board.name):
+        pytest.skip(f"this QEMU is too old to have {board.name}")
+
+
+def suits_dev_board(item, board, config):
     arch = item.get_closest_marker("arch")
     # A test for one architecture is about its CPU models, or is portable and need run only once.
     if item.get_closest_marker("full") or (arch and len(arch.args) == 1):
         return False
     if {item.path.stem, item.originalname} & NOT_FOR_DEV_BOARDS:
         return False
-    alone = len(config.getoption("boards").split()) == 1
+    alone = config.getoption("boards").split() == [board.name + board.variant]
     return alone or config.getoption("full") or item.originalname in QUICK
 
 
@@ -45,13 +61,13 @@ def applies(item, config):
         return not boards or bool(set(boards.args) & set(config.getoption("boards").split()))
     board = item.callspec.params["board"]
     if boards:
-        return board.name in boards.args
+        return board.name in boards.args and not board.variant
     # A microcontroller has no kernel, and runs only the tests that name it.
     if board.name in MICROCONTROLLERS:
         return False
     if arch and board.arch not in arch.args:
         return False
-    return board.name.startswith("qemu-") or suits_dev_board(item, config)
+    return (board.name.startswith("qemu-") and not board.variant) or suits_dev_board(item, board, config)
 
 
 def pytest_collection_modifyitems(config, items):

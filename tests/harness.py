@@ -64,6 +64,13 @@ def qemu_version(board):
     return version_in(execute(f"qemu-system-{board.arch}", "--version").stdout)
 
 
+@functools.cache
+def is_emulated(name):
+    """Whether this QEMU has the board's machine."""
+    program, _, machine = make_variable(f"boards/{name}/board.mk", "QEMU").split()[:3]
+    return machine.split(",")[0] in execute(program, "-M", "help").stdout.split()
+
+
 def gcc_version(board):
     """Empty where the board has no GCC."""
     compiler = shutil.which(f"{board.gcc_prefix}gcc")
@@ -80,6 +87,7 @@ class Board:
         self.max_cpus = int(make_variable(f"boards/{name}/board.mk", "MAX_CPUS"))
         self.gcc_prefix = make_variable(f"arch/{self.arch}/arch.mk", "GCC_PREFIX")
         self.qemu = []
+        self.variant = ""
 
     def make(self, *targets, check=True, input="", env=None, **options):
         settings = [f"{key}={value}" for key, value in {**self.options, **options}.items()]

@@ -54,7 +54,8 @@ def free_port():
 def bridge_program(chip):
     program = SCRATCH / f"bridge-{chip}"
     SCRATCH.mkdir(parents=True, exist_ok=True)
-    execute("gcc", "-std=gnu11", "-O2", "-Wall", "-Wextra", "-Werror",
+    shared = ROOT.glob("tests/bridge/dap/*.c") if chip != "riscv" else []
+    execute("gcc", "-std=gnu11", "-O2", "-Wall", "-Wextra", "-Werror", *shared,
             *ROOT.glob("tests/bridge/*.c"), *ROOT.glob(f"tests/bridge/{chip}/*.c"), "-o", program)
     return program
 

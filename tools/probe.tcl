@@ -106,13 +106,34 @@ proc leave {message args} {
 	shutdown {*}$args
 }
 
+# OpenOCD's verify_image needs a checksum routine, which its aarch64 target lacks.
+proc read_back {image} {
+	set copy $::build_folder/read-back.bin
+	set total 0
+	set segments [regexp -all -inline -line {^ +LOAD +(\S+) +\S+ +(\S+) +(\S+)} \
+		[exec readelf --segments --wide -- $image]]
+
+	foreach {- offset address size} $segments {
+		if {$size == 0} {
+			continue
+		}
+		dump_image $copy $address $size
+		if {[catch {exec cmp -s -n $size -i $offset:0 -- $image $copy}]} {
+			error [format "The memory from 0x%x did not keep the image. Is it RAM, and has\
+				it been set up?" $address]
+		}
+		incr total $size
+	}
+	echo "verified $total bytes"
+}
+
 proc verb_load {entry} {
 	set image $::env(CW_IMAGE)
 
 	connect disabled
 	callwake_halt
 	echo [string trim [load_image $image 0 elf]]
-	echo [string trim [verify_image $image 0 elf]]
+	read_back $image
 	callwake_start $entry
 	echo "Started $image at [format 0x%x $entry]."
 }

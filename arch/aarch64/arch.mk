@@ -5,7 +5,9 @@ CLANG_TARGET := aarch64-none-elf
 NEWLIB_HOST  := aarch64-none-elf
 
 SITE_NOPS     := 4,2
-ARCH_CFLAGS   := -mno-outline-atomics -mno-omit-leaf-frame-pointer
+ARCH_CFLAGS   := -mno-outline-atomics -mno-omit-leaf-frame-pointer -mfix-cortex-a53-835769
+# GCC's driver would pass this on, but the build calls the linker itself.
+ERRATA_LDFLAGS := --fix-cortex-a53-843419
 HARDEN_CFLAGS := -mbranch-protection=standard
 # Memory is Device memory until the MMU is on, and unaligned accesses to that fault.
 ARCH_KERNEL_CFLAGS := -mstrict-align

@@ -5,6 +5,10 @@
 
 CW_NOTRACE uint64_t k_clock(void)
 {
+#ifdef CW_ORDERED_CLOCK
+	/* Earlier code before the read; pairs with the counter, which all cores share. */
+	__asm__ volatile("isb");
+#endif
 	return read_sysreg(cntvct_el0);
 }
 

@@ -1,4 +1,4 @@
-/* bcm2837.c: the Raspberry Pi 3's pins, its waiting cores, and its nearest thing to power-off. */
+/* bcm2837.c: a Raspberry Pi's pins, its waiting cores, and its nearest thing to power-off. */
 #include "platform.h"
 
 #define GPIO_FUNCTION(pin) (BOARD_GPIO + (pin) / 10 * 4)

@@ -22,6 +22,7 @@
 #define STATUS_TX_FULL	 (1u << 4)
 #define STATUS_TX_ACTIVE (1u << 11)
 #define INTERRUPT_ON_RX	 (1u << 0)
+#define RX_OVERRUN	 (1u << 5)
 #define ALL_INTERRUPTS	 0x3fff
 
 #define BAUD		115200
@@ -47,6 +48,7 @@ void k_uart_init(void)
 	k_write32(MODE, MODE_8N1);
 	k_write32(RX_MARK, 1);
 	k_write32(CONTROL, CONTROL_DISABLE | CONTROL_RESET);
+	k_write32(INTERRUPT_STATUS, ALL_INTERRUPTS);
 	k_write32(CONTROL, CONTROL_ENABLE | CONTROL_NO_BREAK);
 }
 
@@ -60,6 +62,10 @@ CW_NOTRACE bool k_uart_put(char c)
 
 int k_uart_get(void)
 {
+	if (k_read32(INTERRUPT_STATUS) & RX_OVERRUN) {
+		k_write32(INTERRUPT_STATUS, RX_OVERRUN);
+		return K_UART_OVERRUN;
+	}
 	/* The interrupt is latched. Clear it before looking, so that later input raises it anew. */
 	k_write32(INTERRUPT_STATUS, INTERRUPT_ON_RX);
 	return k_read32(STATUS) & STATUS_RX_EMPTY ? -1 : (int)(k_read32(DATA) & 0xff);

@@ -8,6 +8,7 @@
 
 #define STATE_TX_FULL	  1u
 #define STATE_RX_FULL	  2u
+#define STATE_OVERRUN	  8u
 #define CONTROL_BOTH_WAYS 3u
 
 void rt_uart_start(void)
@@ -26,5 +27,9 @@ bool rt_uart_put(char character)
 
 int rt_uart_get(void)
 {
+	if (STATE & STATE_OVERRUN) {
+		STATE = STATE_OVERRUN;
+		return RT_UART_OVERRUN;
+	}
 	return STATE & STATE_RX_FULL ? (unsigned char)DATA : -1;
 }

@@ -12,6 +12,11 @@
 #define HEADER_STRUCTURE 2 /* in words */
 #define HEADER_STRINGS	 3
 
+/* A board can learn of each device, by its first "compatible" name. */
+#ifndef BOARD_SEE_DEVICE
+#define BOARD_SEE_DEVICE(compatible) ((void)0)
+#endif
+
 static uint64_t read_cells(const uint32_t *cells, size_t count)
 {
 	uint64_t value = 0;
@@ -64,9 +69,12 @@ void k_machine_probe(struct k_machine *machine, uintptr_t boot_argument)
 			node = "";
 		} else if (token == FDT_PROPERTY) {
 			size_t count = (read_cells(next, 1) + 3) / 4;
+			const char *name = strings + read_cells(next + 1, 1);
 
-			if (!strcmp(strings + read_cells(next + 1, 1), "reg"))
+			if (!strcmp(name, "reg"))
 				take_reg(machine, node, next + 2, count);
+			else if (!strcmp(name, "compatible"))
+				BOARD_SEE_DEVICE((const char *)(next + 2));
 			next += 2 + count;
 		}
 	}

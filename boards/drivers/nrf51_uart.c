@@ -5,6 +5,7 @@
 #define START_TX  RT_REGISTER(BOARD_UART + 0x008)
 #define RECEIVED  RT_REGISTER(BOARD_UART + 0x108)
 #define SENT	  RT_REGISTER(BOARD_UART + 0x11c)
+#define ERRORS	  RT_REGISTER(BOARD_UART + 0x480)
 #define ENABLE	  RT_REGISTER(BOARD_UART + 0x500)
 #define TX_PIN	  RT_REGISTER(BOARD_UART + 0x50c)
 #define RX_PIN	  RT_REGISTER(BOARD_UART + 0x514)
@@ -17,6 +18,7 @@
 
 #define PIN_INPUT   0
 #define PIN_OUTPUT  3
+#define OVERRUN	    1
 #define ENABLED	    4
 #define BAUD_115200 0x01d7e000
 
@@ -47,6 +49,10 @@ bool rt_uart_put(char character)
 
 int rt_uart_get(void)
 {
+	if (ERRORS & OVERRUN) {
+		ERRORS = OVERRUN;
+		return RT_UART_OVERRUN;
+	}
 	if (!RECEIVED)
 		return -1;
 	/* The event first, since the read brings the next character and its event. */

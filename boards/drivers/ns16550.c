@@ -15,14 +15,27 @@
 #define MODEM_READY	(1u << 0 | 1u << 1) /* DTR and RTS */
 #define MODEM_OUT2	(1u << 3)	    /* on a PC, connects the interrupt line */
 #define STATUS_RX_READY (1u << 0)
+#define STATUS_OVERRUN	(1u << 1)
 #define STATUS_TX_EMPTY (1u << 5)
 #define STATUS_ALL_SENT (1u << 6)
+
+/* Any read of the status clears its note of an overrun, so that is kept here. */
+static unsigned overruns;
+
+K_INLINE uint8_t line_status(void)
+{
+	uint8_t status = BOARD_UART_READ(LINE_STATUS);
+
+	if (status & STATUS_OVERRUN)
+		__atomic_store_n(&overruns, 1, __ATOMIC_RELAXED);
+	return status;
+}
 
 void k_uart_drain(void)
 {
 	uint64_t deadline = k_patience_deadline();
 
-	while (!(BOARD_UART_READ(LINE_STATUS) & STATUS_ALL_SENT) && k_clock() < deadline)
+	while (!(line_status() & STATUS_ALL_SENT) && k_clock() < deadline)
 		k_arch_relax();
 }
 
@@ -36,7 +49,7 @@ void k_uart_init(void)
 
 CW_NOTRACE bool k_uart_put(char c)
 {
-	if (!(BOARD_UART_READ(LINE_STATUS) & STATUS_TX_EMPTY))
+	if (!(line_status() & STATUS_TX_EMPTY))
 		return false;
 	BOARD_UART_WRITE(DATA, (uint8_t)c);
 	return true;
@@ -44,7 +57,11 @@ CW_NOTRACE bool k_uart_put(char c)
 
 int k_uart_get(void)
 {
-	return BOARD_UART_READ(LINE_STATUS) & STATUS_RX_READY ? BOARD_UART_READ(DATA) : -1;
+	uint8_t status = line_status();
+
+	if (__atomic_exchange_n(&overruns, 0, __ATOMIC_RELAXED))
+		return K_UART_OVERRUN;
+	return status & STATUS_RX_READY ? BOARD_UART_READ(DATA) : -1;
 }
 
 void k_uart_interrupt_on_input(bool on)

@@ -2,6 +2,7 @@
 #include "internal.h"
 
 #define DATA		 (BOARD_UART + 0x00)
+#define ERRORS		 (BOARD_UART + 0x04)
 #define FLAGS		 (BOARD_UART + 0x18)
 #define DIVISOR		 (BOARD_UART + 0x24)
 #define DIVISOR_FRACTION (BOARD_UART + 0x28)
@@ -9,6 +10,7 @@
 #define CONTROL		 (BOARD_UART + 0x30)
 #define INTERRUPT_MASK	 (BOARD_UART + 0x38)
 
+#define ERROR_OVERRUN	(1u << 3)
 #define FLAG_BUSY	(1u << 3)
 #define FLAG_RX_EMPTY	(1u << 4)
 #define FLAG_TX_FULL	(1u << 5)
@@ -53,6 +55,10 @@ CW_NOTRACE bool k_uart_put(char c)
 
 int k_uart_get(void)
 {
+	if (k_read32(ERRORS) & ERROR_OVERRUN) {
+		k_write32(ERRORS, 0);
+		return K_UART_OVERRUN;
+	}
 	return k_read32(FLAGS) & FLAG_RX_EMPTY ? -1 : (int)(k_read32(DATA) & 0xff);
 }
 

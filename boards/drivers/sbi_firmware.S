@@ -74,12 +74,14 @@ harts:
  * the first hart returns; each of the others goes where k_cpu_start() sends it.
  */
 K_FUNCTION(k_arch_reach_supervisor_mode)
-	/* On a hart without S-mode, even the test below would trap. */
+	/* On a hart without S-mode, even the test below would trap. A loader may leave a0 at 0. */
 	li	t0, BOARD_FIRST_HART
+	bgeu	a0, t0, 1f
+	csrr	a0, mhartid
 	bltu	a0, t0, .Lpark
 
 	/* No register tells the mode. But only M-mode can read this one. */
-	lla	t0, .Lalready
+1:	lla	t0, .Lalready
 	csrw	stvec, t0
 	csrr	a0, mhartid
 

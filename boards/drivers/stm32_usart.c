@@ -6,6 +6,7 @@
 #define DIVIDER RT_REGISTER(BOARD_UART + 0x08)
 #define CONTROL RT_REGISTER(BOARD_UART + 0x0c)
 
+#define STATUS_OVERRUN	  (1u << 3)
 #define STATUS_RX_FULL	  (1u << 5)
 #define STATUS_TX_EMPTY	  (1u << 7)
 #define CONTROL_BOTH_WAYS (1u << 13 | 1u << 3 | 1u << 2)
@@ -26,5 +27,9 @@ bool rt_uart_put(char character)
 
 int rt_uart_get(void)
 {
-	return STATUS & STATUS_RX_FULL ? (unsigned char)DATA : -1;
+	uint32_t status = STATUS;
+	/* Reading the data after the status also clears an overrun. */
+	int character = status & (STATUS_RX_FULL | STATUS_OVERRUN) ? (unsigned char)DATA : -1;
+
+	return status & STATUS_OVERRUN ? RT_UART_OVERRUN : character;
 }

@@ -1,6 +1,6 @@
 ARCH            := riscv64
 LOAD_ADDRESS    := 0x80200000
-DRIVERS         := sifive_uart plic sbi sbi_firmware
+DRIVERS         := sifive_uart plic sbi sbi_firmware four_harts
 MAX_CPUS        := 4
 OPENOCD_ADAPTER := onboard
 

@@ -1,5 +1,5 @@
 /*
- * fu540.c: the FU540's harts, clocks and reset. Its caches need no care: they are on and coherent
+ * fu540.c: the FU540's clocks and reset. Its caches need no care: they are on and coherent
  * from reset, and atomics work wherever they cache, which is all of the DDR.
  */
 #include "launch.h"
@@ -18,16 +18,6 @@
 
 #define GPIO_OUTPUT_ENABLE (BOARD_GPIO + 0x08)
 #define GPIO_OUTPUT	   (BOARD_GPIO + 0x0c)
-
-/* A debugger leaves no device tree, and every such board is the same. */
-void k_machine_probe(struct k_machine *machine, uintptr_t boot_argument)
-{
-	(void)boot_argument;
-	machine->ram_end = BOARD_RAM_END;
-	machine->cpu_count = BOARD_MAX_CPUS;
-	for (unsigned i = 0; i < machine->cpu_count; i++)
-		machine->hardware_ids[i] = BOARD_FIRST_HART + i;
-}
 
 /* The bus clock, at whatever speed the loader chose. */
 uint64_t k_uart_clock_hz(void)

@@ -7,3 +7,4 @@ QEMU_PACKAGES   := qemu-system-arm
 OPENOCD_ADAPTER := digilent_jtag_smt2_nc
 SD_FILES        := extlinux/extlinux.conf
 SD_IMAGE        := callwake.img
+SD_TREE         := callwake.dtb

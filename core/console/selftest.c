@@ -27,6 +27,8 @@ int cw_selftest(void)
 #define CLOCK_READS   1000
 #define MAX_SPINS     10000000
 #define SCRATCH_SLOTS 4
+#define RUNS_PER_POLL 64
+#define LOAD_MS	      50 /* for each protocol */
 
 #define CW_PROBED_REGISTERS 32
 
@@ -46,6 +48,7 @@ static struct {
 	uint64_t detail;
 } finding;
 
+static bool wants_load;
 static uint64_t round_began;
 static uint64_t latest_clock;
 static const struct cw_cpu *asking_cpu;
@@ -227,20 +230,61 @@ static void check_key(struct cw_cpu *cpu)
 		complain(cpu, "port.text_alias or the caches: CPU %u still runs old code", 0);
 }
 
-static int test_patching(void)
+/* With a time of 0, each protocol switches the key on and off once. */
+static int switch_key_for(unsigned milliseconds)
 {
 	enum cw_protocol usual = cw_system.options.protocol;
 	int error = 0;
 
-	for (unsigned step = 0; step < 2 * CW_PROTOCOLS && !error; step++) {
-		cw_system.options.protocol = step / 2;
-		error = cw_key_change(&cw_selftest_key, !cw_selftest_key.value);
-		if (!error)
-			error = on_every_cpu(check_key);
+	for (unsigned protocol = 0; protocol < CW_PROTOCOLS && !error; protocol++) {
+		struct cw_wait wait = cw_wait_begin_ms(milliseconds);
+
+		cw_system.options.protocol = protocol;
+		do {
+			error = cw_key_change(&cw_selftest_key, !cw_selftest_key.value)
+					?: on_every_cpu(check_key);
+		} while (!error &&
+			 (cw_selftest_key.value || (milliseconds && cw_wait_more(&wait))));
 	}
 	cw_system.options.protocol = usual;
 	if (error == CW_EUNWRITABLE)
 		return cw_fail(error, "port.text_alias or port.open_text: the text takes no write");
+	return error;
+}
+
+static int test_patching(void)
+{
+	return switch_key_for(0);
+}
+
+/*
+ * Keeps the key's code in this CPU's pipeline and caches while it changes. Interrupts are masked,
+ * so it answers requests by polling, the first of which is this one again.
+ */
+static void run_key_meanwhile(struct cw_cpu *cpu)
+{
+	struct cw_wait wait = cw_wait_begin();
+
+	if (cpu == asking_cpu || cpu->is_under_load)
+		return;
+	cpu->is_under_load = true;
+	while (cw_load(&wants_load) && cw_wait_more(&wait)) {
+		for (volatile unsigned runs = 0; runs < RUNS_PER_POLL;)
+			runs += cw_key_is_on(cw_selftest_key) ? 2 : 1;
+		cw_ipi();
+	}
+	cpu->is_under_load = false;
+}
+
+/* No emulator has the caches that this is about. Each change would take room in a text log. */
+static int test_patching_under_load(void)
+{
+	int error;
+
+	cw_store(&wants_load, true);
+	error = CW_SMP ? on_every_cpu(run_key_meanwhile) : 0;
+	error = error ?: switch_key_for(cw_system.text_log.records ? 0 : LOAD_MS);
+	cw_store(&wants_load, false);
 	return error;
 }
 
@@ -299,6 +343,7 @@ static int run_tests(void)
 		{ "every CPU answers", test_ipis },
 		{ "all clocks agree", test_clocks },
 		{ "every CPU sees patched code", test_patching },
+		{ "and sees it again and again under load", test_patching_under_load },
 		{ "registers survive the trampolines", test_registers },
 		{ "memory, stacks and sites are as the port says", test_services },
 	};

@@ -4,6 +4,7 @@
 
 #include <callwake/editor.h>
 
+#include "files.h"
 #include "internal.h"
 
 #define INPUT_SIZE   256u /* a power of two */
@@ -12,13 +13,14 @@
 #define NAP_NS	     1000000
 #define END_OF_FILE  '\x04'
 #define SILENCE	     (-1)
+#define GAP	     0x100 /* in the input, where some was lost */
 #define DELETE	     '\x7f'
 
 static mtx_t output_lock = { .type = mtx_recursive };
 static char last_written = '\n';
 
 static struct k_spinlock input_lock;
-static char input[INPUT_SIZE];
+static uint16_t input[INPUT_SIZE];
 static uint32_t input_received;
 static uint32_t input_taken;
 
@@ -28,6 +30,7 @@ static size_t line_length;
 static size_t line_taken;
 static bool in_transfer;
 static bool end_is_pending;
+static bool line_has_gap;
 
 /* No site, or output would fill the trace, a character at a time. */
 CW_NOTRACE static void put_when_ready(char c)
@@ -66,13 +69,22 @@ void k_console_write(const char *text, size_t length)
 		mtx_unlock(&output_lock);
 }
 
+/* A UART does not tell where in its FIFO the gap is, so all that it holds goes too. */
+static uint16_t widen_gap(void)
+{
+	for (unsigned i = 0; i < INPUT_SIZE && k_uart_get() != -1; i++)
+		continue;
+	return GAP;
+}
+
 /* With no room left, input stays in the UART, which holds the sender back if it can. */
 static void fetch_input(void)
 {
 	int c;
 
-	while (input_received - input_taken < INPUT_SIZE && (c = k_uart_get()) >= 0)
-		input[input_received++ % INPUT_SIZE] = (char)c;
+	while (input_received - input_taken < INPUT_SIZE && (c = k_uart_get()) != -1)
+		input[input_received++ % INPUT_SIZE] =
+			c == K_UART_OVERRUN ? widen_gap() : (uint8_t)c;
 	k_uart_interrupt_on_input(input_received - input_taken < INPUT_SIZE);
 }
 
@@ -104,7 +116,7 @@ static int wait_for_input(bool limited)
 
 		fetch_input();
 		if (input_received != position) {
-			int c = (uint8_t)input[input_taken++ % INPUT_SIZE];
+			int c = input[input_taken++ % INPUT_SIZE];
 
 			k_spin_unlock(&input_lock, irq);
 			return c;
@@ -116,15 +128,35 @@ static int wait_for_input(bool limited)
 	return SILENCE;
 }
 
+static int wait_for_character(bool limited)
+{
+	int c;
+
+	while ((c = wait_for_input(limited)) == GAP) {
+		k_console_write(K_INPUT_WAS_LOST, strlen(K_INPUT_WAS_LOST));
+		line_has_gap = true;
+	}
+	return c;
+}
+
+/* Asked at the end of each line. What is left of such a line might be another command. */
+static bool drops_line(void)
+{
+	bool drops = line_has_gap;
+
+	line_has_gap = false;
+	return drops;
+}
+
 /* Terminals end a line with CR, pipes with LF, and some programs with both. */
 static int next_typed_character(bool limited)
 {
 	static bool after_return;
-	int c = end_is_pending ? END_OF_FILE : wait_for_input(limited);
+	int c = end_is_pending ? END_OF_FILE : wait_for_character(limited);
 
 	end_is_pending = false;
 	if (c == '\n' && after_return)
-		c = wait_for_input(limited);
+		c = wait_for_character(limited);
 	after_return = c == '\r';
 	return after_return ? '\n' : c;
 }
@@ -147,6 +179,10 @@ static void edit_line(void)
 		} else if (line_length) {
 			line_length--;
 			k_console_write("\b \b", 3);
+		}
+		if (c == '\n' && drops_line()) {
+			line_length = 0;
+			c = '\0';
 		}
 	}
 }
@@ -176,6 +212,10 @@ const char *k_read_command(const char *prompt)
 		/* At the end of a line it deletes nothing, and a pipe ends its last line so. */
 		entered = cw_editor_type(
 			&editor, c == END_OF_FILE && editor.cursor == editor.length ? '\n' : c);
+		if (entered && drops_line()) {
+			entered = NULL;
+			cw_editor_prompt(&editor);
+		}
 	}
 	return entered;
 }

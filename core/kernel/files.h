@@ -15,4 +15,8 @@ static inline int k_fail_with(struct _reent *reent, int error)
 	return -1;
 }
 
+/* What a console says when its UART has overrun. */
+#define K_INPUT_WAS_LOST \
+	"\nerror: input came too fast, and this line is dropped; `callwake monitor` paces it\n"
+
 #endif

@@ -109,9 +109,11 @@ void k_machine_probe(struct k_machine *machine, uintptr_t boot_argument);
 bool k_cpu_start(unsigned index, uintptr_t hardware_id); /* one at a time */
 void k_power_off(void);
 
+#define K_UART_OVERRUN (-2)
+
 void k_uart_init(void);
 bool k_uart_put(char c); /* false while it is full; no site */
-int k_uart_get(void);	 /* -1 while it is empty */
+int k_uart_get(void);	 /* -1 while it is empty; K_UART_OVERRUN once, if input was lost */
 void k_uart_interrupt_on_input(bool on);
 void k_uart_drain(void); /* until all is sent; only a k_power_off() that calls it needs it */
 

@@ -12,7 +12,10 @@
 /* Far longer than a character takes, at any speed of the CPU. */
 #define MOST_TRIES 10000000
 
+#define DEEPEST_FIFO 16
+
 static bool is_in_line;
+static bool line_has_gap;
 
 void rt_console_start(void)
 {
@@ -61,6 +64,16 @@ void rt_console_end_line(void)
 		rt_print("\n");
 }
 
+/* A UART does not tell where in its FIFO the gap is, so all that it holds goes too. */
+static void report_gap(void)
+{
+	for (unsigned i = 0; i < DEEPEST_FIFO && rt_uart_get() != -1; i++)
+		continue;
+	if (!line_has_gap)
+		rt_print(K_INPUT_WAS_LOST);
+	line_has_gap = true;
+}
+
 static char next_character(void)
 {
 	static bool follows_return;
@@ -69,6 +82,8 @@ static char next_character(void)
 		int character = RT_CONSOLE_IS_RTT ? cw_rtt_get() : rt_uart_get();
 		bool is_second_half = follows_return && character == '\n';
 
+		if (character == RT_UART_OVERRUN)
+			report_gap();
 		if (character < 0)
 			continue;
 		follows_return = character == '\r';
@@ -87,7 +102,10 @@ size_t k_console_read(char *text, size_t size)
 
 		if (character == END_OF_FILE)
 			break;
-		if (character != DELETE && character != '\b') {
+		if (line_has_gap) {
+			line_has_gap = character != '\n';
+			length = 0;
+		} else if (character != DELETE && character != '\b') {
 			text[length++] = character;
 			k_console_write(&character, 1);
 		} else if (length) {

@@ -23,6 +23,8 @@ void rt_leave_emulator(void);
 void rt_board_start(struct cw_port *port);
 
 /* From the UART's driver. Neither of the last two waits; the last returns -1 if it has nothing. */
+#define RT_UART_OVERRUN (-2) /* from the last, once, if input was lost */
+
 void rt_uart_start(void);
 bool rt_uart_put(char character);
 int rt_uart_get(void);

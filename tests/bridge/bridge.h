@@ -1,6 +1,6 @@
 /*
  * bridge.h: gives a machine of QEMU's its chip's debug hardware, so that the real OpenOCD can drive
- * it. Each folder here is one chip.
+ * it. Each folder here is one chip, but for dap/, which Arm's share.
  *
  *   OpenOCD -> jtag.c -> the chip -> gdb.c -> QEMU's GDB server
  */
@@ -20,8 +20,8 @@ struct scan {
 	unsigned length;
 };
 
-extern const unsigned chip_instruction_bits;
-extern const unsigned chip_idcode_instruction;
+extern struct scan chip_instruction_capture;
+extern unsigned chip_idcode_instruction;
 
 void chip_attach(const char *file);
 void chip_run(void);  /* lets QEMU run what is not halted */

@@ -1,8 +1,8 @@
 /*
  * jtag.c: the test access port, behind OpenOCD's remote_bitbang adapter.
  *
- * Usage: bridge QEMU_SOCKET [FLASH_FILE], with a listening socket for OpenOCD as standard input.
- * It serves one OpenOCD after another, and ends when QEMU does.
+ * Usage: bridge QEMU_SOCKET [FLASH_FILE | CHIP], with a listening socket for OpenOCD as standard
+ * input. It serves one OpenOCD after another, and ends when QEMU does.
  */
 #include <err.h>
 #include <poll.h>
@@ -58,7 +58,7 @@ static void set_pins(int pins)
 	if (tap.state == RESET)
 		tap.instruction = chip_idcode_instruction;
 	else if (tap.state == CAPTURE_IR)
-		tap.shifter = (struct scan){ 1, chip_instruction_bits };
+		tap.shifter = chip_instruction_capture;
 	else if (tap.state == UPDATE_IR)
 		tap.instruction = tap.shifter.bits;
 	else if (tap.state == CAPTURE_DR)
@@ -89,7 +89,7 @@ int main(int argc, char **argv)
 	int openocd = -1;
 
 	if (argc < 2)
-		errx(EXIT_FAILURE, "usage: bridge QEMU_SOCKET [FLASH_FILE]");
+		errx(EXIT_FAILURE, "usage: bridge QEMU_SOCKET [FLASH_FILE | CHIP]");
 	gdb_connect(argv[1]);
 	chip_attach(argv[2]);
 

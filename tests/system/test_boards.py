@@ -9,7 +9,7 @@ import pytest
 
 from harness import ROOT, execute, make_variable, need_packages, qemu_version, tool
 
-ARM_BOARDS = ("rpi3", "zcu102")
+ARM_BOARDS = ("rpi3", "rpi4", "zcu102")
 TIMEOUT_S = 60
 TO_MONITOR = "\x01c"
 
@@ -77,6 +77,10 @@ def on(name, *values):
     on("qemu-aarch64", "raw", "", 1, 4),
     on("qemu-aarch64", "elf", "-M virtualization=on -cpu max", 2, 4),
     on("qemu-aarch64", "elf", "-M secure=on,virtualization=on -cpu max", 3, 4),
+    on("qemu-aarch64", "elf", "-M gic-version=3", 1, 4),
+    on("qemu-aarch64", "elf", "-M gic-version=4,virtualization=on", 2, 4),
+    on("qemu-aarch64", "elf", "-M gic-version=3,secure=on", 3, 4),
+    on("qemu-aarch64", "raw", "-M gic-version=3,secure=on,virtualization=on", 2, 0),
     on("rpi3", "raw", "", 2, 4),  # as its firmware does: one core, and a spin table
     on("rpi3", "elf", "", 3, 4),  # all cores at once
     on("zcu102", "elf", "", 1, 4),
@@ -128,12 +132,14 @@ def test_pi_sets_up_its_console_and_stays_up_for_a_debugger(board, tmp_path):
         assert qemu.read_word(watchdog) == 0
 
 
-@pytest.mark.boards("rpi3")
+@pytest.mark.no_emulator
+@pytest.mark.boards("rpi3", "rpi4")
 def test_pi_boot_files_agree_with_the_image(board):
-    config = dict(re.findall(r"^(\w+)=(.*)$", (ROOT / "boards/rpi3/config.txt").read_text(), re.M))
+    folder = ROOT / "boards" / board.name
+    config = dict(re.findall(r"^(\w+)=(.*)$", (folder / "config.txt").read_text(), re.M))
     assert config["kernel_address"] == setting(board, "LOAD_ADDRESS")
     assert re.search(rf"BOARD_UART_HZ\s+{config['init_uart_clock']}\b",
-                     (ROOT / "boards/rpi3/board.h").read_text())
+                     (folder / "board.h").read_text())
 
 
 @pytest.mark.boards("zcu102")
@@ -185,6 +191,7 @@ def openocd(board, *commands, check=True):
                    f"boards/{board.name}/openocd.cfg", *words, check=check, timeout=TIMEOUT_S)
 
 
+@pytest.mark.no_emulator
 @pytest.mark.boards(*ARM_BOARDS)
 def test_openocd_accepts_the_configuration(board):
     """There is no core to start, so the commands that would reach one only print themselves."""
@@ -226,4 +233,4 @@ def test_flash_prepares_a_card_whose_image_boots(board):
     name, configuration = setting(board, "SD_IMAGE"), setting(board, "SD_FILES")
     assert re.search(rf"kernel[= /]+{name}$", (card / configuration).read_text(), re.M)
     with machine(board, "-kernel", card / name) as qemu:
-        qemu.expect("^EL., 4 true NMIs")
+        qemu.expect("^EL., [04] true NMIs" if board.name == "rpi4" else "^EL., 4 true NMIs")

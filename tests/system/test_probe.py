@@ -150,7 +150,7 @@ def test_image_that_does_not_verify_is_not_started(rig):
             "-o", in_rom)
     rig.power_on()
     done = rig.make("load", ELF=in_rom, check=False)
-    assert done.returncode and "diff 0 address 0x00008000" in done.stderr
+    assert done.returncode and "from 0x8000 did not keep the image" in done.stderr
     assert "Started" not in done.stderr
 
 
@@ -218,6 +218,7 @@ def test_taken_port_gets_advice(board, rig):
     assert done.returncode and "choose a port with GDB_PORT" in done.stderr
 
 
+@pytest.mark.no_emulator
 @pytest.mark.boards(*SD_BOARDS)
 def test_flash_prepares_an_sd_card(board):
     name, others = (make_variable(f"boards/{board.name}/board.mk", variable)
@@ -233,5 +234,7 @@ def test_flash_prepares_an_sd_card(board):
         expected = SCRATCH / f"{board.name}.bin"
         execute("llvm-objcopy-19", "-O", "binary", build / "image.elf", expected)
     assert card.pop(name) == expected.read_bytes()
+    if "extlinux" in others:
+        assert card.pop("callwake.dtb").startswith(b"\xd0\x0d\xfe\xed")
     assert card == {file: (ROOT / "boards" / board.name / file).read_bytes()
                     for file in others.split()}

@@ -2,10 +2,15 @@
 import contextlib
 import json
 import mmap
+import re
+import select
+import socket
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from harness import Machine, make_variable, tool
+from probes import listener, read_until
 from test_triggers import save_ram
 
 pytestmark = pytest.mark.arch("aarch64")
@@ -74,3 +79,39 @@ def test_pull_leaves_out_what_makes_no_sense(board, tmp_path):
             assert (done.returncode, done.stderr) == \
                 (3, f"callwake: {part} cannot be read, or makes no sense; it is left out\n")
             assert "outer" in tool("report", image.path, "-", input=done.stdout).stdout
+
+
+def relay_and_disturb(server, target, disturb):
+    """Passes GDB's packets on, and calls `disturb` once a buffer is being read."""
+    client, large_reads = server.accept()[0], 0
+    while True:
+        ready = select.select([client, target], [], [], 60)[0][0]
+        if not (data := ready.recv(1 << 16)):
+            return
+        large_reads += ready is client and bool(re.search(rb"\$m\w+,\w{3,}#", data))
+        if large_reads == 8:
+            large_reads += 1
+            disturb()
+        (target if ready is client else client).sendall(data)
+
+
+def test_pull_notices_a_cpu_that_goes_on(board, tmp_path):
+    image = board.build("lab")
+    with Machine(image, tmp_path, cpus=1, qemu=["-gdb", "unix:gdb,server=on,wait=off"]) as machine:
+        def run_on():
+            target.sendall(b"$c#63")
+            machine.type(".outer 1 100", "status")
+            machine.wait_for("batches:")
+            target.sendall(b"\x03")
+            read_until(target.makefile("rb", buffering=0), "#")
+
+        machine.type("buffer 64K", "graph outer middle leaf", ".outer 1 1000", "status")
+        machine.wait_for("batches:")
+        with listener(f"{tmp_path}/relay") as server, socket.socket(socket.AF_UNIX) as target, \
+                ThreadPoolExecutor() as pool:
+            target.connect(f"{tmp_path}/gdb")
+            pool.submit(relay_and_disturb, server, target, run_on)
+            done = tool("pull", image.path, "--gdb", tmp_path / "relay", check=False)
+    assert done.returncode == 3 and "CPU 0 went on recording" in done.stderr
+    report = json.loads(tool("report", image.path, "-", "--json", input=done.stdout).stdout)
+    assert 2000 < report["events"] <= 64 * 1024 // 16 - 1000 and report["made"] == 10000

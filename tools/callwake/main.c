@@ -135,7 +135,7 @@ static const struct verb verbs[] = {
 	  "  callwake text app.elf app.log --event 100 -o then.elf\n" },
 	{ "send", verb_send, "MODULE.elf",
 	  "Prints a module as the lines that load it, when typed into the shell's console.", "",
-	  "  callwake send fix.elf >/dev/ttyUSB0\n" },
+	  "  callwake send fix.elf | callwake monitor /dev/ttyUSB0\n" },
 	{ 0 },
 };
 

@@ -25,6 +25,7 @@ sd-card: $(RAW_IMAGE)
 	$(Q)rm -rf $(SD_CARD) && mkdir $(SD_CARD)
 	$(Q)cp -- $(if $(filter %.elf,$(SD_IMAGE)),$(call quote,$(ELF)),$<) $(SD_CARD)/$(SD_IMAGE)
 	$(Q)$(if $(SD_FILES),cd boards/$(BOARD) && cp --parents $(SD_FILES) ../../$(SD_CARD))
+	$(Q)$(if $(SD_TREE),dtc -o $(SD_CARD)/$(SD_TREE) boards/drivers/empty.dts)
 	@echo "Nothing was flashed: OpenOCD has no driver for what $(BOARD) boots from."
 	@echo "Copy these to its SD card; docs/boards.md says where, and what else it needs:"
-	@printf '  $(SD_CARD)/%s\n' $(SD_IMAGE) $(SD_FILES)
+	@printf '  $(SD_CARD)/%s\n' $(SD_IMAGE) $(SD_TREE) $(SD_FILES)

@@ -76,7 +76,7 @@ endif
 
 IMAGE := $(APP_BUILD)/image.elf
 IMAGE_LDFLAGS := -static -z noexecstack -z max-page-size=4096 -L$(LINKER_PATH) \
-	$(ARCH_LDFLAGS) $(APP_LDFLAGS) $(LTO_LDFLAGS_$(LTO_BY)) \
+	$(ARCH_LDFLAGS) $(ERRATA_LDFLAGS) $(APP_LDFLAGS) $(LTO_LDFLAGS_$(LTO_BY)) \
 	$(if $(filter yes,$(GC_SECTIONS)),--gc-sections)
 
 ifeq ($(MICROCONTROLLER),)

@@ -19,7 +19,7 @@ $(MODULE_OBJECTS): $(MODULE_BUILD)/%.o: % $(APP_BUILD)/flags | $(LIBC)
 
 # A module has its own copy of what it needs from libgcc, which may lack landing pads.
 link_module = $(call llvm,ld.lld) -shared -Bsymbolic --apply-dynamic-relocs --build-id=sha1 \
-	--hash-style=sysv -z max-page-size=16 -z norelro --wrap=longjmp $1 \
+	--hash-style=sysv -z max-page-size=16 -z norelro --wrap=longjmp $(ERRATA_LDFLAGS) $1 \
 	-L$(LINKER_PATH) -T linker/module.ld $(MODULE_OBJECTS) $(LIBGCC) -o $(PART)
 
 $(MODULE_BUILD)/module.elf: $(MODULE_OBJECTS) $(wildcard linker/*.ld) $(TOOL)

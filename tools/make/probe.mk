@@ -23,7 +23,8 @@ ENTRY   = 0x$$(od -An -j24 -N8 -tx8 -- $(call quote,$(PROBE_IMAGE)) | tr -d ' ')
 .PHONY: load flash debug debug-server rtt dev-board probe-image
 
 dev-board:
-	$(if $(IS_DEV_BOARD),,$(error $(BOARD) exists only in QEMU. Set BOARD to one of: \
+	$(if $(IS_DEV_BOARD),,$(error $(BOARD) \
+		$(if $(SD_IMAGE),has no OpenOCD configuration,exists only in QEMU). Set BOARD to one of: \
 		$(DEV_BOARDS)))
 
 probe-image:
@@ -41,7 +42,7 @@ load: dev-board probe-image
 	@tools/need-packages openocd
 	@$(OPENOCD) "run verb_load $(ENTRY)"
 
-flash: dev-board probe-image
+flash: $(if $(SD_IMAGE),,dev-board) probe-image
 ifneq ($(MICROCONTROLLER),)
 	@tools/need-packages openocd
 	@$(OPENOCD) 'run verb_program'
@@ -50,6 +51,7 @@ else ifeq ($(SD_IMAGE),)
 	@+$(BOOT_MK) flash-file
 	@$(OPENOCD) 'run verb_flash build/$(BOARD)/flash.bin'
 else
+	@tools/need-packages $(if $(SD_TREE),device-tree-compiler)
 	@+$(BOOT_MK) sd-card
 endif
 

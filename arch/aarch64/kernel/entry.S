@@ -12,6 +12,12 @@
 #define MIDR_CORTEX_A53	 0x4100d030
 #define CPUECTLR_EL1	 s3_1_c15_c2_1
 #define CPUECTLR_SMPEN	 (1 << 6)
+#define MIDR_VARIANT	 (15 << 20)
+#define MIDR_REVISION	 15
+#define CPUACTLR_EL1	 s3_1_c15_c2_0
+#define CPUACTLR_ENDCCASCI (1 << 44)
+#define PFR0_GIC	 (15 << 24)
+#define ICC_SRE_FOR_ALL	 15 /* by system registers, here and at the levels below */
 #define ZCR_EL2		 s3_4_c1_c2_0
 #define ZCR_EL3		 s3_6_c1_c2_0
 #define ZCR_ANY_LENGTH	 15
@@ -33,6 +39,15 @@
 	msr	\sctlr, x0
 	isb
 	bl	flush_boot_memory			/* what was prefetched meanwhile */
+.endm
+
+.macro allow_gicv3 icc_sre
+	tst	x21, #PFR0_GIC
+	b.eq	1f
+	mov	x0, #ICC_SRE_FOR_ALL
+	msr	\icc_sre, x0
+	isb
+1:
 .endm
 
 	.section .text.boot, "ax"
@@ -69,7 +84,20 @@ K_FUNCTION(_start)
 	orr	x0, x0, #CPUECTLR_SMPEN
 	msr	CPUECTLR_EL1, x0
 	isb
+
+	/* Erratum 855873: a clean may overtake an eviction. From r0p3, it can invalidate too. */
+	mrs	x0, midr_el1
+	mov	x1, #MIDR_VARIANT
+	orr	x1, x1, #MIDR_REVISION
+	and	x0, x0, x1
+	cmp	x0, #3
+	b.lo	1f
+	mrs	x0, CPUACTLR_EL1
+	orr	x0, x0, #CPUACTLR_ENDCCASCI
+	msr	CPUACTLR_EL1, x0
+	isb
 1:	stop_caching sctlr_el3
+	allow_gicv3 icc_sre_el3
 
 	/* With no firmware to answer to, stay secure: the GIC then gives us FIQ. */
 	mov	x0, #SCR_SECURE_A64
@@ -97,6 +125,7 @@ K_FUNCTION(_start)
 
 .Lfrom_el2:
 	stop_caching sctlr_el2
+	allow_gicv3 icc_sre_el2
 	mov	x0, #HCR_A64
 	tst	x22, #ISAR1_PAC
 	b.eq	1f

@@ -4,6 +4,10 @@
 #define SATP_SV39  (8 << 60)
 #define PAGE_SHIFT 12
 
+#define DRAM_START	   0x80000000
+#define HEADER_VERSION	   2
+#define DEVICETREE_MAGIC 0xedfe0dd0 /* as a little-endian load sees it */
+
 	.data
 	.balign	4
 	.globl	k_arch_starting_cpu
@@ -17,6 +21,30 @@ k_arch_starting_cpu:
  * memory: OpenSBI 1.1 can release a hart before it has stored that hart's address and argument.
  */
 K_FUNCTION(_start)
+	/* The header by which loaders of RISC-V Linux place and start a raw image. */
+	.option	push
+	.option	norvc
+	j	1f
+	.option	pop
+	.word	0
+	.dword	_start - DRAM_START
+	.dword	k_bss_end - _start
+	.dword	0
+	.word	HEADER_VERSION, 0
+	.dword	0
+	.ascii	"RISCV\0\0\0RSC\x05"
+	.word	0
+
+	/* U-Boot's `go` and `bootelf` pass argc and argv. It keeps the hart id in tp. */
+1:	fence	r, r					/* as the one below */
+	lw	t0, k_arch_starting_cpu
+	bnez	t0, 2f
+	beqz	a1, 2f
+	lw	t0, (a1)
+	li	t1, DEVICETREE_MAGIC - (1 << 32)
+	beq	t0, t1, 2f
+	mv	a0, tp
+2:
 #ifdef BOARD_CLINT
 	call	k_arch_reach_supervisor_mode
 #endif

@@ -425,8 +425,9 @@ struct cw_cpu {
 
 	/* Each CPU writes its own; whoever holds the command lock reads them. */
 	cw_bool online;
-	uintptr_t served; /* the last request that it answered */
-	uint64_t parked;  /* the rendezvous that it is in, or 0 */
+	cw_bool is_under_load; /* in `selftest` */
+	uintptr_t served;      /* the last request that it answered */
+	uint64_t parked;       /* the rendezvous that it is in, or 0 */
 	uint64_t traps_emulated;
 	uint32_t nmi_depth;
 	uint32_t irq_depth;

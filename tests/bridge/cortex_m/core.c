@@ -124,7 +124,10 @@ void core_reset(void)
 
 void chip_attach(const char *file)
 {
+	static const struct dap dap = { .idcode = 0x0bb11477, .memory_port_id = AHB_AP };
+
 	(void)file;
+	dap_attach(&dap);
 	/* QEMU refuses single registers to a client that has not read this. */
 	gdb_ask("qXfer:features:read:target.xml:0,7ff");
 	leave_reset();

@@ -1,21 +1,17 @@
 /*
  * cortex_m.h: gives QEMU's microbit a Cortex-M0's debug hardware.
  *
- *   port.c -> debug.c -> core.c
+ *   dap/port.c -> debug.c -> core.c
  *
  * The chip speaks SWD, which OpenOCD's remote_bitbang does not, so the port is a JTAG-DP.
  */
 #ifndef CORTEX_M_H
 #define CORTEX_M_H
 
-#include "../bridge.h"
+#include "../dap/dap.h"
 
 #define PC   15
 #define XPSR 25 /* as GDB numbers it */
-
-/* debug.c: the debug registers, in front of the rest of the bus. False is a bus error. */
-bool bus_read(uint32_t address, unsigned size, uint32_t *value);
-bool bus_write(uint32_t address, unsigned size, uint32_t value);
 
 /* core.c */
 enum core_state {

@@ -12,8 +12,8 @@
 #define DMI_READ     1
 #define DMI_WRITE    2
 
-const unsigned chip_instruction_bits = 5;
-const unsigned chip_idcode_instruction = IR_IDCODE;
+struct scan chip_instruction_capture = { 1, 5 };
+unsigned chip_idcode_instruction = IR_IDCODE;
 
 static uint64_t outcome; /* of the last access, for the next scan */
 

@@ -14,10 +14,11 @@
 #include "record/reader.h"
 #include "record/validate.h"
 
-#define MAX_THREADS 65536
-#define MAX_FRAMES  (4ul * MAX_DEPTH) /* a call can take several */
-#define MAX_COPY    (UINT64_C(4) << 30)
-#define TOO_MANY    UINT64_MAX /* as a count, it makes fetch() fail and warn */
+#define MAX_THREADS    65536
+#define MAX_FRAMES     (4ul * MAX_DEPTH) /* a call can take several */
+#define MAX_COPY       (UINT64_C(4) << 30)
+#define MOST_IN_FLIGHT 64	  /* slots that a CPU may have written, and not yet committed */
+#define TOO_MANY       UINT64_MAX /* as a count, it makes fetch() fail and warn */
 
 struct fetcher {
 	const struct memory *memory;
@@ -158,8 +159,34 @@ static bool decode_ring(struct cw_ring *ring, struct copy copy)
 	return true;
 }
 
-static void fetch_ring(struct fetcher *fetcher, struct cw_ring *ring, struct copy copy,
-		       uint64_t newest)
+/* A CPU that the debugger did not stop goes on, and may write over the oldest records. */
+static void notice_movement(struct fetcher *fetcher, struct cw_ring *ring, uint64_t address)
+{
+	struct copy copy = try_to_fetch(fetcher, address, size_of(fetcher->layout, RING));
+	uint64_t end = cw_ring_newest_end(ring);
+	uint64_t capacity = cw_ring_capacity(ring);
+	struct cw_ring later;
+	uint64_t later_end;
+
+	if (!copy.bytes || !decode_ring(&later, copy))
+		return;
+	later_end = cw_ring_newest_end(&later);
+	g_free(later.start);
+	if (later_end == end)
+		return;
+
+	warn("CPU %u went on recording while it was read, so the debugger has not stopped it; "
+	     "what it overwrote counts as lost",
+	     ring->cpu);
+	fetcher->snapshot.is_damaged = true;
+	if (later_end < end)
+		ring->trimmed = end;
+	else if (later_end + MOST_IN_FLIGHT > capacity)
+		ring->trimmed = CLAMP(later_end + MOST_IN_FLIGHT - capacity, ring->trimmed, end);
+}
+
+static void fetch_ring(struct fetcher *fetcher, struct cw_ring *ring, uint64_t address,
+		       struct copy copy, uint64_t newest)
 {
 	uint64_t end;
 
@@ -173,6 +200,7 @@ static void fetch_ring(struct fetcher *fetcher, struct cw_ring *ring, struct cop
 		note_damage(fetcher, "a CPU's buffer");
 		ring->trimmed = end;
 	}
+	notice_movement(fetcher, ring, address);
 	if (has_short_slots(copy.layout))
 		unpack_ring(ring, copy, &fetcher->snapshot.header->is);
 }
@@ -464,7 +492,9 @@ struct snapshot take_snapshot(const struct memory *memory, const struct image *i
 	fetcher.snapshot.header = header;
 	decode_kept_names(header, skip(rings, RING, header->is.ring_count));
 	for (size_t i = 0; i < header->is.ring_count; i++)
-		fetch_ring(&fetcher, &header->rings[i], skip(rings, RING, i), newest);
+		fetch_ring(&fetcher, &header->rings[i],
+			   memory->header + head_size + i * size_of(head.layout, RING),
+			   skip(rings, RING, i), newest);
 
 	fetcher.snapshot.system = fetch_system(&fetcher, number_in(head, HEADER_SYSTEM));
 	for (size_t i = 0; fetcher.snapshot.system && i < header->is.ring_count; i++) {

@@ -14,6 +14,7 @@
 #include "base/options.h"
 #include "capture/watch.h"
 #include "image/sites.h"
+#include "target/pace.h"
 #include "target/serial.h"
 #include "target/socket.h"
 #include "target/verbs.h"
@@ -22,6 +23,7 @@
 #define DEFAULT_TIMEOUT_S 30
 #define QUIET_MS	  1000
 #define FLUSH_MS	  50
+#define LONGEST_KEY	  8 /* bytes; more at once were pasted */
 #define HEARD_SIZE	  65536
 #define BOM		  "\xef\xbb\xbf"
 #define LEAVE		  '\x1d' /* Ctrl-] */
@@ -33,6 +35,7 @@ struct monitor {
 	struct image *image;
 	unsigned timeout_s;
 	struct watch watch;
+	struct pace pace;
 	unsigned dumps_expected;
 	bool is_closed;
 	int64_t last_heard;
@@ -49,6 +52,7 @@ static void show_output(struct monitor *monitor)
 		return;
 	progress_end();
 	fwrite(text->str, 1, text->len, stdout);
+	pace_hear(&monitor->pace, text->str, text->len);
 	if (monitor->heard->len > HEARD_SIZE)
 		g_string_erase(monitor->heard, 0, HEARD_SIZE / 2);
 	g_string_append_len(monitor->heard, text->str, (gssize)text->len);
@@ -120,12 +124,31 @@ static void send_bytes(struct monitor *monitor, const char *text, size_t length)
 	}
 }
 
+static void send_paced(struct monitor *monitor, const char *text, size_t length)
+{
+	while (length && !monitor->is_closed) {
+		const char *piece = text;
+		uint64_t lines = monitor->watch.lines;
+
+		if (pace_is_ready(&monitor->pace, monitor->timeout_s * INT64_C(1000))) {
+			send_bytes(monitor, piece, pace_take(&monitor->pace, &text, &length));
+			continue;
+		}
+		wait_briefly(monitor, -1, 0);
+		/* Each line of a dump renews the limit. */
+		if (monitor->watch.lines != lines)
+			monitor->pace.sent_at = now_ms();
+	}
+}
+
 static void send_line(struct monitor *monitor, const char *line)
 {
+	g_autofree char *whole = NULL;
+
 	if (monitor->image)
 		line = translate_commands(monitor->image, line);
-	send_bytes(monitor, line, strlen(line));
-	send_bytes(monitor, "\r", 1);
+	whole = g_strconcat(line, "\r", NULL);
+	send_paced(monitor, whole, strlen(whole));
 }
 
 static bool has_heard(struct monitor *monitor, const char *text)
@@ -230,7 +253,10 @@ static bool relay_keyboard(struct monitor *monitor)
 			return await_quiet(monitor);
 		if (is_terminal && memchr(keys, LEAVE, (size_t)length))
 			return true;
-		send_bytes(monitor, keys, (size_t)length);
+		if (is_terminal && length <= LONGEST_KEY)
+			send_bytes(monitor, keys, (size_t)length);
+		else
+			send_paced(monitor, keys, (size_t)length);
 	}
 	warn("%s has closed", monitor->path);
 	return true;

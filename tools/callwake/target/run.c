@@ -99,7 +99,8 @@ static char **qemu_command(const struct run *run, const struct board *board,
 
 	if (!copy)
 		die("cannot copy %s: %s", image->path, strerror(errno));
-	g_string_append_printf(ours, " -kernel %s", copy);
+	if (!g_string_replace(ours, "{image}", copy, 1))
+		g_string_append_printf(ours, " -kernel %s", copy);
 	g_free(copy);
 	/* Where the board fixes the machine's size, the kernel leaves the extra CPUs asleep. */
 	if (!strstr(board->qemu, " -smp "))

@@ -6,6 +6,7 @@
  *
  *   CW_RESTARTABLE        1: mask nothing, and rely on cw_trap_enter() to rewind
  *   CW_FIQ_IS_NMI         1: leave FIQs unmasked, and bracket them with cw_nmi_enter()
+ *   CW_ORDERED_CLOCK      1: on an out-of-order core, read the counter only after earlier code
  *   CW_LOAD_CPU(reg)      reg = this CPU's struct cw_cpu
  *   CW_READ_CLOCK(reg)    reg = a count at port.clock_hz, the same on every CPU; must not trap
  *   CW_IRQ_SAVE(reg)      mask interrupts, keeping the old state in reg
@@ -32,6 +33,9 @@
 #ifndef CW_LOAD_CPU
 #define CW_IS_FOR_ONE_CPU 1
 #define CW_LOAD_CPU(reg) adrp reg, cw_only_cpu; add reg, reg, :lo12:cw_only_cpu
+#endif
+#if !defined(CW_READ_CLOCK) && defined(CW_ORDERED_CLOCK) && CW_ORDERED_CLOCK
+#define CW_READ_CLOCK(reg) isb; mrs reg, cntvct_el0
 #endif
 #ifndef CW_READ_CLOCK
 #define CW_READ_CLOCK(reg) mrs reg, cntvct_el0
