@@ -29,6 +29,7 @@ SECTIONS {
 	rt_data_image = ALIGN(8);
 
 	/* The stack comes first, so that it overflows out of RAM and not into the data. */
+	rt_stack_lowest = RAM_START;
 	rt_stack_top = RAM_START + STACK_SIZE;
 
 	.data rt_stack_top : AT(rt_data_image) {

@@ -10,6 +10,7 @@
 #include "console/status.h"
 #include "format/span.h"
 #include "record/freeze.h"
+#include "symbol/findings.h"
 #include "symbol/relocate.h"
 
 #define DEFAULT_TOP	20
@@ -150,6 +151,20 @@ static int run_freeze(void)
 	return 0;
 }
 
+#if CW_MAXSTACK
+static int run_maxstack(struct cw_span patterns)
+{
+	return cw_lock() ?: cw_unlock(cw_maxstack_matching(patterns));
+}
+#endif
+
+#if CW_COVER
+static int run_cover(struct cw_span patterns)
+{
+	return cw_lock() ?: cw_unlock(cw_cover_matching(patterns));
+}
+#endif
+
 static int run_help(struct cw_span rest);
 
 #define SELECTIONS                                                                    \
@@ -176,18 +191,31 @@ static const struct command commands[] = {
 	{ "top", "[N] [--raw]", "the N functions with the most time of their own",
 	  .run_with = run_top, "  --raw            with the tracer's own time left in\n", "--raw" },
 	{ "marks", "", "record marks, switches and interrupts alone", .run = cw_trace_marks },
+#if CW_IRQSOFF
+	{ "irqsoff", "", "keep the longest stretch with interrupts masked", .run = cw_irqsoff },
+#endif
+#if CW_WAKEUP
+	{ "wakeup", "", "keep the longest wait from wake-up to running", .run = cw_wakeup },
+#endif
+#if CW_MAXSTACK
+	{ "maxstack", "PATTERN...", "keep each thread's deepest stack", .run_with = run_maxstack },
+#endif
+#if CW_COVER
+	{ "cover", "PATTERN...", "note which functions run; again, unhook those", .run_with = run_cover },
+#endif
 	{ "off", "", "stop tracing; what was recorded stays", .run = cw_trace_off },
 	{ "trigger", "PATTERN [CONDITION] ACTION", "act on a call; alone, list the triggers",
 	  .run_with = cw_run_trigger,
-	  "  CONDITION        > 200us, ret < 0, arg1 == 7; also <= >= !=\n"
+	  "  CONDITION        > 200us, ret < 0, arg1 == 7, depth > 2K; also <= >= !=\n"
+	  "                   a mask, as in arg2 & 0xf == 3; and several, joined by &&\n"
 	  "  ACTION           freeze [--after TIME], pause, resume, stack or dump\n"
 	  "  --count N        fire at most N times\n"
 	  "  trigger --remove N|all\n",
-	  "freeze pause resume stack dump ret --after --count --remove" },
+	  "freeze pause resume stack dump ret depth --after --count --remove" },
 	{ "pause", "", "stop recording for now", .run = cw_pause },
 	{ "resume", "", "go on recording", .run = run_resume },
 	{ "freeze", "", "stop recording until `clear`", .run = run_freeze },
-	{ "clear", "", "empty the buffers and the profile", .run = cw_clear },
+	{ "clear", "", "empty the buffers, the profile and the findings", .run = cw_clear },
 	{ "status", "", "what is traced, kept and lost", .run = cw_print_status },
 	{ "buffer", "SIZE [--keep newest|oldest]", "new, empty buffers of SIZE per CPU, such as 4M",
 	  .run_with = run_buffer, .keywords = "--keep newest oldest" },

@@ -246,9 +246,14 @@ static void show_record(struct show *show)
 	line->time = slot->time;
 	line->thread = thread_name(line->thread_id, &names[0]);
 	line->other = name_at(address - 1, line->time);
-	line->name = line->kind == CW_LINE_SWITCH ? thread_name(line->number, &names[1])
+	line->name = cw_line_names_thread(line->kind) ? thread_name(line->number, &names[1])
 						  : name_at(function, line->time);
 	format_values(show, cw_types_at(function, line->time));
+	if (line->kind == CW_LINE_BLOCK) {
+		cw_format(show->result, sizeof(show->result), "0x%" CW_PRIx64,
+			  cw_extra(&show->extras, CW_VALUE_USER));
+		line->other = show->result;
+	}
 	print_line(line);
 }
 

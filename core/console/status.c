@@ -1,6 +1,7 @@
 /* status.c: what is being traced, and how much of it was kept. */
 #include "base/atomic.h"
 #include "base/cpus.h"
+#include "base/findings.h"
 #include "base/header.h"
 #include "base/lock.h"
 #include "base/print.h"
@@ -157,6 +158,8 @@ int cw_print_status(void)
 		      status.frozen ? ", frozen" : "", status.streaming ? ", streaming" : "");
 	if (cw_recording.sources & CW_SOURCE_PROFILE)
 		cw_print_line("profile:  %zu functions", status.profiled);
+	if (CW_FINDINGS)
+		cw_print_findings();
 	cw_print_line("buffer:   %zu bytes per CPU, keeps the %s", status.bytes_per_cpu,
 		      cw_keep_names[status.keep]);
 	cw_print_line("header:   at 0x%zx%s%s", (uintptr_t)cw_system.header,

@@ -6,6 +6,7 @@
 
 const char *cw_recorder_name(enum cw_recorder recorder);
 int cw_print_status(void);
+void cw_print_findings(void); /* under the command lock */
 int cw_print_patch_status(void);
 
 extern const char *const cw_protocol_names[];

@@ -14,18 +14,35 @@
 static const char *const comparisons[] = { "<", "<=", "==", "!=", ">=", ">", NULL };
 static const char *const actions[] = { "freeze", "pause", "resume", "stack", "dump", NULL };
 
-static void format_condition(char *text, size_t size, const struct cw_trigger *is)
-{
-	const char *comparison = comparisons[is->comparison];
+#define CONDITION_SIZE 40
 
-	if (is->subject == CW_ON_DURATION)
-		cw_format(text, size, " %s %" CW_PRId64 ".%03uus", comparison, is->operand / 1000,
-			  (unsigned)(is->operand % 1000));
-	else if (is->subject == CW_ON_RESULT)
-		cw_format(text, size, " ret %s %" CW_PRId64, comparison, is->operand);
-	else if (is->subject == CW_ON_ARGUMENT)
-		cw_format(text, size, " arg%u %s %" CW_PRId64, is->argument, comparison,
-			  is->operand);
+static size_t format_condition(char *text, size_t size, struct cw_condition is)
+{
+	const char *comparison = comparisons[is.comparison];
+	size_t length;
+
+	if (is.subject == CW_ON_DURATION)
+		return cw_format(text, size, " %s %" CW_PRId64 ".%03uus", comparison,
+				 is.operand / 1000, (unsigned)(is.operand % 1000));
+	if (is.subject == CW_ON_ARGUMENT)
+		length = cw_format(text, size, " arg%u", is.argument);
+	else
+		length = cw_format(text, size, is.subject == CW_ON_RESULT ? " ret" : " depth");
+	if (is.mask)
+		length += cw_format(text + length, size - length, " & 0x%" CW_PRIx64, is.mask);
+	return length + cw_format(text + length, size - length, " %s %" CW_PRId64, comparison, is.operand);
+}
+
+static void format_conditions(char *text, size_t size, const struct cw_trigger *is)
+{
+	size_t length = 0;
+
+	for (size_t i = 0; i < CW_MAX_CONDITIONS; i++) {
+		if (cw_trigger_condition(is, i).subject == CW_ON_CALL)
+			continue;
+		length += cw_format(text + length, size - length, "%s", length ? " &&" : "");
+		length += format_condition(text + length, size - length, cw_trigger_condition(is, i));
+	}
 }
 
 static int list(void)
@@ -34,12 +51,12 @@ static int list(void)
 
 	while (cw_trigger_next(&state)) {
 		const struct cw_trigger *is = state.is;
-		char condition[48] = "";
+		char condition[CW_MAX_CONDITIONS * CONDITION_SIZE] = "";
 		char after[40] = "";
 		char count[24] = "";
 		char missed[64] = "";
 
-		format_condition(condition, sizeof(condition), is);
+		format_conditions(condition, sizeof(condition), is);
 		if (is->after_ns)
 			cw_format(after, sizeof(after), " --after %" CW_PRIu64 ".%03uus",
 				  is->after_ns / 1000, (unsigned)(is->after_ns % 1000));
@@ -67,72 +84,170 @@ static bool is_operator(char c)
 	return c == '<' || c == '>' || c == '=' || c == '!';
 }
 
-/* A run of operator characters, or of others: `ret<0` is three tokens, as `ret < 0` is. */
+/* Tokens are runs of characters of one class: `ret<0` is three, as `ret < 0` is. */
+static int class_of(char c)
+{
+	return c == '&' ? 2 : is_operator(c);
+}
+
 static bool next_token(struct cw_span *rest, struct cw_span *token)
 {
 	const char *end;
 
 	if (!cw_next_word(rest, token))
 		return false;
-	for (end = token->start;
-	     end < token->end && is_operator(*end) == is_operator(*token->start);)
+	for (end = token->start; end < token->end && class_of(*end) == class_of(*token->start);)
 		end++;
 	token->end = end;
 	rest->start = end;
 	return true;
 }
 
-/* A number with the top bit set would be taken for a negative one. */
-static int parse_operand(struct cw_span word, struct cw_trigger *trigger)
-{
-	bool orders = trigger->comparison != CW_EQUAL && trigger->comparison != CW_NOT_EQUAL;
-	int error = cw_parse_integer(word, &trigger->operand);
-
-	if (!error && orders && trigger->operand < 0 && *word.start != '-')
-		return cw_reject(word,
-				 "64-bit values are ordered as signed ones, so this is %" CW_PRId64,
-				 trigger->operand);
-	return error;
-}
-
-static int parse_condition(struct cw_span *rest, struct cw_trigger *trigger)
+static bool take_token(struct cw_span *rest, const char *text)
 {
 	struct cw_span after = *rest;
 	struct cw_span token;
-	struct cw_span digits;
-	uint64_t number = 0;
-	int result;
 
-	if (!next_token(&after, &token))
-		return 0;
-	digits = (struct cw_span){ token.start + (cw_span_size(token) < 3 ? 0 : 3), token.end };
-	if (cw_word_is(token, "ret")) {
-		trigger->subject = CW_ON_RESULT;
-	} else if (cw_word_is((struct cw_span){ token.start, digits.start }, "arg")) {
-		trigger->subject = CW_ON_ARGUMENT;
-		if (cw_parse_number(digits, CW_COUNT(((struct cw_regs *)0)->arg), &number))
-			return CW_EINVAL;
-		trigger->argument = (unsigned)number;
-	} else if (is_operator(*token.start)) {
-		trigger->subject = CW_ON_DURATION;
-		after = *rest;
-	} else {
-		return 0;
-	}
-
+	if (!next_token(&after, &token) || !cw_word_is(token, text))
+		return false;
 	*rest = after;
+	return true;
+}
+
+static bool starts_with_comparison(struct cw_span rest)
+{
+	struct cw_span token;
+
+	return next_token(&rest, &token) && is_operator(*token.start);
+}
+
+/* A number with the top bit set would be taken for a negative one. */
+static int parse_operand(struct cw_span word, struct cw_condition *is)
+{
+	bool orders = is->comparison != CW_EQUAL && is->comparison != CW_NOT_EQUAL;
+	int error = cw_parse_integer(word, &is->operand);
+
+	if (!error && orders && is->operand < 0 && *word.start != '-')
+		return cw_reject(word,
+				 "64-bit values are ordered as signed ones, so this is %" CW_PRId64,
+				 is->operand);
+	if (!error && !orders && is->mask && (uint64_t)is->operand & ~is->mask)
+		return cw_reject(word, "'%.*s' has bits that the mask takes away", CW_SPAN(word));
+	return error;
+}
+
+/* As in "arg2". Leaves CW_ON_CALL if something else comes next. */
+static int parse_argument(struct cw_span *rest, struct cw_condition *is)
+{
+	const size_t prefix = sizeof("arg") - 1;
+	struct cw_span after = *rest;
+	struct cw_span token;
+	uint64_t number = 0;
+
+	if (!next_token(&after, &token) || cw_span_size(token) < prefix ||
+	    !cw_word_is((struct cw_span){ token.start, token.start + prefix }, "arg"))
+		return 0;
+	token.start += prefix;
+	if (cw_parse_number(token, CW_COUNT(((struct cw_regs *)0)->arg), &number))
+		return CW_EINVAL;
+	is->subject = CW_ON_ARGUMENT;
+	is->argument = (unsigned)number;
+	*rest = after;
+	return 0;
+}
+
+/* `stack` is an action too, but no comparison follows that. */
+static bool take_depth(struct cw_span *rest)
+{
+	struct cw_span after = *rest;
+
+	if (take_token(&after, "stack") && starts_with_comparison(after))
+		return take_token(rest, "stack");
+	return take_token(rest, "depth");
+}
+
+static int parse_subject(struct cw_span *rest, struct cw_condition *is)
+{
+	if (starts_with_comparison(*rest))
+		is->subject = CW_ON_DURATION;
+	else if (take_token(rest, "ret"))
+		is->subject = CW_ON_RESULT;
+	else if (take_depth(rest))
+		is->subject = CW_ON_DEPTH;
+	else
+		return parse_argument(rest, is);
+	return 0;
+}
+
+static int parse_mask(struct cw_span *rest, struct cw_condition *is)
+{
+	struct cw_span token;
+	int64_t mask = 0;
+	int error;
+
+	next_token(rest, &token);
+	error = cw_parse_integer(token, &mask);
+	is->mask = (uint64_t)mask;
+	return error ?: mask ? 0 : cw_reject(token, "a mask of 0 leaves nothing to compare");
+}
+
+/* A time or a size may be two words, and ends at an `&&` even without a blank. */
+static int parse_quantity(struct cw_span *rest, struct cw_condition *is)
+{
+	struct cw_span words = { rest->start, cw_span_find(*rest, '&') };
+	uint64_t ns = 0;
+	size_t bytes = 0;
+	int error = is->subject == CW_ON_DEPTH ? cw_take_size(&words, &bytes) : cw_take_time(&words, &ns);
+
+	is->operand = (int64_t)(ns + bytes);
+	rest->start = words.start;
+	return error;
+}
+
+static int parse_condition(struct cw_span *rest, struct cw_condition *is)
+{
+	struct cw_span token;
+	int result = parse_subject(rest, is);
+	bool is_value = is->subject == CW_ON_RESULT || is->subject == CW_ON_ARGUMENT;
+
+	if (!result && is_value && take_token(rest, "&"))
+		result = parse_mask(rest, is);
+	if (result || is->subject == CW_ON_CALL)
+		return result;
+	/* A mask by itself asks whether any of its bits is set. */
+	is->comparison = CW_NOT_EQUAL;
+	if (is->mask && !starts_with_comparison(*rest))
+		return 0;
+
 	next_token(rest, &token);
 	result = cw_parse_choice(token, comparisons);
 	if (result < 0)
 		return result;
-	trigger->comparison = (enum cw_comparison)result;
-	if (trigger->subject != CW_ON_DURATION) {
-		next_token(rest, &token);
-		return parse_operand(token, trigger);
+	is->comparison = (enum cw_comparison)result;
+	if (!is_value)
+		return parse_quantity(rest, is);
+	next_token(rest, &token);
+	return parse_operand(token, is);
+}
+
+static int parse_conditions(struct cw_span *rest, struct cw_trigger *trigger)
+{
+	struct cw_condition first = { .subject = CW_ON_CALL };
+	int error = parse_condition(rest, &first);
+
+	*trigger = (struct cw_trigger){ first.subject, first.argument, first.comparison,
+					first.operand, .mask = first.mask };
+	for (size_t i = 0; !error && first.subject && take_token(rest, "&&"); i++) {
+		const char *place = rest->start;
+
+		if (i == CW_COUNT(trigger->also))
+			return cw_reject_at(place, "a trigger takes at most %u conditions",
+					    CW_MAX_CONDITIONS);
+		error = parse_condition(rest, &trigger->also[i]);
+		if (!error && trigger->also[i].subject == CW_ON_CALL)
+			return cw_reject_at(place, "a condition must follow '&&'");
 	}
-	result = cw_take_time(rest, &number);
-	trigger->operand = (int64_t)number;
-	return result;
+	return error;
 }
 
 static int parse_action(struct cw_span rest, struct cw_trigger *trigger)
@@ -203,7 +318,7 @@ int cw_run_trigger(struct cw_span rest)
 		return cw_unknown_option(patterns);
 
 	take_more_patterns(&rest, &patterns);
-	result = parse_condition(&rest, &trigger) ?: parse_action(rest, &trigger);
+	result = parse_conditions(&rest, &trigger) ?: parse_action(rest, &trigger);
 	result = result ?: cw_lock() ?: cw_unlock(cw_trigger_set(patterns, &trigger));
 	return result < 0 ? result : 0;
 }

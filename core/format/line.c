@@ -23,6 +23,9 @@ enum cw_line_kind cw_line_kind_of(const struct cw_slot *slot)
 		[CW_NOTE_START] = CW_LINE_START,       [CW_NOTE_STACK] = CW_LINE_STACK,
 		[CW_NOTE_LATE_EXIT] = CW_LINE_CLOSE,   [CW_NOTE_MARK] = CW_LINE_MARK,
 		[CW_NOTE_TRIGGER] = CW_LINE_TRIGGER,   [CW_NOTE_CRASH] = CW_LINE_CRASH,
+		[CW_NOTE_HIGH ... CW_NOTE_SPOILT] = CW_LINE_NONE,
+		[CW_NOTE_WAKE] = CW_LINE_WAKE, [CW_NOTE_BLOCK] = CW_LINE_BLOCK,
+		[CW_NOTE_PEAK] = CW_LINE_PEAK,
 	};
 
 	if (cw_slot_kind(slot) != CW_KIND_NOTE)
@@ -30,6 +33,12 @@ enum cw_line_kind cw_line_kind_of(const struct cw_slot *slot)
 	if (CW_STREAM && cw_note_type(slot) == CW_NOTE_STOP && slot->detail)
 		return CW_LINE_OVERRUN;
 	return cw_note_type(slot) < sizeof(of_note) ? of_note[cw_note_type(slot)] : CW_LINE_NONE;
+}
+
+/* Whether the next value is the next register of the same kind. */
+static bool can_repeat(uint32_t value)
+{
+	return value < CW_MAX_ARGUMENTS - 1 || (value >= CW_VALUE_FLOAT && value < CW_VALUES - 1);
 }
 
 void cw_extras_add(struct cw_extras *extras, const struct cw_slot *slot)
@@ -44,7 +53,7 @@ void cw_extras_add(struct cw_extras *extras, const struct cw_slot *slot)
 			extras->text[extras->length++] = (char)bytes;
 		extras->text[extras->length] = '\0';
 	} else if (type == CW_NOTE_WORD && value < CW_VALUES) {
-		while (value < CW_MAX_ARGUMENTS - 1 && cw_extras_have(extras, value))
+		while (can_repeat(value) && cw_extras_have(extras, value))
 			value++;
 		extras->present |= 1u << value;
 		extras->values[value] = slot->time;
@@ -134,6 +143,9 @@ static const char *const formats[] = {
 	[CW_LINE_MARK] = "/* %s: %s */",
 	[CW_LINE_TRIGGER] = "/* trigger %s: %s(%s) */",
 	[CW_LINE_CRASH] = "/* crash in %s: %s */",
+	[CW_LINE_WAKE] = "/* wakes %s-%s */",
+	[CW_LINE_BLOCK] = "/* blocks on %s %s */",
+	[CW_LINE_PEAK] = "/* %s: the longest so far,%s */",
 	[CW_LINE_OVERRUN] = CW_STREAM ? "/* the stream fell behind: events are lost */" : NULL,
 #if __STDC_HOSTED__ /* Only the host tool finds these, so the library leaves them out. */
 	[CW_LINE_UNFINISHED] = "/* %s: its return is not in the trace */",
@@ -200,6 +212,10 @@ size_t cw_format_event(char *buffer, size_t size, const struct cw_line *line)
 			format = "/* trigger %s: %s took%s */";
 			format_duration(scratch, extras->values[CW_VALUE_ELAPSED], line->clock_hz);
 			third = scratch + 1; /* without the mark */
+		} else if (cw_extras_have(extras, CW_VALUE_DEPTH)) {
+			format = "/* trigger %s: %s, with %s bytes of stack in use */";
+			cw_format(scratch, sizeof(scratch), "%" CW_PRIu64, extras->values[CW_VALUE_DEPTH]);
+			third = scratch;
 		} else if (*line->result) {
 			format = "/* trigger %s: %s returned %s */";
 		} else {
@@ -209,10 +225,22 @@ size_t cw_format_event(char *buffer, size_t size, const struct cw_line *line)
 	case CW_LINE_CRASH:
 		second = extras->text;
 		break;
+	case CW_LINE_WAKE:
+		second = number;
+		break;
+	case CW_LINE_BLOCK:
+		first = extras->text;
+		second = line->other;
+		break;
+	case CW_LINE_PEAK:
+		first = line->number == CW_PEAK_IRQSOFF ? "irqsoff" : "wakeup";
+		format_duration(scratch, cw_extra(extras, CW_VALUE_ELAPSED), line->clock_hz);
+		second = scratch + 1;
+		break;
 	default:
 		break;
 	}
-	if (first == number || third == number)
+	if (first == number || second == number || third == number)
 		cw_format(number, sizeof(number), "%u", (unsigned)line->number);
 	return cw_format(buffer, size, format, first, second, third);
 }

@@ -24,6 +24,9 @@ enum cw_line_kind {
 	CW_LINE_MARK,  /* `number` is an enum cw_mark_kind */
 	CW_LINE_TRIGGER,
 	CW_LINE_CRASH,
+	CW_LINE_WAKE,  /* `name` and `number` are those of the woken thread */
+	CW_LINE_BLOCK, /* `other` names the object */
+	CW_LINE_PEAK,  /* `number` is an enum cw_peak_kind */
 	CW_LINE_OVERRUN,    /* a stream fell behind */
 	CW_LINE_UNFINISHED, /* a call whose return is not in the trace */
 	CW_LINE_HOLE,	    /* records that the dump lacks */
@@ -106,6 +109,11 @@ enum cw_line_kind cw_line_kind_of(const struct cw_slot *slot);
 static inline bool cw_line_is_bookkeeping(enum cw_line_kind kind)
 {
 	return kind == CW_LINE_SWITCH || kind == CW_LINE_START || kind == CW_LINE_STOP;
+}
+
+static inline bool cw_line_names_thread(enum cw_line_kind kind)
+{
+	return kind == CW_LINE_SWITCH || kind == CW_LINE_WAKE;
 }
 
 static inline bool cw_line_is_stop(enum cw_line_kind kind)

@@ -4,16 +4,22 @@
 
 #include "format/isa.h"
 
-/* `callwake prepare` writes the image's, by ascending offset, and sets the first two fields. */
+/* `callwake prepare` writes the image's, by ascending offset, and sets the first three fields. */
 struct cw_site {
 	uint32_t offset; /* of the function, from the start of the image's text */
-	uint8_t landing_pad : 4;
+	uint8_t has_floats : 1; /* among its parameters, or as its result */
+	uint8_t : 1;
+	uint8_t has_landing_pad : 1;
 	uint8_t range : 4; /* its index in cw_ranges */
+	uint8_t has_run : 1; /* under `cover`. Any context may set it, as its neighbours never change */
 	uint8_t state;	   /* what the text holds */
 	uint8_t wanted;	   /* what the next batches make it hold */
 
 	uint8_t marks; /* see selection.h; commands change these even while a batch is pending */
 } __attribute__((may_alias));
+
+#define CW_LANDING_PAD_SIZE 4
+#define CW_SITE_COVERED	    (1 << 7) /* in `marks`: `cover` would know if it had run */
 
 _Static_assert(sizeof(struct cw_site) == 8, "the linker fragment leaves 8 bytes for each site");
 

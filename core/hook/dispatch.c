@@ -26,7 +26,7 @@ static struct cw_hook *load_subscriber(const struct cw_regs *regs)
 	if (CW_GATED)
 		return cw_gate_subscriber(cw_site_of(cw_regs_function(regs)));
 	/* [subscriber-found] Pairs with the release in store_pointer(). */
-	return cw_load_acquire(pointer);
+	return cw_subscriber_at((uintptr_t)cw_load_acquire(pointer));
 }
 
 static struct cw_hook *enter_hooks(struct cw_thread *thread, const struct cw_regs *regs)

@@ -7,6 +7,9 @@
 
 #include "hook/return.h"
 
+/* In the flags of the library's own hook: functions with floats must come to it in C. */
+#define CW_HOOK_READS_FLOATS (1u << 31)
+
 /* The subscriber of a function that has none. `callwake prepare --arm` knows it by name. */
 extern struct cw_hook cw_hook_nobody;
 

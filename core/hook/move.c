@@ -56,15 +56,21 @@ static CW_FOLDS bool is_direct(const struct cw_hook *set)
 	return CW_HOOKS && set->direct && !set->entry && !set->returned;
 }
 
+static CW_FOLDS bool reads_floats(const struct cw_hook *set)
+{
+	return CW_FLOATS && set->flags & CW_HOOK_READS_FLOATS;
+}
+
 static CW_HOT unsigned state_for(const struct cw_site *site, const struct cw_hook *set)
 {
 	if (set == &cw_hook_nobody)
 		return cw_site_idle_state();
 	if (is_direct(set))
 		return cw_site_direct_state(site, (uintptr_t)set->direct);
-	/* A trampoline cannot see a site's marks. */
+	/* A trampoline cannot see a site's marks, nor its types. */
 	if (CW_CONSOLE && set->trampoline == CW_TRAMPOLINE_FILTERED_GRAPH &&
-	    site->marks & (CW_SITE_KEPT_SECOND | CW_SITE_KEPT_THIRD))
+	    (site->marks & (CW_SITE_KEPT_SECOND | CW_SITE_KEPT_THIRD) ||
+	     (reads_floats(set) && site->has_floats)))
 		return CW_SITE_LIVE + CW_TRAMPOLINE_COMMON;
 	return CW_SITE_LIVE + set->trampoline;
 }
@@ -108,7 +114,7 @@ static CW_FOLDS int move_one(enum cw_pass pass, const struct cw_range *range, st
 	}
 	if (error || pass == CW_PASS_CHECK || move->to == move->from)
 		return error;
-	error = cw_text_write(cw_site_pointer(site), (uintptr_t)move->to, CW_POINTER_SIZE);
+	error = cw_text_write(cw_site_pointer(site), cw_pointer_to(move->to, site), CW_POINTER_SIZE);
 	if (!error)
 		count_moved(move->from, move->to, 1);
 	return error;
@@ -126,9 +132,10 @@ static CW_FOLDS int move_gate(enum cw_pass pass, struct cw_site *site, const str
 /* Out of line, a loop has all the registers to itself. */
 #define OWN_LOOP __attribute__((noinline))
 
+/* A site with a tagged pointer shares none, which saves all others a test. */
 static CW_FOLDS bool shares_move(const struct cw_site *site, const struct move *move)
 {
-	return cw_site_subscriber(site) == move->from && site->marks == move->old_marks;
+	return cw_text_read(cw_site_pointer(site), CW_POINTER_SIZE) == (uintptr_t)move->from && site->marks == move->old_marks;
 }
 
 /*
@@ -144,8 +151,8 @@ OWN_LOOP static struct cw_site *check_alike(const struct cw_range *range, struct
 	const bool changes = cw_site_call_changes(old_state, move.state);
 	struct cw_site *site = first;
 
-	/* Whether a direct call reaches its target depends on the site. */
-	if (is_direct(move.to))
+	/* Whether a direct call reaches its target depends on the site, and so do its types. */
+	if (is_direct(move.to) || reads_floats(move.to))
 		end = first + 1;
 	do {
 		uintptr_t at = cw_site_call(site);
@@ -166,11 +173,15 @@ OWN_LOOP static struct cw_site *check_alike(const struct cw_range *range, struct
 OWN_LOOP static struct cw_site *point_alike(struct cw_site *site, const struct cw_site *end,
 					    struct move move, struct cw_run *pointers)
 {
+	const uintptr_t pointer = cw_pointer_to(move.to, site);
+
+	if (cw_has_tagged_pointers(move.to))
+		end = site + 1;
 	do {
 		uintptr_t at = cw_site_pointer(site);
 
 		if (move.to != move.from)
-			cw_run_add(pointers, at, (uintptr_t)move.to);
+			cw_run_add(pointers, at, pointer);
 		site++;
 	} while (site < end && shares_move(site, &move));
 	return site;

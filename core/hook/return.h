@@ -20,6 +20,12 @@ struct cw_exit {
 typedef size_t cw_return_handler(struct cw_thread *thread, struct cw_frame *frame,
 				 struct cw_exit exit);
 
+/* What the `data` of a CW_FRAME_CALLBACK can be, other than a hook. */
+enum cw_own_callback {
+	CW_ONLY_LISTED, /* for chains of calls, where there are no frame pointers */
+	CW_AWAITS_FLOAT,
+};
+
 static inline bool cw_return_has_room(const struct cw_thread *thread, size_t frames)
 {
 	return (size_t)(cw_frames_end(thread) - thread->top) >= frames;

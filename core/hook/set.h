@@ -4,6 +4,7 @@
 
 #include <callwake/hook.h>
 
+#include "hook/cover.h"
 #include "hook/dispatch.h"
 #include "site/gate.h"
 
@@ -11,7 +12,7 @@ static CW_FOLDS struct cw_hook *cw_site_subscriber(const struct cw_site *site)
 {
 	if (CW_GATED)
 		return cw_gate_subscriber(site);
-	return (struct cw_hook *)(uintptr_t)cw_text_read(cw_site_pointer(site), CW_POINTER_SIZE);
+	return cw_subscriber_at((uintptr_t)cw_text_read(cw_site_pointer(site), CW_POINTER_SIZE));
 }
 
 /* A set of subscribers is itself a subscriber. Changes return NULL when out of room. */

@@ -30,6 +30,14 @@ int cw_trace_marks(void);	      /* records marks, switches and interrupts alone 
 int cw_profile(const char *patterns); /* starts a new profile */
 int cw_trace_off(void);
 
+/* These keep the worst case that they see. Starting one again, or cw_clear(), forgets that. */
+int cw_irqsoff(void);
+int cw_wakeup(void);
+int cw_maxstack(const char *patterns);
+
+/* Notes which functions run. Starting it again unhooks those that have, and forgets nothing. */
+int cw_cover(const char *patterns);
+
 /* Zero or NULL leaves an option out. */
 struct cw_trace_options {
 	const char *cpus;   /* ids, such as "0,2-3" */
@@ -52,7 +60,7 @@ int cw_profile_with(const char *patterns, const struct cw_trace_options *options
 int cw_pause(void);
 int cw_resume(void);
 int cw_finish(void); /* pauses because the run is over, so the trace still counts as whole */
-int cw_clear(void);  /* also empties the profile, and ends a freeze */
+int cw_clear(void);  /* also empties the profile and the findings, and ends a freeze */
 
 /* Stops all CPUs recording until cw_clear(). Any context. */
 void cw_freeze(void);

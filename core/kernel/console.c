@@ -123,7 +123,7 @@ static int wait_for_input(bool limited)
 		}
 		k_spin_unlock(&input_lock, irq);
 		k_wait(&input_received, position,
-		       limited ? k_clock() + k_ticks_of_ns(NAP_NS) : K_FOREVER);
+		       limited ? k_clock() + k_ticks_of_ns(NAP_NS) : K_FOREVER, NULL);
 	}
 	return SILENCE;
 }

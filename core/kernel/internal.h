@@ -33,6 +33,7 @@ struct k_thread {
 	uintptr_t sp;
 	enum k_thread_state state;
 	uint64_t cpus;
+	int priority;
 	struct k_thread *next;
 	const uint32_t *awaited;
 	uint64_t deadline;
@@ -73,6 +74,23 @@ static inline __attribute__((always_inline)) bool k_is_in_library(uintptr_t addr
 	return address >= (uintptr_t)k_library_start && address < (uintptr_t)k_library_end;
 }
 
+/* As k_arch_irq_save() and k_arch_irq_restore(), for a stretch that `irqsoff` should see. */
+K_INLINE uintptr_t k_mask(void)
+{
+	uintptr_t irq = k_arch_irq_save();
+
+	if (CW_IRQSOFF && cw_key_is_on(cw_irqsoff_key) && k_arch_irq_was_enabled(irq))
+		cw_record_masking(true);
+	return irq;
+}
+
+K_INLINE void k_unmask(uintptr_t irq)
+{
+	if (CW_IRQSOFF && cw_key_is_on(cw_irqsoff_key) && k_arch_irq_was_enabled(irq))
+		cw_record_masking(false);
+	k_arch_irq_restore(irq);
+}
+
 /* spinlock.c. Holding one masks interrupts. */
 struct k_spinlock {
 	unsigned held;
@@ -100,8 +118,11 @@ void k_sched_tick(void);
 void k_reschedule(void);
 bool k_can_block(void);
 
-/* Sleeps while *word == expected, until k_wake(word) or the deadline. False past the deadline. */
-bool k_wait(const uint32_t *word, uint32_t expected, uint64_t deadline);
+/*
+ * Sleeps while *word == expected, until k_wake(word) or the deadline. False past the deadline. The
+ * trace is told what `kind` of object the word is part of, unless that is NULL.
+ */
+bool k_wait(const uint32_t *word, uint32_t expected, uint64_t deadline, const char *kind);
 void k_wake(const uint32_t *word, unsigned at_most);
 
 bool k_all_threads_have_vacated(void);

@@ -39,12 +39,12 @@ K_INLINE void call_handler(k_handler **slot, uintptr_t pc)
 
 CW_NOTRACE uintptr_t k_irq_save(void)
 {
-	return k_arch_irq_save();
+	return k_mask();
 }
 
 CW_NOTRACE void k_irq_restore(uintptr_t state)
 {
-	k_arch_irq_restore(state);
+	k_unmask(state);
 }
 
 K_INLINE void serve(struct k_irq irq, uintptr_t pc)
@@ -71,6 +71,7 @@ CW_NOTRACE void k_interrupt(struct k_frame *frame)
 	struct k_irq irq;
 
 	frame->pc = cw_trap_enter(&trap, pc);
+	cw_trace_irqs_off();
 	thread->interrupted = frame;
 	irq = k_irq_claim(frame);
 	if (irq.source != K_IRQ_NONE)
@@ -78,6 +79,7 @@ CW_NOTRACE void k_interrupt(struct k_frame *frame)
 	if (__atomic_load_n(&k_this_cpu()->should_reschedule, __ATOMIC_RELAXED))
 		k_reschedule();
 	thread->interrupted = NULL;
+	cw_trace_irqs_on();
 	cw_trap_exit(&trap);
 }
 

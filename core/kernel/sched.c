@@ -1,5 +1,5 @@
 /*
- * sched.c: round-robin scheduling from one queue.
+ * sched.c: scheduling from one queue, by priority and then round-robin.
  *
  * The lock is held across a context switch and released by the thread that comes next, so no
  * other CPU can pick a thread whose registers are not yet saved. Idle CPUs take no timer ticks.
@@ -21,6 +21,17 @@ static void append_thread(struct k_thread **list, struct k_thread *thread)
 		list = &(*list)->next;
 	thread->next = NULL;
 	*list = thread;
+}
+
+K_INLINE void queue_ready(struct k_thread *thread)
+{
+	struct k_thread **link = &ready_threads;
+
+	while (*link && (*link)->priority >= thread->priority)
+		link = &(*link)->next;
+	thread->state = K_THREAD_READY;
+	thread->next = *link;
+	*link = thread;
 }
 
 K_INLINE bool may_run_on(const struct k_thread *thread, const struct k_cpu *cpu)
@@ -46,11 +57,31 @@ static void wake_idle_cpu_for(const struct k_thread *thread)
 	}
 }
 
+/* The IPI makes even this CPU take an interrupt, at whose end it switches. */
+K_INLINE void preempt_for(const struct k_thread *thread)
+{
+	struct k_cpu *lowest = NULL;
+
+	for (struct k_cpu *cpu = k_cpus; cpu < k_cpus + k_machine.cpu_count; cpu++) {
+		if (!cpu->current || !may_run_on(thread, cpu))
+			continue;
+		if (cpu->current == &cpu->idle)
+			return;
+		if (cpu->current->priority < (lowest ? lowest->current : thread)->priority)
+			lowest = cpu;
+	}
+	if (lowest) {
+		__atomic_store_n(&lowest->should_reschedule, true, __ATOMIC_RELAXED);
+		k_send_ipi(lowest->index);
+	}
+}
+
 static void make_ready(struct k_thread *thread)
 {
-	thread->state = K_THREAD_READY;
-	append_thread(&ready_threads, thread);
+	cw_trace_wake(thread->fibre ?: thread->trace);
+	queue_ready(thread);
 	wake_idle_cpu_for(thread);
+	preempt_for(thread);
 }
 
 static struct k_thread *take_ready(const struct k_cpu *cpu)
@@ -82,10 +113,8 @@ static struct k_thread *pick_next(struct k_cpu *cpu)
 	struct k_thread *current = cpu->current;
 	struct k_thread *next;
 
-	if (current != &cpu->idle && current->state == K_THREAD_RUNNING) {
-		current->state = K_THREAD_READY;
-		append_thread(&ready_threads, current);
-	}
+	if (current != &cpu->idle && current->state == K_THREAD_RUNNING)
+		queue_ready(current);
 	next = take_ready(cpu) ?: &cpu->idle;
 	next->state = K_THREAD_RUNNING;
 	next->last_cpu = cpu->index;
@@ -140,12 +169,13 @@ void k_reschedule(void)
 	uintptr_t irq = k_spin_lock(&sched_lock);
 
 	switch_threads();
-	k_arch_irq_restore(irq);
+	k_unmask(irq);
 }
 
 void k_sched_began(void)
 {
 	bury_predecessor();
+	cw_trace_irqs_on();
 	k_arch_irq_enable();
 }
 
@@ -166,7 +196,7 @@ void k_sched_end(void)
 	__builtin_unreachable();
 }
 
-bool k_wait(const uint32_t *word, uint32_t expected, uint64_t deadline)
+bool k_wait(const uint32_t *word, uint32_t expected, uint64_t deadline, const char *kind)
 {
 	uintptr_t irq = k_spin_lock(&sched_lock);
 	struct k_cpu *cpu = k_this_cpu();
@@ -183,8 +213,10 @@ bool k_wait(const uint32_t *word, uint32_t expected, uint64_t deadline)
 	self->awaited = word;
 	self->deadline = deadline;
 	append_thread(&waiting_threads, self);
+	if (kind)
+		cw_trace_block(word, kind);
 	switch_threads();
-	k_arch_irq_restore(irq);
+	k_unmask(irq);
 	/* Whoever was woken by name must not report a time-out, or that wake-up would be lost. */
 	return !self->awaited;
 }
@@ -240,6 +272,15 @@ void k_thread_pin(struct k_thread *thread, uint64_t cpus)
 
 	if (thread == thrd_current() && k_can_block())
 		k_reschedule();
+}
+
+void k_thread_priority(int priority)
+{
+	uintptr_t irq = k_spin_lock(&sched_lock);
+
+	k_this_cpu()->current->priority = priority;
+	switch_threads();
+	k_unmask(irq);
 }
 
 #if !CW_PRODUCTION
@@ -303,10 +344,13 @@ void k_idle(void)
 	cw_thread_rename(k_this_cpu()->idle.trace, name);
 
 	for (;;) {
-		if (__atomic_load_n(&k_this_cpu()->should_reschedule, __ATOMIC_RELAXED))
+		if (__atomic_load_n(&k_this_cpu()->should_reschedule, __ATOMIC_RELAXED)) {
+			cw_trace_irqs_off();
 			k_reschedule();
-		else
+			cw_trace_irqs_on();
+		} else {
 			k_arch_sleep();
+		}
 		k_arch_irq_enable();
 		k_arch_irq_save();
 	}

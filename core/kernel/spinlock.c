@@ -20,7 +20,7 @@ static void spin_until_free(const struct k_spinlock *lock)
 
 uintptr_t k_spin_lock(struct k_spinlock *lock)
 {
-	uintptr_t irq = k_arch_irq_save();
+	uintptr_t irq = k_mask();
 
 	/* Pairs with the release in k_spin_unlock(). */
 	while (__atomic_exchange_n(&lock->held, 1, __ATOMIC_ACQUIRE))
@@ -32,5 +32,5 @@ void k_spin_unlock(struct k_spinlock *lock, uintptr_t irq)
 {
 	/* Pairs with the acquire in k_spin_lock(). */
 	__atomic_store_n(&lock->held, 0, __ATOMIC_RELEASE);
-	k_arch_irq_restore(irq);
+	k_unmask(irq);
 }

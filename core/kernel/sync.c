@@ -42,7 +42,7 @@ static int lock_mutex_until(mtx_t *mutex, uint64_t deadline)
 		if (!deadline)
 			return thrd_timedout;
 		while (__atomic_exchange_n(&mutex->state, MUTEX_CONTENDED, __ATOMIC_ACQUIRE)) {
-			if (!k_wait(&mutex->state, MUTEX_CONTENDED, deadline))
+			if (!k_wait(&mutex->state, MUTEX_CONTENDED, deadline, "mutex"))
 				return thrd_timedout;
 		}
 	}
@@ -115,7 +115,7 @@ static int wait_for_signal(cnd_t *condition, mtx_t *mutex, uint64_t deadline)
 
 	if (mtx_unlock(mutex) != thrd_success)
 		return thrd_error;
-	in_time = k_wait(&condition->signals, signals, deadline);
+	in_time = k_wait(&condition->signals, signals, deadline, "condition");
 	mtx_lock(mutex);
 	return in_time ? thrd_success : thrd_timedout;
 }
@@ -142,5 +142,5 @@ void call_once(once_flag *flag, void (*function)(void))
 		k_wake(&flag->state, K_MAX_THREADS);
 	}
 	while (__atomic_load_n(&flag->state, __ATOMIC_ACQUIRE) != ONCE_DONE)
-		k_wait(&flag->state, ONCE_RUNNING, K_FOREVER);
+		k_wait(&flag->state, ONCE_RUNNING, K_FOREVER, "once");
 }

@@ -84,6 +84,8 @@ int k_thread_create(thrd_t *created, const char *name, thrd_start_t function, vo
 	thread->references = 2;
 	_REENT_INIT_PTR(&thread->reent);
 	cw_thread_add(&thread->trace, name, thread->frames, K_COUNT(thread->frames));
+	if (CW_MAXSTACK)
+		cw_thread_set_stack(&thread->trace, stack, (size_t)(tls - stack));
 
 	thread->scheduled.trace = &thread->trace;
 	thread->scheduled.reent = &thread->reent;
@@ -167,7 +169,7 @@ int thrd_join(thrd_t joined, int *result)
 		return thrd_error;
 	/* Pairs with the release in k_thread_bury(). */
 	while (!__atomic_load_n(&thread->buried, __ATOMIC_ACQUIRE))
-		k_wait(&thread->buried, 0, K_FOREVER);
+		k_wait(&thread->buried, 0, K_FOREVER, "thread");
 	if (result)
 		*result = thread->result;
 	drop_reference(thread);

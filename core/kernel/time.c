@@ -50,7 +50,7 @@ int thrd_sleep(const struct timespec *duration, struct timespec *remaining)
 	(void)remaining;
 	if (duration->tv_sec < 0 || (uint64_t)duration->tv_nsec >= K_NS_PER_SECOND)
 		return -2;
-	k_wait(&never_woken, 0, k_clock() + k_ticks_of(duration));
+	k_wait(&never_woken, 0, k_clock() + k_ticks_of(duration), NULL);
 	return 0;
 }
 

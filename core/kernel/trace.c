@@ -35,7 +35,7 @@ static int drain_stream(void *unused)
 		int sent = cw_stream_drain();
 
 		if (sent == CW_EINVAL)
-			k_wait(&streams_started, started, K_FOREVER);
+			k_wait(&streams_started, started, K_FOREVER, NULL);
 		else if (sent <= 0)
 			thrd_sleep(&(struct timespec){ .tv_nsec = STREAM_REST_NS }, NULL);
 	}

@@ -1,5 +1,5 @@
 /*
- * tracepoints.c: the trace points of interrupts and thread switches. They also count the time that
+ * tracepoints.c: the trace points of interrupts and of the scheduler. They also count the time that
  * these take from a thread, which the profile and --min leave out of its calls.
  */
 #include "base/assert.h"
@@ -10,12 +10,15 @@
 #include "base/system.h"
 #include "hook/return.h"
 #include "port/unwind.h"
+#include "record/chain.h"
 #include "record/filter.h"
 #include "record/handover.h"
+#include "record/irqsoff.h"
 #include "record/lock_free.h"
 #include "record/profile.h"
 #include "record/recording.h"
 #include "record/ring.h"
+#include "record/wakeup.h"
 
 /*
  * A trigger that only records stacks may fire once in hours. Interrupts and switches are then left
@@ -104,12 +107,55 @@ void cw_record_irq(bool entering, unsigned number)
 	uintptr_t irq = cw_irq_save();
 	struct cw_cpu *cpu = cw_this_cpu();
 
+	if (CW_IRQSOFF && entering && cw_load(&cw_irqsoff_key.value))
+		cw_irqsoff_follow_handler(cpu, true, CW_CALLER(), CW_CALLERS_FP());
 	if (CW_CONSOLE && entering)
 		begin_irq(cpu);
 	if (!wants_only_stacks())
 		cw_ring_note(cpu, entering ? CW_NOTE_IRQ_ENTER : CW_NOTE_IRQ_EXIT, number, 0);
 	if (CW_CONSOLE && !entering)
 		end_irq(cpu);
+	if (CW_IRQSOFF && !entering && cw_load(&cw_irqsoff_key.value))
+		cw_irqsoff_follow_handler(cpu, false, CW_CALLER(), CW_CALLERS_FP());
+	cw_irq_restore(irq);
+}
+
+/* It is set only once each CPU has answered an IPI, and so has seen the table. */
+static bool times_wakeups(void)
+{
+	return CW_WAKEUP && cw_peek(&cw_recording.sources) & CW_SOURCE_WAKEUP;
+}
+
+static bool note_scheduling(struct cw_cpu *cpu, enum cw_note type, uint32_t value)
+{
+	if (wants_only_stacks())
+		return false;
+	cw_ring_catch_up(cpu);
+	return cw_ring_note(cpu, type, value, 0);
+}
+
+void cw_record_wake(const struct cw_thread *thread)
+{
+	uintptr_t irq = cw_irq_save();
+	struct cw_cpu *cpu = cw_this_cpu();
+
+	if (CW_WAKEUP && cpu->lanes && cw_can_mask()) {
+		if (times_wakeups())
+			cw_wakeup_follow_wake(cpu, thread);
+		note_scheduling(cpu, CW_NOTE_WAKE, thread->id);
+	}
+	cw_irq_restore(irq);
+}
+
+void cw_record_block(const void *object, const char *kind)
+{
+	uintptr_t irq = cw_irq_save();
+	struct cw_cpu *cpu = cw_this_cpu();
+
+	if (CW_WAKEUP && cpu->lanes && note_scheduling(cpu, CW_NOTE_BLOCK, 0)) {
+		cw_ring_add_text(cpu, kind);
+		cw_ring_add_value(cpu, CW_VALUE_USER, (uintptr_t)object);
+	}
 	cw_irq_restore(irq);
 }
 
@@ -167,6 +213,8 @@ static CW_FOLDS void switch_threads(struct cw_thread *next)
 		follow_thread(cpu);
 		next->left_at = 0;
 	}
+	if (times_wakeups())
+		cw_wakeup_follow_switch(cpu, previous);
 	if (next->silent || previous->silent || cw_is_streaming())
 		cw_ring_set_limit(cpu, cpu->ring);
 }

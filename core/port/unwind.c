@@ -13,15 +13,25 @@
 
 #define NEARBY ((uintptr_t)4096) /* bytes that a scheduler may have on its stack */
 
+static size_t callback_returned(struct cw_thread *thread, struct cw_frame *frame,
+				struct cw_exit exit)
+{
+	if (CW_MAXSTACK && frame->data == CW_ONLY_LISTED)
+		return 1;
+	if (CW_FLOATS && frame->data == CW_AWAITS_FLOAT)
+		return cw_floats_returned(thread, frame, exit);
+	return cw_callback_returned(thread, frame, exit);
+}
+
 /* Ends the call in the top frame, and returns its caller. */
 static uintptr_t close_top(struct cw_thread *thread, struct cw_exit exit)
 {
 	static cw_return_handler *const handlers[CW_FRAME_KINDS] = {
 		[CW_FRAME_GRAPH] = cw_graph_returned,
-		[CW_FRAME_CALLBACK] = cw_callback_returned,
+		[CW_FRAME_CALLBACK] = callback_returned,
 		[CW_FRAME_PROFILE] = CW_CONSOLE ? cw_profile_returned : NULL,
 		[CW_FRAME_FILTERED] = CW_CONSOLE ? cw_filtered_returned : NULL,
-		[CW_FRAME_HELD] = CW_CONSOLE ? cw_held_returned : NULL,
+		[CW_FRAME_HELD] = CW_CONSOLE ? cw_filtered_returned : NULL,
 		[CW_FRAME_WATCHED] = CW_CONSOLE ? cw_watched_returned : NULL,
 		[CW_FRAME_CUT] = CW_CONSOLE ? cw_cut_returned : NULL,
 	};

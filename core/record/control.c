@@ -7,8 +7,11 @@
 #include "base/memory.h"
 #include "base/system.h"
 #include "record/buffer.h"
+#include "record/coverage.h"
 #include "record/handover.h"
 #include "record/hold.h"
+#include "record/maxstack.h"
+#include "record/peak.h"
 #include "record/recording.h"
 #include "record/stops.h"
 #include "record/tallies.h"
@@ -76,6 +79,10 @@ static int lay_out_anew(char *memory, size_t bytes_per_cpu, enum cw_keep keep)
 		flags = cw_flags_for(cw_load(&cw_stops));
 		cw_store(&cw_system.flags, flags);
 		cw_store(&cw_system.rates, NULL);
+		if (CW_PEAKS)
+			cw_peaks_clear();
+		if (CW_MAXSTACK)
+			cw_maxstack_forget();
 	}
 	cw_turnstile_open(&cw_lockless_readers);
 	return error;
@@ -101,7 +108,7 @@ static int clear(void)
 
 	if (error || !CW_CONSOLE)
 		return error;
-	return cw_profile_clear();
+	return cw_profile_clear() ?: CW_COVER ? cw_coverage_clear() : 0;
 }
 
 int cw_clear(void)

@@ -383,6 +383,8 @@ static void send_state(const struct cw_dump *dump)
 		send_symbols(dump, &modules[i]);
 	cw_for_each_ring(dump->header, ring)
 		send_tallies(dump, cw_ring_tallies(ring));
+	if (CW_FINDINGS)
+		cw_dump_findings(dump);
 }
 
 void cw_dump_all(const struct cw_dump *dump)
@@ -400,6 +402,8 @@ void cw_dump_all(const struct cw_dump *dump)
 			send_header(dump);
 	}
 
+	if (CW_PEAKS && !cw_dump_is_of_previous_boot(dump) && !cw_dump_is_of_stream(dump))
+		cw_dump_kept_records(dump);
 	if (CW_TEXT_LOG && !cw_dump_is_of_previous_boot(dump))
 		send_text_log(dump, &dump->system->text_log);
 	cw_dump_summary(dump);

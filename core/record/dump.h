@@ -5,6 +5,7 @@
 #ifndef CW_RECORD_DUMP_H
 #define CW_RECORD_DUMP_H
 
+#include "base/findings.h"
 #include "base/header.h"
 #include "base/system.h"
 #include "base/thread.h"
@@ -21,6 +22,9 @@ struct cw_dump {
 	/* Set if this is part of a stream, which has sent some of the records already. */
 	bool (*was_streamed)(const struct cw_ring *ring, uint64_t number);
 	bool after_crash;
+#if CW_FINDINGS
+	const struct cw_findings *findings; /* may be NULL */
+#endif
 };
 
 static inline bool cw_dump_is_of_stream(const struct cw_dump *dump)
@@ -43,5 +47,9 @@ static inline struct cw_reader *cw_dump_reader(const struct cw_dump *dump, struc
 void cw_dump_all(const struct cw_dump *dump);
 void cw_dump_summary(const struct cw_dump *dump);
 void cw_dump_pack_records(const struct cw_dump *dump, struct cw_ring *ring);
+
+/* dump_findings.c. The second sends the peaks' records that their rings no longer hold. */
+void cw_dump_findings(const struct cw_dump *dump);
+void cw_dump_kept_records(const struct cw_dump *dump);
 
 #endif

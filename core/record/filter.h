@@ -65,6 +65,16 @@ static inline unsigned cw_scope_arguments(uint64_t scope)
 	return scope >> CW_SCOPE_ARGUMENTS_SHIFT & 0xf;
 }
 
+static inline bool cw_scope_holds_calls(uint64_t scope)
+{
+	return scope >> CW_SCOPE_HOLDS_BIT & 1;
+}
+
+static inline bool cw_scope_wants_result(uint64_t scope)
+{
+	return scope >> CW_SCOPE_RESULT_BIT & 1;
+}
+
 static inline size_t cw_scope_frames(uint64_t scope)
 {
 	return (scope & CW_SCOPE_BYTES) / CW_FRAME_SIZE;

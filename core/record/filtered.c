@@ -2,7 +2,7 @@
  * filtered.c: `function` and `graph` with options, in C.
  *
  * The trampolines of <callwake/options.inc> do the usual cases. This code takes over for stacks,
- * roots, functions whose callees are left out, calls that --min finds long enough, and wherever a
+ * roots, floats, functions whose callees are left out, calls that --min finds long enough, and wherever a
  * plain recorder would leave its fast path.
  */
 #include "base/atomic.h"
@@ -13,6 +13,7 @@
 #include "record/counter.h"
 #include "record/filter.h"
 #include "record/filtered.h"
+#include "record/floats.h"
 #include "record/reader.h"
 #include "record/recorder.h"
 #include "record/ring.h"
@@ -53,11 +54,6 @@ static void filter_call(struct cw_hook *hook, struct cw_regs *regs)
 	cw_irq_restore(irq);
 }
 
-static bool holds_calls(uint64_t scope)
-{
-	return scope >> CW_SCOPE_HOLDS_BIT & 1;
-}
-
 static void hold_call(struct cw_thread *thread, struct cw_frame *frame, const struct cw_regs *regs,
 		      uint64_t scope)
 {
@@ -77,26 +73,27 @@ void cw_filtered_hook_return(struct cw_thread *thread, struct cw_regs *regs, uin
 {
 	struct cw_frame *frame = cw_return_reserve(thread, cw_scope_frames(scope));
 
-	if (holds_calls(scope))
+	if (cw_scope_holds_calls(scope))
 		hold_call(thread, frame, regs, scope);
 	else
 		cw_return_keep_values(frame, &scope, 1);
-	cw_return_hook(frame, holds_calls(scope) ? CW_FRAME_HELD : CW_FRAME_FILTERED, regs,
+	cw_return_hook(frame, cw_scope_holds_calls(scope) ? CW_FRAME_HELD : CW_FRAME_FILTERED, regs,
 		       regs->pc);
 }
 
-static unsigned marks_of(const struct cw_regs *regs)
+static bool wants_floats(const struct cw_site *site, uint64_t scope)
 {
-	const struct cw_site *site = cw_site_of(cw_regs_function(regs));
-
-	return site ? cw_peek(&site->marks) : 0;
+	return CW_FLOATS && site && site->has_floats &&
+	       (cw_scope_arguments(scope) || cw_scope_wants_result(scope));
 }
 
 static void enter(struct cw_cpu *cpu, struct cw_regs *regs)
 {
+	const struct cw_site *site = cw_site_of(cw_regs_function(regs));
 	struct cw_thread *thread = cpu->thread;
-	unsigned marks = marks_of(regs);
+	unsigned marks = site ? cw_peek(&site->marks) : 0;
 	bool is_recording = cw_ring_is_recording(cpu);
+	bool has_floats;
 	uint64_t scope;
 	unsigned level;
 
@@ -111,16 +108,21 @@ static void enter(struct cw_cpu *cpu, struct cw_regs *regs)
 	if (level <= CW_LEVEL_DEEPEST ||
 	    (!is_recording && !(marks & (CW_SITE_ROOT | CW_SITE_NO_CALLEES))))
 		return;
-	if (!cw_return_has_room(thread, cw_scope_frames(scope))) {
+	has_floats = wants_floats(site, scope);
+	if (!cw_return_has_room(thread, cw_scope_frames(scope) + (has_floats ? cw_floats_frames(scope) : 0))) {
 		cw_record_unhooked(cpu, regs);
 		return;
 	}
 
-	if (!holds_calls(scope) && cw_record_entry(cpu, CW_KIND_ENTRY, regs)) {
+	if (!cw_scope_holds_calls(scope) && cw_record_entry(cpu, CW_KIND_ENTRY, regs)) {
 		for (size_t i = 0; i < cw_scope_arguments(scope); i++)
 			cw_ring_add_value(cpu, CW_VALUE_ARGUMENT, regs->arg[i]);
+		if (has_floats)
+			cw_floats_add_arguments(cpu, scope);
 	}
 	cw_filtered_hook_return(thread, regs, scope);
+	if (has_floats)
+		cw_floats_hook_return(thread, regs, scope);
 	thread->scope =
 		cw_scope_at(scope, marks & CW_SITE_NO_CALLEES ? CW_LEVEL_DEEPEST : level - 1);
 }
@@ -164,6 +166,8 @@ static void record_late(struct cw_cpu *cpu, struct cw_frame *frame)
 			cw_ring_add_value(cpu, CW_VALUE_ARGUMENT,
 					  cw_frame_word(frame - HELD_FRAMES - i / CW_SAVED_WORDS,
 							i % CW_SAVED_WORDS));
+		if (CW_FLOATS)
+			cw_floats_add_held(cpu, frame, scope);
 	}
 	cw_return_keep_values(frame, &scope, 1);
 	frame->sp = cw_frame_sp(frame) | CW_FRAME_FILTERED;
@@ -208,33 +212,46 @@ static bool is_long_enough(const struct cw_cpu *cpu, const struct cw_frame *fram
 	return ticks >= (int64_t)cpu->options.min_ticks;
 }
 
-size_t cw_filtered_returned(struct cw_thread *thread, struct cw_frame *frame, struct cw_exit exit)
+/* Ends a recorded call, or a held one. */
+static size_t leave(struct cw_thread *thread, struct cw_frame *frame, struct cw_exit exit,
+		    bool has_floats)
 {
 	uintptr_t irq = cw_irq_save();
 	struct cw_cpu *cpu = cw_this_cpu();
-	uint64_t scope = cw_call_value(frame, 0);
+	bool is_held = cw_frame_kind(frame) == CW_FRAME_HELD;
+	uint64_t scope = cw_call_value(frame, is_held ? SCOPE : 0);
+	bool is_kept = !is_held || (thread == cpu->thread && is_long_enough(cpu, frame));
 
-	if (cw_record_exit(cpu, thread, frame, exit.result) && exit.result &&
-	    scope >> CW_SCOPE_RESULT_BIT & 1)
+	if (is_held && is_kept)
+		record_held_entries(cpu, frame);
+	if (is_kept && cw_record_exit(cpu, thread, frame, exit.result) && exit.result &&
+	    cw_scope_wants_result(scope)) {
 		cw_ring_add_value(cpu, CW_VALUE_RESULT, *exit.result);
+		if (CW_FLOATS && has_floats)
+			cw_floats_add_result(cpu, exit.result);
+	}
 	thread->scope = scope;
 	cw_irq_restore(irq);
 	return cw_scope_frames(scope);
 }
 
-size_t cw_held_returned(struct cw_thread *thread, struct cw_frame *frame, struct cw_exit exit)
+size_t cw_filtered_returned(struct cw_thread *thread, struct cw_frame *frame, struct cw_exit exit)
 {
-	uintptr_t irq = cw_irq_save();
-	struct cw_cpu *cpu = cw_this_cpu();
-	uint64_t scope = cw_call_value(frame, SCOPE);
+	return leave(thread, frame, exit, false);
+}
 
-	if (thread == cpu->thread && is_long_enough(cpu, frame)) {
-		record_held_entries(cpu, frame);
-		cw_filtered_returned(thread, frame, exit);
-	}
-	thread->scope = scope;
-	cw_irq_restore(irq);
-	return cw_scope_frames(scope);
+/* It ends the call below too, and so goes on to that one's caller. */
+size_t cw_floats_returned(struct cw_thread *thread, struct cw_frame *frame, struct cw_exit exit)
+{
+	struct cw_frame *call = frame - 1;
+	size_t frames;
+
+	while (cw_frame_kind(call) == CW_FRAME_WORDS)
+		call--;
+	frames = (size_t)(frame - call) + leave(thread, call, exit, true);
+	frame->caller = call->caller;
+	call->sp = 0;
+	return frames;
 }
 
 struct cw_hook *cw_filtered_hook(enum cw_recorder recorder)

@@ -13,6 +13,6 @@ struct cw_hook *cw_filtered_hook(enum cw_recorder recorder);
 void cw_filtered_hook_return(struct cw_thread *thread, struct cw_regs *regs, uint64_t scope);
 
 cw_return_handler cw_filtered_returned;
-cw_return_handler cw_held_returned;
+cw_return_handler cw_floats_returned;
 
 #endif

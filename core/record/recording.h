@@ -11,6 +11,9 @@
 #define CW_SOURCE_MARKS	   8u
 #define CW_SOURCE_TRIGGERS 16u
 #define CW_SOURCE_STACKS   32u /* triggers that only record a stack */
+#define CW_SOURCE_IRQSOFF  64u
+#define CW_SOURCE_WAKEUP   128u
+#define CW_SOURCE_MAXSTACK 256u
 
 /* Of those bits, the highest that stands for a hook on sites. */
 #define CW_LAST_RECORDER (CW_CONSOLE ? CW_SOURCE_PROFILE : CW_RECORDER_GRAPH)

@@ -33,7 +33,8 @@ bool cw_has_trace(void)
 		if (cw_ring_newest_end(ring) || cw_ring_tallies(ring))
 			return true;
 	}
-	return cw_peek(&cw_recording.sources) || cw_is_streaming();
+	return cw_peek(&cw_recording.sources) || cw_is_streaming() ||
+	       (CW_COVER && cw_peek(&cw_findings.covered));
 }
 
 static bool is_closed(const struct cw_ring *ring)
@@ -162,6 +163,9 @@ struct cw_dump cw_dump_of_this_boot(struct cw_chunk *chunk, cw_writer *write)
 		.header = cw_system.header,
 		.system = &cw_system,
 		.threads_any = cw_threads_any,
+#if CW_FINDINGS
+		.findings = &cw_findings,
+#endif
 		.now = CW_CONSOLE ? cw_clock() : 0,
 	};
 }

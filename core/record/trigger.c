@@ -9,6 +9,7 @@
 #include "hook/dispatch.h"
 #include "hook/return.h"
 #include "hook/subscribe.h"
+#include "record/depth.h"
 #include "record/filter.h"
 #include "record/freeze.h"
 #include "record/recorder.h"
@@ -22,18 +23,17 @@ static struct trigger {
 	struct cw_hook hook; /* its `data` is the cw_types_of */
 	struct cw_trigger is;
 	uint64_t after_ticks;
-	int64_t operand; /* a duration's is in ticks */
+	int64_t operands[CW_MAX_CONDITIONS]; /* a duration's is in ticks */
 	int number;	 /* 0 in a free one */
 	unsigned fired;	 /* any context */
 } triggers[CW_MAX_TRIGGERS];
 
 static int last_number;
 
-/* One call that met a trigger's condition. */
+/* One call that is being tested, at its entry or at its return. */
 struct hit {
 	uintptr_t resume;
-	enum cw_value which;
-	uint64_t value;
+	int64_t ticks;
 	const struct cw_regs *regs; /* one of these two */
 	const struct cw_return *call;
 };
@@ -56,22 +56,63 @@ static bool is_same_bits(enum cw_type type, uint64_t bits, int64_t operand)
 	return cw_value_as(type % 2 ? type + 1 : type - 1, bits) == operand;
 }
 
-static bool meets_condition(const struct trigger *trigger, const struct hit *hit)
+static bool is_of_return(enum cw_subject subject)
 {
-	enum cw_comparison comparison = trigger->is.comparison;
+	return subject == CW_ON_DURATION || subject == CW_ON_RESULT;
+}
+
+/* False for a condition that is not tested at this end of a call. */
+static bool read_subject(const struct cw_condition *condition, const struct hit *hit,
+			 enum cw_value *which, uint64_t *bits)
+{
+	if (condition->subject == CW_ON_CALL || is_of_return(condition->subject) != !hit->regs)
+		return false;
+	if (!hit->regs) {
+		*which = condition->subject == CW_ON_RESULT ? CW_VALUE_RESULT : CW_VALUE_ELAPSED;
+		*bits = condition->subject == CW_ON_RESULT ? hit->call->result : (uint64_t)hit->ticks;
+	} else if (condition->subject == CW_ON_ARGUMENT) {
+		*which = CW_VALUE_ARGUMENT + condition->argument - 1;
+		*bits = hit->regs->arg[condition->argument - 1];
+	} else {
+		*which = CW_VALUE_DEPTH;
+		*bits = CW_MAXSTACK ? cw_depth_at(hit->regs) : 0;
+	}
+	return true;
+}
+
+static bool meets(const struct trigger *trigger, size_t index, const struct hit *hit)
+{
+	const struct cw_condition condition = cw_trigger_condition(&trigger->is, index);
+	enum cw_comparison comparison = condition.comparison;
+	int64_t operand = trigger->operands[index];
 	cw_types_of *types_of = trigger->hook.data;
 	enum cw_type type = CW_TYPE_64;
 	struct cw_regs site;
+	enum cw_value which;
+	uint64_t bits;
 
-	if (trigger->is.subject == CW_ON_CALL)
+	if (!read_subject(&condition, hit, &which, &bits))
 		return true;
+	/* The clock has stepped back. */
+	if (which == CW_VALUE_ELAPSED && hit->ticks < 0)
+		return false;
 	site.pc = hit->resume;
-	if (hit->which <= CW_VALUE_RESULT)
-		type = cw_type_of(types_of(cw_regs_function(&site)), hit->which);
-	if ((comparison == CW_EQUAL || comparison == CW_NOT_EQUAL) &&
-	    is_same_bits(type, hit->value, trigger->operand))
+	if (which <= CW_VALUE_RESULT)
+		type = cw_type_of(types_of(cw_regs_function(&site)), which);
+	if (condition.mask)
+		return compares(comparison, cw_value_as(type, bits) & (int64_t)condition.mask, operand);
+	if ((comparison == CW_EQUAL || comparison == CW_NOT_EQUAL) && is_same_bits(type, bits, operand))
 		return comparison == CW_EQUAL;
-	return compares(comparison, cw_value_as(type, hit->value), trigger->operand);
+	return compares(comparison, cw_value_as(type, bits), operand);
+}
+
+static bool meets_all(const struct trigger *trigger, const struct hit *hit)
+{
+	for (size_t i = 0; i < CW_MAX_CONDITIONS; i++) {
+		if (!meets(trigger, i, hit))
+			return false;
+	}
+	return true;
 }
 
 /* Only an action that changes something uses up the count. */
@@ -101,6 +142,23 @@ static bool take_turn(struct trigger *trigger)
 	return true;
 }
 
+/* Each only once, since a repeated argument would stand for the next. */
+static void add_values(struct cw_cpu *cpu, const struct trigger *trigger, const struct hit *hit)
+{
+	uint32_t added = 0;
+
+	for (size_t i = 0; i < CW_MAX_CONDITIONS; i++) {
+		const struct cw_condition condition = cw_trigger_condition(&trigger->is, i);
+		enum cw_value which;
+		uint64_t bits;
+
+		if (read_subject(&condition, hit, &which, &bits) && !(added >> which & 1)) {
+			cw_ring_add_value(cpu, which, bits);
+			added |= UINT32_C(1) << which;
+		}
+	}
+}
+
 static void note_hit(const struct trigger *trigger, const struct hit *hit)
 {
 	struct cw_cpu *cpu = cw_this_cpu();
@@ -109,8 +167,7 @@ static void note_hit(const struct trigger *trigger, const struct hit *hit)
 	cw_ring_catch_up(cpu);
 	if (cw_ring_note(cpu, CW_NOTE_TRIGGER, (uint32_t)trigger->number,
 			 cw_site_word(hit->resume, CW_KIND_ENTRY))) {
-		if (trigger->is.subject != CW_ON_CALL)
-			cw_ring_add_value(cpu, hit->which, hit->value);
+		add_values(cpu, trigger, hit);
 		if (trigger->is.action == CW_ACTION_STACK) {
 			if (hit->regs)
 				cw_stack_at_entry(&stack, hit->regs);
@@ -159,7 +216,7 @@ static void test(struct trigger *trigger, const struct hit *hit)
 
 	if (!would_matter(trigger) || cw_is_silenced(cw_this_thread()))
 		return;
-	if (!meets_condition(trigger, hit) || !take_turn(trigger))
+	if (!meets_all(trigger, hit) || !take_turn(trigger))
 		return;
 
 	/* The port's functions are ordinary C. */
@@ -170,19 +227,12 @@ static void test(struct trigger *trigger, const struct hit *hit)
 
 static void test_entry(struct cw_hook *hook, struct cw_regs *regs)
 {
-	struct trigger *trigger = (struct trigger *)hook;
-	struct hit hit = { regs->pc, CW_VALUE_USER, 0, regs, NULL };
-
-	if (trigger->is.subject == CW_ON_ARGUMENT) {
-		hit.which = CW_VALUE_ARGUMENT + trigger->is.argument - 1;
-		hit.value = regs->arg[trigger->is.argument - 1];
-	}
-	test(trigger, &hit);
+	test((struct trigger *)hook, &(struct hit){ .resume = regs->pc, .regs = regs });
 }
 
 #define SAVED_AT_ENTRY(resume, time) { resume, (uint32_t)(time), (uint32_t)((time) >> 32) }
 
-static void await_return(struct cw_hook *hook, struct cw_regs *regs)
+static void hook_return(struct cw_hook *hook, struct cw_regs *regs)
 {
 	uint64_t now = cw_clock();
 	const uintptr_t saved[CW_SAVED_WORDS] = SAVED_AT_ENTRY(regs->pc, now);
@@ -193,22 +243,19 @@ static void await_return(struct cw_hook *hook, struct cw_regs *regs)
 		cw_add(&hook->missed, 1);
 }
 
+static void await_return(struct cw_hook *hook, struct cw_regs *regs)
+{
+	if (meets_all((struct trigger *)hook, &(struct hit){ .resume = regs->pc, .regs = regs }))
+		hook_return(hook, regs);
+}
+
 static void test_return(struct cw_hook *hook, struct cw_return *call)
 {
-	struct trigger *trigger = (struct trigger *)hook;
-	struct hit hit = { call->saved[0], CW_VALUE_RESULT, call->result, NULL, call };
+	uint64_t entered = (uint64_t)call->saved[2] << 32 | call->saved[1];
 
-	if (trigger->is.subject == CW_ON_DURATION) {
-		int64_t ticks = cw_ticks_between((uint64_t)call->saved[2] << 32 | call->saved[1],
-						 cw_clock());
-
-		/* The clock has stepped back. */
-		if (ticks < 0)
-			return;
-		hit.which = CW_VALUE_ELAPSED;
-		hit.value = (uint64_t)ticks;
-	}
-	test(trigger, &hit);
+	test((struct trigger *)hook, &(struct hit){ .resume = call->saved[0],
+						    .ticks = cw_ticks_between(entered, cw_clock()),
+						    .call = call });
 }
 
 size_t cw_watched_returned(struct cw_thread *thread, struct cw_frame *frame, struct cw_exit exit)
@@ -231,17 +278,43 @@ __attribute__((noinline)) static struct trigger *find_trigger(int number)
 	return NULL;
 }
 
-static int check_trigger(const struct cw_trigger *is)
+static int check_condition(struct cw_condition is)
 {
 	const unsigned registers = CW_COUNT(((struct cw_regs *)0)->arg);
 
-	if ((unsigned)is->subject > CW_ON_ARGUMENT || (unsigned)is->comparison > CW_GREATER ||
-	    (unsigned)is->action > CW_ACTION_DUMP)
-		return cw_fail(CW_EINVAL, "no such condition or action");
-	if (is->subject == CW_ON_ARGUMENT && is->argument - 1 >= registers)
+	if ((unsigned)is.subject > CW_ON_DEPTH || (unsigned)is.comparison > CW_GREATER)
+		return cw_fail(CW_EINVAL, "no such condition");
+	if (is.subject == CW_ON_ARGUMENT && is.argument - 1 >= registers)
 		return cw_fail(CW_EINVAL, "arguments here go from arg1 to arg%u", registers);
-	if (is->subject == CW_ON_DURATION && is->operand < 0)
+	if (is.subject == CW_ON_DURATION && is.operand < 0)
 		return cw_fail(CW_EINVAL, "a duration cannot be negative");
+	if (is.mask && is.subject != CW_ON_ARGUMENT && is.subject != CW_ON_RESULT)
+		return cw_fail(CW_EINVAL, "only an argument or a result takes a mask");
+	if (is.subject == CW_ON_DEPTH && cw_system.port->hides_threads)
+		return cw_fail(CW_EUNSUPPORTED, "a depth needs calls to cw_thread_switch()");
+	return is.subject == CW_ON_DEPTH && !CW_MAXSTACK ? cw_left_out(CW_MAXSTACK) : 0;
+}
+
+/* A bit for each enum cw_subject. */
+static unsigned subjects_of(const struct cw_trigger *is)
+{
+	unsigned subjects = 0;
+
+	for (size_t i = 0; i < CW_MAX_CONDITIONS; i++)
+		subjects |= 1u << cw_trigger_condition(is, i).subject;
+	return subjects & ~(1u << CW_ON_CALL);
+}
+
+static int check_trigger(const struct cw_trigger *is)
+{
+	for (size_t i = 0; i < CW_MAX_CONDITIONS; i++) {
+		int error = check_condition(cw_trigger_condition(is, i));
+
+		if (error)
+			return error;
+	}
+	if ((unsigned)is->action > CW_ACTION_DUMP)
+		return cw_fail(CW_EINVAL, "no such action");
 	if (is->after_ns && is->action != CW_ACTION_FREEZE)
 		return cw_fail(CW_EINVAL, "only a freeze can come later");
 	if (is->action == CW_ACTION_STACK && !cw_system.port->is_stack)
@@ -257,15 +330,18 @@ void cw_triggers_follow_rate(void)
 	uint64_t shortest = UINT64_MAX;
 
 	for (struct trigger *trigger = triggers; trigger < triggers + CW_MAX_TRIGGERS; trigger++) {
-		uint64_t ticks = cw_ns_to_ticks((uint64_t)trigger->is.operand);
-
 		if (!trigger->number)
 			continue;
 		trigger->after_ticks = cw_ns_to_ticks(trigger->is.after_ns);
-		trigger->operand = trigger->is.subject == CW_ON_DURATION ? (int64_t)ticks
-									 : trigger->is.operand;
-		if (trigger->hook.tests_duration && ticks < shortest)
-			shortest = ticks;
+		for (size_t i = 0; i < CW_MAX_CONDITIONS; i++) {
+			const struct cw_condition is = cw_trigger_condition(&trigger->is, i);
+
+			trigger->operands[i] = is.subject == CW_ON_DURATION
+						       ? (int64_t)cw_ns_to_ticks((uint64_t)is.operand)
+						       : is.operand;
+		}
+		if (trigger->hook.tests_duration && (uint64_t)trigger->operands[0] < shortest)
+			shortest = (uint64_t)trigger->operands[0];
 	}
 	cw_filter_watch(shortest);
 }
@@ -288,9 +364,11 @@ static int update_sources(void)
 int cw_trigger_attach(const struct cw_trigger *is, const struct cw_selection *selection,
 		      cw_types_of *types_of)
 {
-	bool at_return = is->subject == CW_ON_DURATION || is->subject == CW_ON_RESULT;
+	const unsigned of_return = 1u << CW_ON_DURATION | 1u << CW_ON_RESULT;
 	struct trigger *trigger = find_trigger(0);
 	int error = check_trigger(is);
+	unsigned subjects = error ? 0 : subjects_of(is);
+	bool at_return = subjects & of_return;
 
 	cw_assert_locked();
 	/* A CPU may have met the slot's last hook, before its attachment failed. */
@@ -305,7 +383,8 @@ int cw_trigger_attach(const struct cw_trigger *is, const struct cw_selection *se
 			  .flags = CW_HOOK_NO_FP,
 			  .built_in = true,
 			  .tests_duration = is->subject == CW_ON_DURATION &&
-					    is->comparison >= CW_GREATER_OR_EQUAL },
+					    is->comparison >= CW_GREATER_OR_EQUAL &&
+					    !(subjects & ~of_return) },
 		.number = last_number + 1,
 	};
 	trigger->is = *is;

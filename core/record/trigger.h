@@ -16,6 +16,14 @@ struct cw_trigger_state {
 	unsigned fired;
 };
 
+/* One that is not in use has CW_ON_CALL, which always holds. */
+static inline struct cw_condition cw_trigger_condition(const struct cw_trigger *is, size_t index)
+{
+	if (index)
+		return is->also[index - 1];
+	return (struct cw_condition){ is->subject, is->argument, is->comparison, is->operand, is->mask };
+}
+
 /* Knows the types of a function's arguments and result. */
 typedef uint32_t cw_types_of(uintptr_t function);
 

@@ -94,7 +94,8 @@ bool cw_record_is_valid(const struct cw_header *header, const struct cw_ring *ri
 		    count_conflicts(around(all, other)) <= conflicts)
 			return false;
 	}
-	return cw_slot_kind(slot) != CW_KIND_NOTE || cw_note_type(slot) <= CW_NOTE_WORD;
+	return cw_slot_kind(slot) != CW_KIND_NOTE || cw_note_type(slot) <= CW_NOTE_WORD ||
+	       (cw_note_type(slot) > CW_NOTE_SPOILT && cw_note_type(slot) < CW_NOTE_TYPES);
 }
 
 bool cw_names_are_valid(const struct cw_names *names, size_t size)

@@ -16,6 +16,7 @@
 
 extern uint32_t rt_data_start[], rt_data_end[], rt_bss_end[];
 extern const uint32_t rt_data_image[];
+extern const char rt_stack_lowest[], rt_stack_top[];
 
 int main(int argc, char **argv);
 void __libc_init_array(void);
@@ -130,6 +131,9 @@ void rt_start(void)
 	rt_print("callwake: " BOARD_NAME "\n");
 	if (cw_start(&port))
 		rt_fault(cw_last_error(), 0);
+	if (CW_MAXSTACK)
+		cw_thread_set_stack(cw_current_thread(), rt_stack_lowest,
+				    (size_t)(rt_stack_top - rt_stack_lowest));
 	/* newlib's own choice would take a kilobyte. */
 	setvbuf(stdout, stdout_buffer, _IOLBF, sizeof(stdout_buffer));
 	if (CW_CONSOLE && cw_command(cw_startup_commands()))

@@ -99,6 +99,7 @@ static int add_table(struct cw_range *range, struct cw_site *table, size_t count
 		if (CW_NAMES) {
 			*kept = *site;
 			kept->marks = 0;
+			kept->has_run = false;
 		}
 		kept++->state = idle;
 		error = cw_run_update(&pointers, pointer, (uintptr_t)nobody, CW_POINTER_SIZE);
@@ -158,7 +159,7 @@ static bool check_site(const struct cw_range *range, uintptr_t pointer, const vo
 	}
 	*site = (struct cw_site){
 		.offset = (uint32_t)(function - (uintptr_t)cw_image.text_start),
-		.landing_pad = (uint8_t)landing_pad,
+		.has_landing_pad = landing_pad != 0,
 		.range = (uint8_t)(range - cw_ranges),
 	};
 	return true;

@@ -6,6 +6,7 @@
  */
 #include "base/cpus.h"
 #include "base/error.h"
+#include "base/findings.h"
 #include "hook/set.h"
 #include "patch/key.h"
 #include "patch/log.h"
@@ -30,7 +31,8 @@ static int check_move(const struct cw_port *port, uintptr_t distance)
 {
 	const struct cw_cpu *cpu = cw_system.cpus;
 	bool has_more = cw_recording.sources & ~(CW_RECORDER_BOTH | CW_SOURCE_MARKS) ||
-			cw_recording.is_streaming || cw_text_log_is_on() || cw_system.mappings;
+			cw_recording.is_streaming || cw_text_log_is_on() || cw_system.mappings ||
+			(CW_COVER && cw_findings.covered);
 
 	if (cpu->next || cw_system.threads != &cpu->first_thread || cpu->first_thread.next)
 		return cw_fail(CW_EUNSUPPORTED,

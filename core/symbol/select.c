@@ -1,5 +1,6 @@
 /* select.c: the calls that give functions to a recorder or a hook. */
 #include "base/error.h"
+#include "base/findings.h"
 #include "base/lock.h"
 #include "format/span.h"
 #include "hook/subscribe.h"
@@ -9,6 +10,7 @@
 #include "site/site.h"
 #include "symbol/choose.h"
 #include "symbol/deferred.h"
+#include "symbol/findings.h"
 #include "symbol/number.h"
 #include "symbol/select.h"
 
@@ -102,7 +104,7 @@ int cw_trace_marks(void)
 
 static int turn_off(void)
 {
-	int error = cw_recorders_off();
+	int error = (CW_FINDINGS ? cw_findings_stop() : 0) ?: cw_recorders_off();
 
 	for (unsigned recorder = 1; CW_MODULES && recorder <= CW_SOURCE_PROFILE; recorder *= 2) {
 		if (!(cw_recording.sources & recorder))

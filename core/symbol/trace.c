@@ -163,6 +163,20 @@ static int keep_to_budget(const struct cw_trace_request *request, struct cw_sele
 	return 0;
 }
 
+/* The flag decides where the sites go, so it is put back unless they have gone there. */
+static int select_with_floats(struct cw_recorder_change *change, struct cw_span patterns,
+			      bool wants_values)
+{
+	unsigned old_flags = change->hook->flags;
+	int error;
+
+	change->hook->flags = wants_values ? CW_HOOK_READS_FLOATS : 0;
+	error = cw_select_chosen(change, patterns);
+	if (!change->took_effect)
+		change->hook->flags = old_flags;
+	return error;
+}
+
 static int start_trace(struct options *options, struct cw_recorder_change *change,
 		       struct cw_span patterns)
 {
@@ -193,7 +207,7 @@ static int start_trace(struct options *options, struct cw_recorder_change *chang
 		cw_selection_add(&change->selection, site);
 	cw_for_each_selected(&options->no_callees, site)
 		cw_selection_add(&change->selection, site);
-	return cw_select_chosen(change, patterns);
+	return select_with_floats(change, patterns, request->filter.arguments || request->filter.result);
 }
 
 static int start_profile(struct options *options, struct cw_recorder_change *change,

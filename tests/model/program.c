@@ -18,7 +18,7 @@ static struct cw_site sites[FUNCTIONS];
 static uintptr_t jumps[] = { KEY_SITE, KEY_LABEL, (uintptr_t)&model_key };
 
 const uintptr_t cw_trampolines[CW_TRAMPOLINES] = { ENTRY(0), ENTRY(1), ENTRY(2), ENTRY(3),
-						   ENTRY(4), ENTRY(5), ENTRY(6) };
+						   ENTRY(4), ENTRY(5), ENTRY(6), ENTRY(7), ENTRY(8) };
 
 struct cw_site_counts cw_site_counts = { .is_prepared = true, .usable = FUNCTIONS };
 

@@ -2,7 +2,9 @@
 import re
 import shlex
 
-from harness import ROOT, Image, Machine, follow, outline, parse_graph
+import pytest
+
+from harness import ROOT, Image, Machine, follow, need_packages, outline, parse_graph
 
 
 def steps(page):
@@ -69,3 +71,31 @@ def test_hang(board, tmp_path):
     chains = [re.findall(r"#\d+ +(?!spin_try)(\w+) <-", part) for part in stacks.split("\nCPU 1: ")]
     assert chains == [["spin_lock", "stats_add", "queue_push"],
                       ["spin_lock", "queue_length", "stats_report"]]
+
+
+def test_interrupts_off(board, tmp_path):
+    report, calls = (follow(step, board, tmp_path) for step in steps("interrupts-off"))
+    assert re.search(r"irqsoff: 8\d\d\.\d+ us on CPU 0.*\n  began in  k_irq_save <- log_append", report)
+    assert "flash_write_page() {" in calls and "16 times" in calls
+
+
+def test_priority_inversion(board, tmp_path):
+    report, story = (follow(step, board, tmp_path) for step in steps("priority-inversion"))
+    assert re.search(r"wakeup: sensor waited 8\d{3}\..*\n.*\n?  instead   compressor ran for 8\d{3}\.",
+                     report)
+    assert re.search(r" 8\d{3}\.\d+  bus_lock \(mutex\)", report)
+    assert re.search(r"control-\d+ .*blocks on mutex bus_lock.*control-\d+ => compressor", story, re.S)
+
+
+@pytest.mark.boards("qemu-aarch64", "qemu-loongarch64", "qemu-riscv64", "qemu-x86_64", "stm32f405")
+def test_stack_depth(board, tmp_path):
+    report, stop = (follow(step, board, tmp_path) for step in steps("stack-depth"))
+    assert int(re.search(r"(\d+)  parse_list, 6 times", report)[1]) > 6 * 160
+    assert "trigger 1: parse_" in stop and "bytes of stack in use" in stop
+
+
+def test_coverage(board, tmp_path):
+    need_packages("lcov")
+    report, _ = (follow(step, board, tmp_path) for step in steps("coverage"))
+    assert re.findall(r"never ran  (\w+)", report) == ["parse_negative", "report_error"]
+    assert "unknown    is_digit" in report and (tmp_path / "html/index.html").exists()

@@ -16,6 +16,8 @@ INSTRUCTIONS = {
     "values": "graph --args 2 --ret",
     "short": "too short for --min",
     "profile": "profile, entry and return",
+    "maxstack": "maxstack",
+    "cover": "cover",
 }
 BYTES = {f"{config}-{part}": f"CONFIG={config}: {label}" for config in FIRST_SHADOW_STACK
          for part, label in [("flash", "flash"), ("ram", "RAM, without buffer, frames and gates")]}

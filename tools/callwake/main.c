@@ -27,6 +27,7 @@ static const char version[] =
 #define WHICH_DUMP "  --dump N          read the Nth dump in the log, not the last\n"
 #define SELECTION                                                                            \
 	"  --from TIME, --to TIME  only this stretch; +TIME counts from the trace's start\n" \
+	"  --worst irqsoff|wakeup  only the longest stretch that it found\n" \
 	"  --cpu LIST        only these CPUs, such as 0,2-3\n"                               \
 	"  --thread LIST     only these threads, by glob or id; !glob takes away\n"          \
 	"  --root PATTERN    only these functions, and what they call; may be repeated\n"    \
@@ -62,7 +63,7 @@ static const struct verb verbs[] = {
 		    "  --time            a column of timestamps\n" WHICH_DUMP,
 	  "  callwake show app.elf app.log --thread main --min 1ms --fold\n" },
 	{ "report", verb_report, "IMAGE.elf LOG [options]",
-	  "Prints each function's calls and times, from a trace or a profile.",
+	  "Prints each function's calls and times, from a trace or a profile; and any findings.",
 	  "  --json, --csv     for programs and spreadsheets\n"
 	  "  --sort COLUMN     self (default), total, calls, irq, switched, min, max, mean,\n"
 	  "                    p50, p90, p99, open or name\n"
@@ -71,7 +72,7 @@ static const struct verb verbs[] = {
 	  "  --budget N%       only print the patterns that keep `graph` within that cost\n"
 	  "  --percentiles     also the mean, and the 50th, 90th and 99th percentile\n"
 	  "  --callers         also each function's callers and callees\n"
-	  "  --by thread|mark  rows for those, not for functions\n"
+	  "  --by thread|mark|irq|object  rows for those, not for functions\n"
 	  "  --trace           leave the profile aside\n" SELECTION RAW WHICH_DUMP,
 	  "  callwake report app.elf app.log --function 'uart.c:*' --callers\n" },
 	{ "diff", verb_diff, "OLD.elf OLD.log [NEW.elf] NEW.log [options]",
@@ -86,6 +87,7 @@ static const struct verb verbs[] = {
 	  "  --format perfetto   for ui.perfetto.dev\n"
 	  "  --format trace-dat  for trace-cmd and KernelShark\n"
 	  "  --format folded     for flamegraph.pl and speedscope\n"
+	  "  --format lcov       what `cover` found, for genhtml\n"
 	  "  -o FILE           where to write; - is standard output\n" SELECTION RAW WHICH_DUMP,
 	  "  callwake export app.elf app.log --format perfetto -o app.pftrace\n" },
 	{ "stacks", verb_stacks, "IMAGE.elf LOG | --gdb SERVER | --ram FILE",

@@ -10,7 +10,8 @@ HOST_CFLAGS = -std=gnu11 -O2 -g $(WARNINGS) -D_GNU_SOURCE -Icore/include -Icore 
 HOST_LIBS = $(shell pkg-config --libs glib-2.0) -liberty -ldw -lelf -lz -lm
 
 TOOL := build/host/callwake
-SHARED_SOURCES := $(wildcard core/format/*.c) $(addprefix core/record/,dump.c open_call.c reader.c validate.c)
+SHARED_SOURCES := $(wildcard core/format/*.c) $(addprefix core/record/,dump.c dump_findings.c \
+	open_call.c reader.c validate.c)
 TOOL_SOURCES := $(wildcard tools/callwake/*.c tools/callwake/*/*.c) $(SHARED_SOURCES)
 ISA_OBJECTS := $(ISAS:%=build/host/encode/%.o) $(ISAS:%=build/host/inspect/%.o)
 TOOL_OBJECTS := $(TOOL_SOURCES:%=build/host/objects/%.o) $(ISA_OBJECTS)

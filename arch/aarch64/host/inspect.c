@@ -113,6 +113,7 @@ const struct inspector INSPECTOR = {
 	.vector_alignment = 2048,
 	.site_nops = "4,2",
 	.argument_registers = 8,
+	.frame_pointer = 29,
 	.keeps_vectors = true,
 	.traits = traits,
 	.return_without_jumps = return_without_jumps,

@@ -148,6 +148,7 @@ const struct inspector INSPECTOR = {
 	.large_result_takes_one = true,
 	.returns_one_word = true,
 	.hard_float_flags = EF_HARD_FLOAT,
+	.packs_floats = true,
 	.traits = traits,
 	.writer = &writer,
 	.code_bit = 1,

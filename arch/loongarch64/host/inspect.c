@@ -58,6 +58,7 @@ const struct inspector INSPECTOR = {
 	.vector_alignment = PAGE,
 	.site_nops = "4,2",
 	.argument_registers = 8,
+	.frame_pointer = 22,
 	.large_result_takes_one = true,
 	.hard_float_flags = EF_HARD_FLOAT,
 	.traits = traits,

@@ -1,4 +1,6 @@
 /* inspect.c: RV32, as the host tool sees it. The sites are drawn in <callwake/trampolines.inc>. */
+#include <elf.h>
+
 #include <string.h>
 
 #include "../../riscv64/host/traits.h"
@@ -40,6 +42,8 @@ static const struct site_writer writer = {
 const struct inspector INSPECTOR = {
 	.site_nops = "6 (3 without compressed instructions)",
 	.argument_registers = 8,
+	.frame_pointer = 8,
+	.single_float_flags = EF_RISCV_FLOAT_ABI_SINGLE,
 	.large_result_takes_one = true,
 	.hard_float_flags = EF_HARD_FLOAT,
 	.variant_mark = STO_VARIANT_CC,

@@ -3,6 +3,7 @@
 
 #define CW_RESTARTABLE	    K_RESTARTABLE
 #define CW_LOAD_CPU(reg)    mv reg, gp
+#define CW_LOAD_FROM_CPU(offset, reg) ld reg, offset(gp)
 #define CW_READ_CLOCK(reg)  read_clock reg
 #define CW_IRQ_SAVE(reg)    li reg, SIE_MASKABLE; csrrc reg, sie, reg
 #define CW_IRQ_RESTORE(reg) csrw sie, reg

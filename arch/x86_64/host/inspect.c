@@ -155,6 +155,7 @@ static size_t unguarded_calls(const uint8_t *code, size_t size, int64_t *callees
 const struct inspector INSPECTOR = {
 	.site_nops = "13,8",
 	.argument_registers = 6,
+	.frame_pointer = 6,
 	.large_result_takes_one = true,
 	.keeps_vectors = true,
 	.traits = traits,

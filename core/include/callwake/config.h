@@ -7,7 +7,8 @@
  *
  * No switch moves a field of a structure, so the firmware's own files need not be compiled with
  * them. There are two exceptions: CW_GATED changes what a mark compiles to, and a
- * microcontroller's own copy of the trampolines needs CW_CONFIG.
+ * microcontroller's own copy of the trampolines needs CW_CONFIG. Files that do get them lose the
+ * nops of the trace points that are left out.
  */
 #ifndef CALLWAKE_CONFIG_H
 #define CALLWAKE_CONFIG_H
@@ -126,6 +127,26 @@
 #define CW_REAPING (CW_CONFIG >= CW_CONFIG_console && !CW_MICROCONTROLLER)
 #endif
 
+/* The commands of these names. A microcontroller has them wherever it has a console. */
+#define CW_HAS_REAL_TIME (CW_CONSOLE && (CW_CONFIG >= CW_CONFIG_full || CW_MICROCONTROLLER))
+#ifndef CW_IRQSOFF
+#define CW_IRQSOFF CW_HAS_REAL_TIME
+#endif
+#ifndef CW_WAKEUP
+#define CW_WAKEUP CW_HAS_REAL_TIME
+#endif
+#ifndef CW_MAXSTACK
+#define CW_MAXSTACK CW_HAS_REAL_TIME
+#endif
+#ifndef CW_COVER
+#define CW_COVER CW_HAS_REAL_TIME
+#endif
+
+/* Floating-point arguments and results, under `graph --args` and `--ret`. */
+#ifndef CW_FLOATS
+#define CW_FLOATS CW_CONSOLE
+#endif
+
 /* With this many CPUs, a power of two, the library's own trampolines serve them all. */
 #ifndef CW_CPUS
 #define CW_CPUS 1
@@ -141,8 +162,8 @@
 #error "the console, a stream and modules need CW_DENSE_DUMPS"
 #endif
 
-#if CW_CORRECTION && !CW_CONSOLE
-#error "corrected times need CW_CONSOLE"
+#if (CW_CORRECTION || CW_IRQSOFF || CW_WAKEUP || CW_MAXSTACK || CW_COVER || CW_FLOATS) && !CW_CONSOLE
+#error "corrected times, irqsoff, wakeup, maxstack, cover and floats need CW_CONSOLE"
 #endif
 #if CW_TEXT_LOG && !CW_SMP
 #error "the text log needs the protocols of CW_SMP"
@@ -156,6 +177,9 @@
 
 /* Whether one function can have several subscribers. The two recorders alone never share one. */
 #define CW_SHARING (CW_CONSOLE || CW_HOOKS)
+
+/* Whether anything keeps the worst case that it has seen. */
+#define CW_PEAKS (CW_IRQSOFF || CW_WAKEUP || CW_MAXSTACK)
 
 /* Whether a function has nothing in RAM but its gate: no entry in a table, and no subscriber. */
 #define CW_BARE_GATES (CW_MICROCONTROLLER && !CW_SHARING)

@@ -31,6 +31,10 @@ enum cw_note {
 	CW_NOTE_WRAPS,	/* value: how often the counter has wrapped, modulo CW_WRAPS_MODULUS */
 	CW_NOTE_TAIL,	/* only in a ring; see core/format/short.h */
 	CW_NOTE_SPOILT, /* what a slot reads as that holds no record. No dump has one */
+
+	CW_NOTE_WAKE,  /* value: the thread that became ready */
+	CW_NOTE_BLOCK, /* the text says on what kind of object, and CW_VALUE_USER on which */
+	CW_NOTE_PEAK,  /* value: an enum cw_peak_kind. The longest so far began CW_VALUE_USER ago */
 	CW_NOTE_TYPES,
 };
 
@@ -57,7 +61,10 @@ enum cw_value {
 	CW_VALUE_OVERHEAD, /* within CW_VALUE_ELAPSED */
 
 	CW_VALUE_LAST_CPU, /* where a thread ran before, if not on this CPU */
-	CW_VALUES,
+	CW_VALUE_DEPTH,	   /* of the stack, in bytes */
+	CW_VALUE_FLOAT_RESULT,
+	CW_VALUE_FLOAT, /* the low 64 bits of an FP argument register; repeated as an integer one is */
+	CW_VALUES = CW_VALUE_FLOAT + CW_MAX_ARGUMENTS,
 };
 
 enum cw_mark_kind {
@@ -231,6 +238,10 @@ enum cw_chunk_type {
 	CW_CHUNK_PROFILE,
 	CW_CHUNK_COSTS,
 	CW_CHUNK_RATES,
+	CW_CHUNK_PEAKS,
+	CW_CHUNK_PEAK,
+	CW_CHUNK_LINKS,
+	CW_CHUNK_COVERAGE,
 };
 
 /* The flags of a header chunk. */
@@ -301,6 +312,44 @@ static inline void cw_tally_add(struct cw_tally *sum, const struct cw_tally *par
 	(void)__builtin_add_overflow(sum->nested, part->nested, &sum->nested);
 	(void)__builtin_add_overflow(sum->open, part->open, &sum->open);
 }
+
+enum cw_peak_kind {
+	CW_PEAK_IRQSOFF,
+	CW_PEAK_WAKEUP,
+	CW_PEAK_STACK,
+	CW_PEAK_KINDS,
+};
+
+/*
+ * One step in a peak's story. In a chain of calls, it is the low half of a return address, and
+ * where that function's frame lies. In a wait, it is a thread, and the ticks for which that ran.
+ */
+struct cw_link {
+	uint32_t what;
+	uint32_t times; /* in a row */
+	uint64_t amount;
+};
+
+/* The flags of a chain. */
+#define CW_CHAIN_IS_CUT	     1
+#define CW_CHAIN_HAS_RECORDS 2 /* a frame is given by its record, and not by its caller's sp */
+
+/* The worst case that one CPU or thread has seen. It has the same widths on every target. */
+struct cw_peak {
+	uint64_t size;	 /* ticks without the tracer's own, or bytes */
+	uint64_t whole;	 /* ticks as they were measured, or the size of the stack if that is known */
+	uint64_t own;	 /* the ticks of the longest stretch that was the tracer's */
+	uint64_t end;	 /* the number after the last of its records, or the top of the stack */
+	uint32_t cpu;
+	uint32_t thread; /* that ran at its end; 0 for a stack that only interrupts use */
+	uint32_t cause;	 /* the thread that began it, or 0 for an interrupt */
+	uint32_t records;
+	struct cw_chain_head {
+		uint32_t links;
+		uint32_t flags;
+	} chains[2]; /* `irqsoff` has one for each end */
+	char name[CW_NAME_SIZE];
+};
 
 /* A record starts with the number (ticks before the previous record << CW_CODE_BITS) | code. */
 #define CW_CODE_BITS 3

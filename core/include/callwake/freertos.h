@@ -1,5 +1,5 @@
 /*
- * freertos.h: reports FreeRTOS's tasks and ticks to the library. Include it at the end of
+ * freertos.h: reports FreeRTOS's tasks, waits and ticks to the library. Include it at the end of
  * FreeRTOSConfig.h. The macros expand inside the kernel's tasks.c, and use its private names.
  */
 #ifndef CALLWAKE_FREERTOS_H
@@ -30,6 +30,11 @@
 #error "on a microcontroller, callwake serves one core"
 #endif
 
+/* For `maxstack`. */
+#if CW_MAXSTACK && !defined(configRECORD_STACK_HIGH_ADDRESS)
+#define configRECORD_STACK_HIGH_ADDRESS 1
+#endif
+
 /* FreeRTOS tests the count with #if, which knows no sizeof. */
 #define CW_FREERTOS_THREAD_BYTES (CW_MICROCONTROLLER ? 200 : 400)
 #define CW_FREERTOS_BYTES	 (CW_FREERTOS_THREAD_BYTES + (CW_FREERTOS_DEPTH + 1) * CW_FRAME_SIZE)
@@ -51,6 +56,14 @@ struct __attribute__((may_alias)) cw_freertos_task {
 				     ~(uintptr_t)7))
 #define CW_FREERTOS_TASK(tcb) CW_FREERTOS_TASK_IN((tcb)->pvThreadLocalStoragePointers)
 
+#if CW_MAXSTACK && configRECORD_STACK_HIGH_ADDRESS
+#define CW_FREERTOS_TELL_STACK(tcb) \
+	cw_thread_set_stack(&CW_FREERTOS_TASK(tcb)->thread, (tcb)->pxStack, \
+			    (size_t)((char *)(tcb)->pxEndOfStack - (char *)(tcb)->pxStack))
+#else
+#define CW_FREERTOS_TELL_STACK(tcb) ((void)0)
+#endif
+
 #define traceTASK_CREATE(tcb)                                                          \
 	do {                                                                           \
 		_Static_assert(sizeof(struct cw_freertos_task) + 8 - sizeof(void *) <= \
@@ -58,7 +71,22 @@ struct __attribute__((may_alias)) cw_freertos_task {
 			       "CW_FREERTOS_THREAD_BYTES is too small");               \
 		cw_thread_add(&CW_FREERTOS_TASK(tcb)->thread, (tcb)->pcTaskName,       \
 			      CW_FREERTOS_TASK(tcb)->frames, CW_FREERTOS_DEPTH + 1);   \
+		CW_FREERTOS_TELL_STACK(tcb); \
 	} while (0)
+
+/* A task that is ready already comes here too, when its priority changes. */
+#define traceMOVED_TASK_TO_READY_STATE(tcb) \
+	(xSchedulerRunning ? cw_trace_wake(&CW_FREERTOS_TASK(tcb)->thread) : (void)0)
+
+/* These expand in queue.c. Mutexes and semaphores are queues whose items have no size. */
+#define CW_FREERTOS_BLOCK(queue) \
+	cw_trace_block(queue, (queue)->uxItemSize ? "queue" : (queue)->pcHead ? "semaphore" : "mutex")
+#define traceBLOCKING_ON_QUEUE_RECEIVE(queue) CW_FREERTOS_BLOCK(queue)
+#define traceBLOCKING_ON_QUEUE_PEEK(queue) CW_FREERTOS_BLOCK(queue)
+#define traceBLOCKING_ON_QUEUE_SEND(queue) CW_FREERTOS_BLOCK(queue)
+#define traceBLOCKING_ON_STREAM_BUFFER_RECEIVE(buffer) cw_trace_block(buffer, "stream")
+#define traceBLOCKING_ON_STREAM_BUFFER_SEND(buffer) cw_trace_block(buffer, "stream")
+#define traceEVENT_GROUP_WAIT_BITS_BLOCK(group, bits) cw_trace_block(group, "events")
 
 #define traceTASK_SWITCHED_IN() cw_thread_switch(&CW_FREERTOS_TASK(pxCurrentTCB)->thread)
 

@@ -68,13 +68,19 @@
 /* A gate holds 0, or the enum cw_trampoline that its site goes on to. The common one comes last. */
 #define CW_GATE_FUNCTION 1
 #define CW_GATE_GRAPH	 2
-#define CW_GATE_COMMON	 7
+#define CW_GATE_COMMON	 9
 
 /* In the order of enum cw_trampoline. */
 #define CW_EACH_TRAMPOLINE                                                                        \
 	cw_common_trampoline, cw_function_trampoline, cw_graph_trampoline, cw_profile_trampoline, \
 		cw_filtered_function_trampoline, cw_filtered_graph_trampoline,                    \
-		cw_watched_graph_trampoline
+		cw_watched_graph_trampoline, cw_maxstack_trampoline, cw_cover_trampoline
+
+/*
+ * Where `cover` alone watches a function, the pointer before it is odd, and lies this far below a
+ * byte whose top bit says that the function has run. In any struct cw_hook, that byte is 0.
+ */
+#define CW_TAGGED_HAS_RUN 33
 
 /* Under CW_CPUS, from one CPU's struct cw_cpu to the next. */
 #define CW_CPU_SHIFT 13

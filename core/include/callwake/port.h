@@ -172,6 +172,9 @@ void cw_thread_add(struct cw_thread *thread, const char *name, struct cw_frame *
 void cw_thread_remove(struct cw_thread *thread);
 void cw_thread_rename(struct cw_thread *thread, const char *name);
 
+/* For `maxstack`. Without it, a stack is counted from the outermost call that can be found. */
+void cw_thread_set_stack(struct cw_thread *thread, const void *lowest, size_t size);
+
 /*
  * Gives a thread the firmware's own id, from 1 to CW_THREAD_ID_MASK, before it first runs. Fails if
  * a living thread has it.
@@ -287,6 +290,47 @@ static inline __attribute__((always_inline)) void cw_trace_irq_exit(unsigned num
 {
 	if (cw_key_is_on(cw_recorder_key))
 		cw_record_irq(0, number);
+}
+
+/*
+ * Trace points for `irqsoff`: just after interrupts become masked, and just before they become
+ * unmasked or the CPU sleeps. Neither is for a nested mask. Each costs one nop while that is off.
+ */
+extern struct cw_key cw_irqsoff_key;
+
+void cw_record_masking(cw_bool is_masked);
+
+static inline __attribute__((always_inline)) void cw_trace_irqs_off(void)
+{
+	if (CW_IRQSOFF && cw_key_is_on(cw_irqsoff_key))
+		cw_record_masking(1);
+}
+
+static inline __attribute__((always_inline)) void cw_trace_irqs_on(void)
+{
+	if (CW_IRQSOFF && cw_key_is_on(cw_irqsoff_key))
+		cw_record_masking(0);
+}
+
+/*
+ * Trace points for a scheduler: a thread has become ready, before any CPU can switch to it; and the
+ * running thread is about to wait for an object, of a kind such as "mutex". Each costs one nop
+ * while no recorder is on.
+ */
+void cw_record_wake(const struct cw_thread *thread);
+void cw_record_block(const void *object, const char *kind);
+
+static inline __attribute__((always_inline)) void cw_trace_wake(const struct cw_thread *thread)
+{
+	if (CW_WAKEUP && cw_key_is_on(cw_recorder_key))
+		cw_record_wake(thread);
+}
+
+static inline __attribute__((always_inline)) void cw_trace_block(const void *object,
+								 const char *kind)
+{
+	if (CW_WAKEUP && cw_key_is_on(cw_recorder_key))
+		cw_record_block(object, kind);
 }
 
 CW_END_DECLS

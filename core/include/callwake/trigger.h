@@ -13,6 +13,7 @@ enum cw_subject {
 	CW_ON_DURATION, /* in nanoseconds */
 	CW_ON_RESULT,
 	CW_ON_ARGUMENT,
+	CW_ON_DEPTH, /* of the stack at the entry, in bytes */
 };
 
 enum cw_comparison {
@@ -32,6 +33,17 @@ enum cw_action {
 	CW_ACTION_DUMP, /* freezes first */
 };
 
+#define CW_MAX_CONDITIONS (CW_MICROCONTROLLER ? 3 : 4)
+
+struct cw_condition {
+	enum cw_subject subject;
+	unsigned argument;
+	enum cw_comparison comparison;
+	int64_t operand;
+	uint64_t mask;
+};
+
+/* The first four fields and `mask` are its first condition. */
 struct cw_trigger {
 	enum cw_subject subject;
 	unsigned argument; /* an integer argument register, from 1 */
@@ -40,6 +52,8 @@ struct cw_trigger {
 	enum cw_action action;
 	uint64_t after_ns; /* how much longer a freeze lets the trace go on */
 	unsigned count;	   /* how often it may fire, over all functions and CPUs; 0: no limit */
+	uint64_t mask;	   /* the bits of an argument or a result that are compared; 0: all */
+	struct cw_condition also[CW_MAX_CONDITIONS - 1]; /* these must hold too */
 };
 
 /* Returns the trigger's number, from 1, or a negative error. */

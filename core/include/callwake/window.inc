@@ -74,6 +74,14 @@ cw_restart_windows:
 	cw_send_to_c cw_watched_graph_trampoline
 .endm
 
+#if !CW_MAXSTACK
+	cw_send_to_c cw_maxstack_trampoline
+#endif
+/* A gate needs none, since `cover` closes it at the first call. */
+#if !CW_COVER || CW_GATED
+	cw_send_to_c cw_cover_trampoline
+#endif
+
 /* Branches to the trampoline that an open gate names, unless that is the common one. */
 .macro cw_follow_gate
 	.irp	trampoline, CW_EACH_TRAMPOLINE

@@ -1,4 +1,6 @@
 /* calls.c: instructions added per call. */
+#include <threads.h>
+
 #include <callwake/hook.h>
 #include <callwake/port.h>
 
@@ -117,6 +119,79 @@ static void print_options(void)
 	command("trigger --remove all");
 }
 
+CW_NOTRACE static void mask_briefly(void)
+{
+	k_irq_restore(k_irq_save());
+}
+
+/* With interrupts on, or the masks would be nested ones. */
+CW_NOTRACE static double cost_unmasked(void (*subject)(void))
+{
+	uint64_t start = k_clock();
+
+	for (unsigned i = 0; i < CALLS / 10; i++)
+		subject();
+	return instructions_since(start) / (CALLS / 10.0);
+}
+
+static mtx_t turn_lock;
+static cnd_t turn_taken;
+static bool is_partners_turn;
+
+CW_NOTRACE static void pass_turn(bool to_partner)
+{
+	is_partners_turn = to_partner;
+	cnd_signal(&turn_taken);
+	while (is_partners_turn == to_partner)
+		cnd_wait(&turn_taken, &turn_lock);
+}
+
+CW_NOTRACE static int be_partner(void *unused)
+{
+	(void)unused;
+	mtx_lock(&turn_lock);
+	for (;;)
+		pass_turn(false);
+	return 0;
+}
+
+CW_NOTRACE static void wake_each_other(void)
+{
+	pass_turn(true);
+}
+
+static void print_added(const char *key, const char *commands, void (*subject)(void), double times)
+{
+	double without = cost_unmasked(subject);
+
+	command(commands);
+	print_figure(key, (cost_unmasked(subject) - without) / times);
+	command("off");
+}
+
+static void print_findings(void)
+{
+	thrd_t partner;
+
+	print_recorder("maxstack", "clear; maxstack traced_subject", 0);
+	print_recorder("cover", "clear; cover traced_subject", 0);
+	command("cover traced_subject; cover traced_subject");
+	print_cost("covered", traced_subject);
+	command("off; clear; graph float_subject --args 2 --ret");
+	print_cost("floats", (void (*)(void))float_subject);
+	command("off; clear");
+
+	k_set_time_slice(UINT64_C(1000000000000));
+	k_thread_pin(thrd_current(), 1);
+	print_added("irqsoff", "irqsoff", mask_briefly, 1);
+	mtx_init(&turn_lock, mtx_plain);
+	cnd_init(&turn_taken);
+	mtx_lock(&turn_lock);
+	require(thrd_create(&partner, be_partner, NULL) == thrd_success, "no thread");
+	k_thread_pin(partner, 1);
+	print_added("wakeup", "wakeup", wake_each_other, 2);
+}
+
 /* One traced call around the loop takes up the only level that is recorded. */
 __attribute__((noinline)) static void print_too_deep(void)
 {
@@ -203,5 +278,6 @@ int main(void)
 	print_cost("instrumented", instrumented_subject);
 	require(stamps_stored() == 2ul * CALLS, "the hook did not run");
 	print_callbacks();
+	print_findings();
 	return EXIT_SUCCESS;
 }

@@ -63,3 +63,8 @@ CW_NOTRACE void instrumented_subject(void)
 {
 	__asm__ volatile("");
 }
+
+double float_subject(double value)
+{
+	return value;
+}

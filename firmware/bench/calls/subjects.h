@@ -6,6 +6,7 @@
 
 void bare_subject(void);
 void traced_subject(void);
+double float_subject(double value);
 void instrumented_subject(void);
 
 size_t stamps_stored(void);

@@ -74,6 +74,8 @@ int main(void)
 	measure("values", "graph * --args 2 --ret", gated_subject);
 	measure("short", "graph * --min 1ms", gated_subject);
 	measure("profile", "profile *", gated_subject);
+	measure("maxstack", "maxstack *", gated_subject);
+	measure("cover", "cover *", gated_subject);
 	measure("instrumented", "", instrumented_subject);
 	return 0;
 }

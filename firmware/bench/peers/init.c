@@ -133,6 +133,21 @@ static void measure_ftrace(void)
 	set("current_tracer", "nop");
 }
 
+/* Not every kernel of Debian's has it. */
+static void measure_stack_tracer(void)
+{
+	static const char enabled[] = "/proc/sys/kernel/stack_tracer_enabled";
+	double untraced = median_cost(system_call);
+
+	if (access(enabled, W_OK))
+		return;
+	set("stack_trace_filter", TRACED_CALL);
+	set(enabled, "1");
+	print_figure("maxstack", median_cost(system_call) - untraced);
+	require(count_lines("stack_trace") > 2, "the stack tracer saw nothing");
+	set(enabled, "0");
+}
+
 int main(void)
 {
 	struct utsname names;
@@ -143,6 +158,7 @@ int main(void)
 	uname(&names);
 	printf("kernel %s\n", names.release);
 	measure_ftrace();
+	measure_stack_tracer();
 
 	if (!access("/peers", X_OK)) {
 		require(!mount("devtmpfs", "/dev", "devtmpfs", 0, NULL) && !chdir("/"), "mount");

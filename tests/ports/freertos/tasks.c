@@ -15,6 +15,8 @@
 
 struct tcb {
 	const char *pcTaskName;
+	uintptr_t *pxStack;
+	uintptr_t *pxEndOfStack;
 	void *pvThreadLocalStoragePointers[configNUM_THREAD_LOCAL_STORAGE_POINTERS];
 	uintptr_t guard;
 };

@@ -383,6 +383,8 @@ void dump_read(struct dump *dump, struct image *image, struct bytes text, const 
 		[CW_CHUNK_TEXT] = read_text_records, [CW_CHUNK_SYMBOL] = read_symbol,
 		[CW_CHUNK_CPUS] = read_cpus,	     [CW_CHUNK_STACK] = read_stack,
 		[CW_CHUNK_PROFILE] = read_tallies,   [CW_CHUNK_RATES] = read_rates,
+[CW_CHUNK_PEAKS] = read_peaks, [CW_CHUNK_PEAK] = read_peak, [CW_CHUNK_LINKS] = read_links,
+[CW_CHUNK_COVERAGE] = read_coverage,
 	};
 	struct capture *capture = &dump->capture;
 	bool ended = false;
@@ -421,6 +423,7 @@ void dump_read(struct dump *dump, struct image *image, struct bytes text, const 
 	if (!dump->clock_hz)
 		guess_header(dump);
 	sort_rings(dump);
+	sort_peaks(dump);
 	keep_latest_thread_names(dump);
 	if (dump->damaged && lacks_counts(dump))
 		warn("the dump's totals are missing too, so more may be lost than is counted");
@@ -454,6 +457,7 @@ void dump_free(struct dump *dump)
 	g_array_unref(dump->frames);
 	g_array_unref(dump->tallies);
 	g_array_unref(dump->text_records);
+	free_findings(dump);
 	capture_free(&dump->capture);
 }
 

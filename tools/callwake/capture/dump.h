@@ -6,6 +6,7 @@
 
 #include "base/files.h"
 #include "capture/capture.h"
+#include "capture/findings.h"
 #include "format/line.h"
 #include "image/image.h"
 
@@ -103,6 +104,8 @@ struct dump {
 	GArray *tallies;	  /* struct cw_tally */
 	GArray *text_records;	  /* struct text_record */
 	uint64_t text_records_made;
+	struct peaks peaks[CW_PEAK_KINDS];
+	GArray *coverage; /* struct covered; NULL if `cover` has not run */
 
 	bool damaged;
 	bool is_counted;	  /* its records have been decoded once; see dump_count() */

@@ -504,5 +504,8 @@ struct snapshot take_snapshot(const struct memory *memory, const struct image *i
 		if (tallies && is_ring_valid)
 			header->rings[i].tallies = fetch_tallies(&fetcher, tallies);
 	}
+	if (fetcher.snapshot.system)
+		fetcher.snapshot.findings = fetch_findings(memory, image, number_in(head, HEADER_SYSTEM),
+							   &fetcher.snapshot.is_damaged);
 	return fetcher.snapshot;
 }

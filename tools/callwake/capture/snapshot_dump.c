@@ -33,7 +33,8 @@ struct bytes snapshot_as_dump(const struct snapshot *snapshot)
 	struct cw_dump dump = { .chunk = &chunk,
 				.header = snapshot->header,
 				.system = snapshot->system,
-				.threads_any = threads_any };
+				.threads_any = threads_any,
+.findings = snapshot->findings };
 	size_t size;
 
 	target.threads = snapshot->system ? snapshot->system->threads : NULL;

@@ -38,6 +38,9 @@ struct inspector {
 	bool large_result_takes_one; /* its address goes in the first of them */
 	bool returns_one_word;	     /* of a structure in registers, and not two */
 	uint32_t hard_float_flags;   /* in e_flags; 0 if floats never go in integer registers */
+	uint32_t single_float_flags; /* those among them that leave doubles to the integer ones */
+	bool packs_floats; /* two to a register; and a pair of integer ones begins at an even one */
+	uint8_t frame_pointer; /* its number in DWARF */
 	bool keeps_vectors;	     /* every build of the library can save vector registers */
 	uint8_t variant_mark; /* in st_other, for a convention that the library does not keep */
 	unsigned (*traits)(const uint8_t *code, size_t size);

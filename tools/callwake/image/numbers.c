@@ -137,7 +137,7 @@ static bool holds_patterns(const struct reading *reading, struct cw_span word)
 	if (is_among(reading->command, "trigger fail restore"))
 		return previous.start == reading->command.start ||
 		       (word.start[0] == '!' && word.start[1] != '=');
-	return is_among(reading->command, "function graph profile list redirect") &&
+	return is_among(reading->command, "function graph profile maxstack cover list redirect") &&
 	       !is_among(previous, "--depth --min --args --cpu --thread --budget");
 }
 

@@ -44,10 +44,10 @@ static void describe_base(const struct image *image, struct parameter *parameter
 	Dwarf_Word encoding = number_of(type, DW_AT_encoding);
 
 	parameter->is_signed = encoding == DW_ATE_signed || encoding == DW_ATE_signed_char;
-	if (encoding == DW_ATE_complex_float || parameter->size > image->word_size)
-		parameter->shape = SHAPE_OTHER;
-	else if (encoding == DW_ATE_float)
+	if (encoding == DW_ATE_float && (parameter->size == sizeof(float) || parameter->size == sizeof(double)))
 		parameter->shape = SHAPE_FLOAT;
+	else if (encoding == DW_ATE_float || encoding == DW_ATE_complex_float || parameter->size > image->word_size)
+		parameter->shape = SHAPE_OTHER;
 	else if (encoding == DW_ATE_boolean)
 		parameter->shape = SHAPE_BOOL;
 	else
@@ -62,6 +62,7 @@ static void describe(const struct image *image, struct parameter *parameter, Dwa
 
 	parameter->name = dwarf_diename(die);
 	parameter->place = NO_REGISTER;
+	parameter->float_byte = NO_REGISTER;
 	if (!type_of(die, type))
 		return;
 	parameter->size = (unsigned)number_of(type, DW_AT_byte_size);
@@ -105,13 +106,36 @@ static bool is_unused(Dwarf_Die *function, Dwarf_Die *parameter)
 	return true;
 }
 
-static bool passes_floats_apart(const struct image *image)
+/* The size of the largest float that goes in an FP register. */
+static unsigned widest_apart(const struct image *image, const struct signature *signature)
 {
+	const struct inspector *inspector = image->inspector;
 	GElf_Ehdr header;
 
-	return !image->inspector->hard_float_flags ||
-	       (gelf_getehdr(image->elf, &header) &&
-		header.e_flags & image->inspector->hard_float_flags);
+	if (!inspector->hard_float_flags)
+		return sizeof(double);
+	if (!gelf_getehdr(image->elf, &header) || !(header.e_flags & inspector->hard_float_flags) ||
+	    (inspector->packs_floats && signature->is_variadic))
+		return 0;
+	return (header.e_flags & inspector->hard_float_flags) == inspector->single_float_flags
+		       ? sizeof(float)
+		       : sizeof(double);
+}
+
+/* `taken` has a bit for every four bytes of the FP argument registers. False if they are full. */
+static bool assign_float(const struct image *image, struct parameter *parameter, unsigned *taken)
+{
+	unsigned halves = image->inspector->packs_floats ? parameter->size / 4 : 2;
+	unsigned mask = (1u << halves) - 1;
+
+	for (unsigned half = 0; half < 2 * CW_MAX_ARGUMENTS; half += halves) {
+		if (!(*taken & mask << half)) {
+			*taken |= mask << half;
+			parameter->float_byte = (int)half * 4;
+			return true;
+		}
+	}
+	return false;
 }
 
 /* Whether a class's own member function is its destructor, or copies or moves it. */
@@ -167,8 +191,10 @@ static void assign_registers(const struct image *image, struct signature *signat
 	const struct parameter *result = &signature->result;
 	int next = result->shape == SHAPE_OTHER && image->inspector->large_result_takes_one;
 	bool is_aggregate = next && dwarf_tag((Dwarf_Die *)&result->type) != DW_TAG_base_type;
+	unsigned widest = widest_apart(image, signature);
+	unsigned taken = 0;
 
-	if (result->shape != SHAPE_VOID && result->shape < SHAPE_FLOAT)
+	if (result->shape != SHAPE_VOID && (result->shape < SHAPE_FLOAT || (result->shape == SHAPE_FLOAT && result->size > widest && result->size <= image->word_size)))
 		signature->result.place = 0;
 	/* A long integer comes back in two registers everywhere. */
 	if (next && result->size <= (image->inspector->returns_one_word && is_aggregate ? 1 : 2) *
@@ -176,14 +202,20 @@ static void assign_registers(const struct image *image, struct signature *signat
 		next = needs_an_address(result->type, 0);
 	for (size_t i = 0; i < signature->count; i++) {
 		struct parameter *parameter = &signature->parameters[i];
+		int words = parameter->size > image->word_size ? 2 : 1;
 
-		if (parameter->shape == SHAPE_OTHER ||
-		    next >= (int)image->inspector->argument_registers)
+		if (parameter->shape == SHAPE_OTHER)
 			return;
-		if (parameter->shape != SHAPE_FLOAT)
-			parameter->place = next++;
-		else
-			next += !passes_floats_apart(image);
+		if (parameter->shape == SHAPE_FLOAT && parameter->size <= widest) {
+			if (!assign_float(image, parameter, &taken))
+				return;
+			continue;
+		}
+		if (words == 2 && image->inspector->packs_floats)
+			next += next % 2;
+		if (next + words <= (int)image->inspector->argument_registers)
+			parameter->place = next;
+		next += words;
 	}
 }
 
@@ -231,8 +263,10 @@ static struct signature *read_signature(const struct image *image, const struct 
 	signature->parameters = g_array_steal(parameters, &signature->count);
 	assign_registers(image, signature);
 	/* The recorders take the registers of the usual convention. */
-	for (size_t i = 0; convention == CC_MS_ABI && i < signature->count; i++)
+	for (size_t i = 0; convention == CC_MS_ABI && i < signature->count; i++) {
 		signature->parameters[i].place = NO_REGISTER;
+		signature->parameters[i].float_byte = NO_REGISTER;
+	}
 	return signature;
 }
 
@@ -309,6 +343,15 @@ const struct signature *signature_of(const struct image *image, const struct fun
 	if (!*entry && !is_thin(die))
 		*entry = read_signature(image, function, &die);
 	return *entry;
+}
+
+bool signature_has_floats(const struct signature *signature)
+{
+	for (size_t i = 0; signature && i < signature->count; i++) {
+		if (signature->parameters[i].float_byte != NO_REGISTER)
+			return true;
+	}
+	return signature && signature->result.shape == SHAPE_FLOAT;
 }
 
 static uint32_t type_bits(const struct parameter *parameter, int place)

@@ -26,6 +26,7 @@ struct parameter {
 	bool is_vector;
 	bool is_unused; /* its callers may pass anything */
 	int place;	/* among the integer registers */
+	int float_byte; /* or in the FP ones, of which each counts 8 */
 	Dwarf_Die type;
 };
 
@@ -45,6 +46,8 @@ const struct signature *signature_of(const struct image *image, const struct fun
 
 /* For a function that has none. NULL if the image is not to blame. */
 const char *why_no_signature(const struct image *image, const struct function *function);
+
+bool signature_has_floats(const struct signature *signature); /* which may be NULL */
 
 /* As cw_name.types. */
 uint32_t signature_types(const struct signature *signature);

@@ -5,6 +5,7 @@
 #include "base/message.h"
 #include "format/site.h"
 #include "image/gates.h"
+#include "image/signature.h"
 #include "image/site_table.h"
 #include "image/words.h"
 
@@ -62,7 +63,8 @@ static void write_image_table(const struct image *image, const struct sites *sit
 	for_each_site(sites, site) {
 		struct cw_site entry = {
 			.offset = (uint32_t)(site->function->address - image->text_start),
-			.landing_pad = (uint8_t)site->landing_pad,
+			.has_floats = signature_has_floats(signature_of(image, site->function)),
+.has_landing_pad = site->landing_pad != 0,
 		};
 
 		if (image->is_gated ? !site->is_gated : site->verdict != TRACEABLE)

@@ -23,6 +23,9 @@ struct picking {
 	void *context;
 };
 
+/* In the order of enum cw_peak_kind. */
+static const char *const stretch_names[] = { "irqsoff", "wakeup", NULL };
+
 static bool cpu_list_has(const char *list, unsigned cpu)
 {
 	struct cw_span rest = cw_span_of(list);
@@ -79,6 +82,9 @@ void question_take_option(struct question *question, int option, char *argument)
 	} else if (option == OPTION_ROOT || option == OPTION_FUNCTION) {
 		add_pattern(option == OPTION_ROOT ? &question->roots : &question->functions,
 			    argument);
+	} else if (option == OPTION_WORST) {
+		question->has_worst = true;
+		question->worst = (enum cw_peak_kind)parse_choice("--worst", argument, stretch_names);
 	}
 	question->is_raw |= option == OPTION_RAW;
 }
@@ -86,7 +92,7 @@ void question_take_option(struct question *question, int option, char *argument)
 bool question_needs_trace(const struct question *question)
 {
 	return question->from.is_set || question->to.is_set || question->cpus ||
-	       question->threads || question->roots;
+	       question->threads || question->roots || question->has_worst;
 }
 
 /* The first tick that is at least so many nanoseconds. */
@@ -95,6 +101,20 @@ static uint64_t first_tick_at(const struct dump *dump, unsigned __int128 ns)
 	unsigned __int128 ticks = (ns * dump->clock_hz + 999999999) / 1000000000;
 
 	return (uint64_t)MIN(ticks, UINT64_MAX);
+}
+
+static struct limits limits_of_worst(struct dump *dump, const struct question *question)
+{
+	const char *name = stretch_names[question->worst];
+	struct limits limits = { .is_raw = question->is_raw };
+
+	if (question->from.is_set || question->to.is_set || question->cpus)
+		die("--worst chooses the time and the CPU, so it takes no --from, --to or --cpu");
+	if (!dump_worst(dump, question->worst))
+		die("the dump holds nothing from `%s`", name);
+	if (!find_worst(dump, question->worst, &limits))
+		die("the records of the worst `%s` are not in the dump; was its buffer full?", name);
+	return limits;
 }
 
 static struct limits find_limits(struct dump *dump, const struct question *question)
@@ -126,7 +146,7 @@ struct selection select_in(struct dump *dump, const struct question *question)
 {
 	return (struct selection){
 		.dump = dump,
-		.limits = find_limits(dump, question),
+		.limits = question->has_worst ? limits_of_worst(dump, question) : find_limits(dump, question),
 		.threads = question->threads ? question->threads->str : NULL,
 		.roots = question->roots ? dump_choose(dump, question->roots) : NULL,
 		.functions = question->functions ? dump_choose(dump, question->functions) : NULL,

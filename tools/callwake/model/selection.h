@@ -14,6 +14,7 @@ enum selection_option {
 	OPTION_THREAD,
 	OPTION_ROOT,
 	OPTION_FUNCTION,
+	OPTION_WORST,
 	OPTION_RAW,
 };
 
@@ -24,6 +25,7 @@ enum selection_option {
 	{ "cpu", required_argument, NULL, OPTION_CPU },       \
 	{ "thread", required_argument, NULL, OPTION_THREAD }, \
 	{ "root", required_argument, NULL, OPTION_ROOT },     \
+	{ "worst", required_argument, NULL, OPTION_WORST },   \
 	{ "function", required_argument, NULL, OPTION_FUNCTION }
 #define RAW_OPTION { "raw", no_argument, NULL, OPTION_RAW }
 /* clang-format on */
@@ -42,6 +44,8 @@ struct question {
 	GString *threads;
 	GPtrArray *roots; /* these two hold patterns */
 	GPtrArray *functions;
+	bool has_worst;
+	enum cw_peak_kind worst;
 	bool is_raw;
 };
 
@@ -63,6 +67,9 @@ struct selection {
 	bool keeps_schedule; /* switches and gaps come, whichever calls are chosen */
 	bool keeps_run_time; /* an event that is left out comes as CW_LINE_NONE, for its `ran` */
 };
+
+/* worst.c: the time and the CPU of the longest stretch. False if its records are gone. */
+bool find_worst(struct dump *dump, enum cw_peak_kind kind, struct limits *limits);
 
 /* Dies if a pattern matches nothing. */
 struct selection select_in(struct dump *dump, const struct question *question);

@@ -4,6 +4,7 @@
 #include "base/array.h"
 #include "base/message.h"
 #include "format/tally.h"
+#include "model/scheduling.h"
 #include "model/summary.h"
 
 #define BIT(column) (1u << (column))
@@ -34,6 +35,7 @@ struct work {
 	GHashTable *edges;	       /* a set of struct edge */
 	struct edge **last_edge;       /* by callee; most calls come from the last caller */
 	GHashTable *marks[MARK_KINDS]; /* struct mark, by name */
+	struct scheduling *scheduling;
 };
 
 static guint hash_edge(const void *key)
@@ -67,7 +69,7 @@ static void free_mark(void *value)
 	g_free(mark);
 }
 
-static void add_duration(const struct work *work, struct row *row, fine_ticks ticks)
+void row_add_duration(struct row *row, fine_ticks ticks, unsigned extras)
 {
 	if (!row->values[TIMED]++ || ticks < row->sums[SHORTEST])
 		row->sums[SHORTEST] = ticks;
@@ -75,7 +77,7 @@ static void add_duration(const struct work *work, struct row *row, fine_ticks ti
 		row->sums[LONGEST] = ticks;
 	row->sums[MEAN] += ticks;
 	row->known |= TIMES;
-	if (work->extras & WITH_PERCENTILES)
+	if (extras & WITH_PERCENTILES)
 		histogram_add(&row->durations,
 			      (uint64_t)CLAMP(ticks >> HISTOGRAM_SHIFT, 0, (fine_ticks)UINT64_MAX));
 }
@@ -90,7 +92,7 @@ static void add_to_function(const struct work *work, struct row *row, const stru
 		return;
 	total = times_total(times);
 	if (event_is_timed(event))
-		add_duration(work, row, total);
+		row_add_duration(row, total, work->extras);
 	else if (total <= 0)
 		return;
 	else
@@ -166,7 +168,7 @@ static void follow_span(struct work *work, struct mark *mark, struct row *row,
 	} else if (began->len) {
 		fine_ticks ticks = now - g_array_index(began, fine_ticks, began->len - 1);
 
-		add_duration(work, row, ticks);
+		row_add_duration(row, ticks, work->extras);
 		row->sums[TOTAL] += ticks;
 		g_array_set_size(began, began->len - 1);
 	}
@@ -198,6 +200,8 @@ static void add_to_mark(struct work *work, const struct event *event)
 	struct row *row = &g_array_index(work->summary->marks, struct row, mark->row);
 
 	row->values[CALLS] += !is_end;
+	if (kind == CW_MARK_COUNTER && cw_extras_have(event->extras, CW_VALUE_USER))
+		range_add(&row->range, (int64_t)cw_extra(event->extras, CW_VALUE_USER));
 	if (kind == CW_MARK_BEGIN)
 		follow_span(work, mark, row, event);
 }
@@ -217,6 +221,8 @@ static void add_event(const struct event *event, void *context)
 			add_to_edge(work, event);
 	} else if (event->kind == CW_LINE_MARK) {
 		add_to_mark(work, event);
+	} else {
+		scheduling_follow(work->scheduling, event);
 	}
 }
 
@@ -374,12 +380,16 @@ void summarise(struct summary *summary, const struct selection *selection, enum 
 	*summary = (struct summary){ .functions = array_new(struct row),
 				     .threads = array_new(struct row),
 				     .marks = array_new(struct row),
-				     .edges = array_new(struct edge) };
+				     .interrupts = array_new(struct row),
+.objects = array_new(struct row),
+.edges = array_new(struct edge) };
 	g_array_set_size(summary->functions, (guint)dump_nameless(dump) + 1);
 	work.last_edge = g_new0(struct edge *, summary->functions->len);
 	work.edges = g_hash_table_new_full(hash_edge, edges_equal, g_free, NULL);
 	for (size_t kind = 0; kind < MARK_KINDS; kind++)
 		work.marks[kind] = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_mark);
+
+	work.scheduling = scheduling_begin(selection, summary, extras);
 
 	of_all_functions.functions = NULL;
 	of_all_functions.keeps_run_time = true;
@@ -389,9 +399,13 @@ void summarise(struct summary *summary, const struct selection *selection, enum 
 	finish_rows(dump, summary->functions);
 	finish_rows(dump, summary->threads);
 	finish_rows(dump, summary->marks);
+	finish_rows(dump, summary->interrupts);
+	finish_rows(dump, summary->objects);
+	scheduling_end(work.scheduling);
 	summary->overhead_ns = fine_ns(dump, summary->findings.overhead);
 	summary->unhooked = MAX(summary->unhooked, dump_unhooked(dump));
-	warn_of_unhooked(dump, summary->unhooked, &summary->findings);
+	if (!(extras & WITHOUT_WARNINGS))
+		warn_of_unhooked(dump, summary->unhooked, &summary->findings);
 
 	for (size_t i = 0; i < summary->functions->len; i++) {
 		struct row *row = &g_array_index(summary->functions, struct row, i);
@@ -407,4 +421,14 @@ void summarise(struct summary *summary, const struct selection *selection, enum 
 	g_hash_table_unref(work.edges);
 	for (size_t kind = 0; kind < MARK_KINDS; kind++)
 		g_hash_table_unref(work.marks[kind]);
+}
+
+void summary_free(struct summary *summary)
+{
+	g_array_unref(summary->functions);
+	g_array_unref(summary->threads);
+	g_array_unref(summary->marks);
+	g_array_unref(summary->interrupts);
+	g_array_unref(summary->objects);
+	g_array_unref(summary->edges);
 }

@@ -24,13 +24,30 @@ enum column {
 	COLUMNS
 };
 
+/* A counter's values, or the ticks from one interrupt to the next. */
+struct range {
+	uint64_t count;
+	int64_t least;
+	int64_t most;
+	__int128 sum;
+};
+
+static inline void range_add(struct range *range, int64_t value)
+{
+	range->least = range->count ? MIN(range->least, value) : value;
+	range->most = range->count ? MAX(range->most, value) : value;
+	range->sum += value;
+	range->count++;
+}
+
 struct row {
 	const char *name;
-	const char *detail; /* a function's file, a thread's id, or a kind of mark */
+	const char *detail; /* a function's file, a thread's id, a CPU, or a kind of mark or object */
 	const struct function *function;
 	uint64_t values[COLUMNS]; /* counts, and nanoseconds */
 	unsigned known;		  /* a bit for each column */
 	bool is_profiled;
+	struct range range;
 
 	/* While it is being added up. MEAN has the sum of the timed calls, recursive ones too. */
 	fine_ticks sums[COLUMNS];
@@ -52,10 +69,12 @@ enum source {
 };
 
 struct summary {
-	/* These three hold struct row. */
+	/* These five hold struct row. */
 	GArray *functions; /* by their numbers, with those never called */
 	GArray *threads;   /* by stack */
 	GArray *marks;
+	GArray *interrupts;
+	GArray *objects; /* that threads have blocked on */
 	GArray *edges; /* struct edge, in no order */
 	struct findings findings;
 	uint64_t overhead_ns;	   /* what the tracer cost */
@@ -67,16 +86,19 @@ struct summary {
 enum extra {
 	WITH_EDGES = 1,
 	WITH_PERCENTILES = 2,
+	WITHOUT_WARNINGS = 4, /* for a second summary of one dump */
 };
 
 /* Every function gets a row, whichever are selected, so that callers and callees are complete. */
 void summarise(struct summary *summary, const struct selection *selection, enum source source,
 	       unsigned extras);
+void summary_free(struct summary *summary); /* but for its names */
 
 /* `wanted`, unless the question needs the trace. Dies if there is only a profile. */
 enum source source_for(const struct question *question, const struct dump *dump,
 		       enum source wanted);
 
+void row_add_duration(struct row *row, fine_ticks ticks, unsigned extras);
 bool has_times(const struct summary *summary);
 void warn_of_unhooked(const struct dump *dump, uint64_t calls, const struct findings *findings);
 

@@ -1,7 +1,9 @@
 /* values.c: prints recorded arguments and results by their DWARF types. */
 #include <ctype.h>
 #include <dwarf.h>
+#include <float.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/message.h"
@@ -80,6 +82,28 @@ static void format_pointer(const struct dump *dump, enum shape shape, uint64_t v
 		snprintf(text, VALUE_SIZE, "0x%lx", value);
 }
 
+void format_object(const struct dump *dump, const struct event *event, char text[VALUE_SIZE])
+{
+	format_pointer(dump, SHAPE_POINTER, cw_extra(event->extras, CW_VALUE_USER), text);
+	if (*text == '&')
+		memmove(text, text + 1, strlen(text));
+}
+
+/* With the fewest digits that tell it from its neighbours. */
+static void format_float(unsigned size, uint64_t bits, char *text)
+{
+	double wide;
+	float narrow;
+
+	memcpy(&wide, &bits, sizeof(wide));
+	memcpy(&narrow, &bits, sizeof(narrow));
+	for (int digits = FLT_DIG; digits <= DBL_DECIMAL_DIG; digits++) {
+		snprintf(text, VALUE_SIZE, "%.*g", digits, size == sizeof(narrow) ? narrow : wide);
+		if (size == sizeof(narrow) ? strtof(text, NULL) == narrow : strtod(text, NULL) == wide)
+			return;
+	}
+}
+
 static void format_value(const struct dump *dump, const struct parameter *parameter, uint64_t bits,
 			 char *text)
 {
@@ -90,6 +114,8 @@ static void format_value(const struct dump *dump, const struct parameter *parame
 		word = value ? "true" : "false";
 	if (word)
 		snprintf(text, VALUE_SIZE, "%s", word);
+	else if (parameter->shape == SHAPE_FLOAT)
+		format_float(parameter->size, bits, text);
 	else if (parameter->shape == SHAPE_POINTER || parameter->shape == SHAPE_STRING)
 		format_pointer(dump, parameter->shape, value, text);
 	else if (parameter->shape == SHAPE_CHAR && value < 0x7f && value >= ' ')
@@ -124,6 +150,23 @@ static const struct signature *signature_for(const struct dump *dump, const stru
 	return signature;
 }
 
+/* False if its registers were not recorded. */
+static bool find_argument(const struct dump *dump, const struct parameter *parameter,
+			  const struct cw_extras *extras, uint64_t *bits)
+{
+	bool is_apart = parameter->float_byte != NO_REGISTER;
+	bool is_pair = !is_apart && parameter->size > dump->image->word_size;
+	int which = is_apart ? CW_VALUE_FLOAT + parameter->float_byte / 8 : parameter->place;
+
+	if (which == NO_REGISTER || !cw_extras_have(extras, (unsigned)which) ||
+	    (is_pair && !cw_extras_have(extras, (unsigned)which + 1)))
+		return false;
+	*bits = extras->values[which] >> (is_apart ? parameter->float_byte % 8 * 8 : 0);
+	if (is_pair)
+		*bits |= extras->values[which + 1] << 32;
+	return true;
+}
+
 void describe_arguments(const struct dump *dump, const struct event *event, value_taker *take,
 			void *context)
 {
@@ -143,14 +186,14 @@ void describe_arguments(const struct dump *dump, const struct event *event, valu
 
 	for (size_t i = 0; i < signature->count; i++) {
 		const struct parameter *parameter = &signature->parameters[i];
-		bool is_there = parameter->place != NO_REGISTER &&
-				cw_extras_have(extras, (enum cw_value)parameter->place);
+		uint64_t bits = 0;
+		bool is_there = find_argument(dump, parameter, extras, &bits);
 		char text[VALUE_SIZE] = NOT_CAPTURED;
 
 		if (is_there && parameter->is_unused)
 			snprintf(text, sizeof(text), "<optimised out>");
 		else if (is_there)
-			format_value(dump, parameter, extras->values[parameter->place], text);
+			format_value(dump, parameter, bits, text);
 		if (is_there || wants_all)
 			take(parameter->name ?: "_", text, context);
 	}
@@ -193,6 +236,9 @@ void format_result(const struct dump *dump, const struct event *event, char text
 	signature = signature_for(dump, event);
 	if (!signature)
 		cw_format_value(text, VALUE_SIZE, CW_TYPE_UNKNOWN, bits);
+	else if (signature->result.shape == SHAPE_FLOAT &&
+		 cw_extras_have(event->extras, CW_VALUE_FLOAT_RESULT))
+		format_float(signature->result.size, event->extras->values[CW_VALUE_FLOAT_RESULT], text);
 	else if (signature->result.place != NO_REGISTER)
 		format_value(dump, &signature->result, bits, text);
 	else if (signature->result.shape != SHAPE_VOID)

@@ -12,6 +12,9 @@ typedef void value_taker(const char *name, const char *text, void *context);
 void describe_arguments(const struct dump *dump, const struct event *event, value_taker *take,
 			void *context);
 
+/* What a thread blocks on. */
+void format_object(const struct dump *dump, const struct event *event, char text[VALUE_SIZE]);
+
 /* Both give "" if none was recorded. */
 void format_arguments(const struct dump *dump, const struct event *event, char *text, size_t size);
 void format_result(const struct dump *dump, const struct event *event, char text[VALUE_SIZE]);

@@ -29,6 +29,12 @@ void describe_event(const struct dump *dump, const struct event *event, char *te
 
 	format_arguments(dump, event, arguments, sizeof(arguments));
 	format_result(dump, event, result);
+	if (event->kind == CW_LINE_WAKE)
+		line.name = dump_thread_name(dump, event->number);
+	if (event->kind == CW_LINE_BLOCK) {
+		format_object(dump, event, result);
+		line.other = result;
+	}
 	if (event->kind == CW_LINE_ORPHAN)
 		snprintf(text, size, "%s: its entry is not in the trace", line.name);
 	else if (event->kind == CW_LINE_UNWOUND)
@@ -63,12 +69,21 @@ unsigned export_cpu_count(const struct dump *dump)
 	return dump->rings->len ? export_cpu(dump, last_ring(dump)) + 1 : 1;
 }
 
+static void check_trace(struct dump *dump)
+{
+	dump_count(dump);
+	if (dump->tallies->len && !dump_counts(dump, ALL_CPUS).made)
+		die("this dump holds a profile and no trace; `callwake report` reads it");
+	if (dump_counts(dump, ALL_CPUS).lost)
+		warn("%lu events were lost; the export says so", dump_counts(dump, ALL_CPUS).lost);
+}
+
 int verb_export(int argc, char **argv)
 {
-	static const char *const formats[] = { "perfetto", "trace-dat", "folded", NULL };
+	static const char *const formats[] = { "perfetto", "trace-dat", "folded", "lcov", NULL };
 	static void (*const writers[])(const struct selection *selection,
 				       FILE *out) = { export_perfetto, export_trace_dat,
-						      export_folded };
+						      export_folded, export_lcov };
 	static const struct option options[] = {
 		{ "format", required_argument, NULL, 'f' },
 		{ "output", required_argument, NULL, 'o' },
@@ -102,11 +117,12 @@ int verb_export(int argc, char **argv)
 	refuse_to_overwrite(output, paths[1]);
 
 	dump_open(&dump, paths[0], paths[1], which_dump);
-	dump_count(&dump);
-	if (dump.tallies->len && !dump_counts(&dump, ALL_CPUS).made)
-		die("this dump holds a profile and no trace; `callwake report` reads it");
-	if (dump_counts(&dump, ALL_CPUS).lost)
-		warn("%lu events were lost; the export says so", dump_counts(&dump, ALL_CPUS).lost);
+	if (writers[format] != export_lcov)
+		check_trace(&dump);
+	else if (!dump.coverage)
+		die("this dump holds nothing from `cover`");
+	else if (question_needs_trace(&question))
+		die("coverage has no events, so it takes only --function");
 	selection = select_in(&dump, &question);
 	selection.keeps_schedule = true;
 	out = output_open(output);

@@ -11,6 +11,9 @@ void export_perfetto(const struct selection *selection, FILE *out);
 void export_trace_dat(const struct selection *selection, FILE *out);
 void export_folded(const struct selection *selection, FILE *out);
 
+/* The dump holds coverage. */
+void export_lcov(const struct selection *selection, FILE *out);
+
 /* The text of an event that a format has no record for, as `show` words it. */
 void describe_event(const struct dump *dump, const struct event *event, char *text, size_t size);
 

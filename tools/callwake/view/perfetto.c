@@ -49,6 +49,12 @@ enum {
 	FTRACE_TIMESTAMP = 1,
 	FTRACE_PID = 2,
 	FTRACE_SWITCH = 4,
+	FTRACE_WAKING = 20,
+	WAKING_COMM = 1,
+	WAKING_PID = 2,
+	WAKING_PRIO = 3,
+	WAKING_SUCCESS = 4,
+	WAKING_CPU = 5,
 	SWITCH_PREV_COMM = 1,
 	SWITCH_PREV_PID = 2,
 	SWITCH_PREV_PRIO = 3,
@@ -374,6 +380,34 @@ static void put_mark(struct perfetto *trace, const struct event *event)
 	message_write(message, trace->out);
 }
 
+static struct message *begin_ftrace(struct perfetto *trace, const struct event *event, unsigned field)
+{
+	struct message *message = begin_packet(trace, 0);
+
+	message_open(message, PACKET_FTRACE_EVENTS);
+	message_number(message, BUNDLE_CPU, export_cpu(trace->dump, event->ring));
+	message_open(message, BUNDLE_EVENT);
+	message_number(message, FTRACE_TIMESTAMP, dump_ns(trace->dump, event->time));
+	message_number(message, FTRACE_PID, trace->cpus[event->ring->cpu_index].running);
+	message_open(message, field);
+	return message;
+}
+
+/* Perfetto then shows the thread as runnable, and an arrow from its waker. */
+static void put_wake(struct perfetto *trace, const struct event *event)
+{
+	struct message *message;
+
+	track(trace, THREAD, event->number, NULL);
+	message = begin_ftrace(trace, event, FTRACE_WAKING);
+	message_string(message, WAKING_COMM, dump_thread_name(trace->dump, event->number));
+	message_number(message, WAKING_PID, event->number);
+	message_number(message, WAKING_PRIO, PRIORITY);
+	message_number(message, WAKING_SUCCESS, true);
+	message_number(message, WAKING_CPU, export_cpu(trace->dump, event->ring));
+	message_write(message, trace->out);
+}
+
 /* Thread 0 is Perfetto's idle task, and stands here for a stretch that was not recorded. */
 static void put_switch(struct perfetto *trace, const struct event *event, uint32_t next)
 {
@@ -382,13 +416,7 @@ static void put_switch(struct perfetto *trace, const struct event *event, uint32
 
 	if (next == cpu->running)
 		return;
-	message = begin_packet(trace, 0);
-	message_open(message, PACKET_FTRACE_EVENTS);
-	message_number(message, BUNDLE_CPU, export_cpu(trace->dump, event->ring));
-	message_open(message, BUNDLE_EVENT);
-	message_number(message, FTRACE_TIMESTAMP, dump_ns(trace->dump, event->time));
-	message_number(message, FTRACE_PID, cpu->running);
-	message_open(message, FTRACE_SWITCH);
+	message = begin_ftrace(trace, event, FTRACE_SWITCH);
 	message_string(message, SWITCH_PREV_COMM,
 		       cpu->running ? dump_thread_name(trace->dump, cpu->running) : "swapper");
 	message_number(message, SWITCH_PREV_PID, cpu->running);
@@ -470,6 +498,8 @@ static void export_event(const struct event *event, void *context)
 			put_span(trace, event);
 		else
 			put_mark(trace, event);
+	} else if (event->kind == CW_LINE_WAKE) {
+		put_wake(trace, event);
 	} else if (event_is_an_interrupt(event)) {
 		put_interrupt(trace, event, event->kind == CW_LINE_IRQ_ENTER);
 	} else if (event->call == NO_CALL && !cw_line_is_bookkeeping(event->kind)) {

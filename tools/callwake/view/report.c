@@ -9,6 +9,7 @@
 #include "base/options.h"
 #include "model/summary.h"
 #include "view/budget.h"
+#include "view/findings.h"
 #include "view/overhead.h"
 #include "view/tree.h"
 #include "view/verbs.h"
@@ -19,6 +20,8 @@ enum subject {
 	FUNCTIONS,
 	THREADS,
 	MARKS,
+	INTERRUPTS,
+	OBJECTS,
 	SUBJECTS
 };
 
@@ -28,7 +31,9 @@ static const struct {
 	const char *detail;
 } subjects[] = { { "function", "functions", "file" },
 		 { "thread", "threads", "id" },
-		 { "mark", "marks", "kind" } };
+		 { "mark", "marks", "kind" },
+{ "irq", "interrupts", "cpu" },
+{ "object", "objects", "kind" } };
 
 /* In the order of enum column. */
 static const char *const column_names[] = { "calls",	"timed", "total", "self", "irq",
@@ -61,6 +66,8 @@ static int compare_rows(const void *left, const void *right, void *context)
 
 	if (order != BY_NAME && a->values[order] != b->values[order])
 		return compare_numbers(b->values[order], a->values[order]);
+	if (order == SELF && !row_knows(a, SELF) && !row_knows(b, SELF) && a->values[TOTAL] != b->values[TOTAL])
+		return compare_numbers(b->values[TOTAL], a->values[TOTAL]);
 	if (order != BY_NAME && a->values[CALLS] != b->values[CALLS])
 		return compare_numbers(b->values[CALLS], a->values[CALLS]);
 	return strcmp(a->name, b->name) ?: strcmp(a->detail, b->detail);
@@ -131,6 +138,21 @@ static void print_json_edges(const struct report *report, const struct row *row,
 	putchar(']');
 }
 
+/* An interrupt's period and jitter, or a counter's least and greatest values. */
+static const char *const range_names[SUBJECTS][2] = {
+	[MARKS] = { "least", "most" },
+	[INTERRUPTS] = { "period_ns", "jitter_ns" },
+};
+
+static int64_t range_value(const struct dump *dump, enum subject subject, struct range range,
+			   bool is_second)
+{
+	if (subject == MARKS)
+		return is_second ? range.most : range.least;
+	return (int64_t)(is_second ? dump_ns(dump, (uint64_t)(range.most - range.least))
+				   : fine_ns(dump, fine((uint64_t)range.sum) / range.count));
+}
+
 static void print_json_row(const struct report *report, enum subject subject, const struct row *row)
 {
 	print_json_field("name", row->name, "{");
@@ -144,6 +166,11 @@ static void print_json_row(const struct report *report, enum subject subject, co
 		else
 			fputs("null", stdout);
 	}
+	for (size_t i = 0; i < 2 && range_names[subject][i]; i++) {
+		printf(", \"%s\": %s", range_names[subject][i], row->range.count ? "" : "null");
+		if (row->range.count)
+			printf("%ld", range_value(&report->dump, subject, row->range, i));
+	}
 	if (row->function)
 		print_json_field("source", row->is_profiled ? "profile" : "trace", ", ");
 	if (row->function && report->with_edges) {
@@ -153,7 +180,7 @@ static void print_json_row(const struct report *report, enum subject subject, co
 	putchar('}');
 }
 
-static void print_json(const struct report *report)
+static void print_json(const struct report *report, const struct selection *selection)
 {
 	const struct dump *dump = &report->dump;
 	struct counts all = dump_counts(dump, ALL_CPUS);
@@ -166,6 +193,7 @@ static void print_json(const struct report *report)
 		print_json_field("budget", report->budget_patterns, " ");
 		putchar(',');
 	}
+	print_findings_json(selection);
 	fputs("\n \"cpus\": [", stdout);
 	array_for_each(struct ring, ring, dump->rings) {
 		struct counts counts = dump_counts(dump, ring->cpu_index);
@@ -193,6 +221,8 @@ static void print_csv(const struct report *report)
 	printf("name,%s,module", subjects[report->subject].detail);
 	for (enum column column = 0; column < COLUMNS; column++)
 		printf(",%s%s", column_names[column], column < TOTAL ? "" : "_ns");
+	for (size_t i = 0; i < 2 && range_names[report->subject][i]; i++)
+		printf(",%s", range_names[report->subject][i]);
 	array_for_each(struct row, row, report->rows[report->subject]) {
 		putchar('\n');
 		put_csv_field(stdout, row->name);
@@ -202,6 +232,11 @@ static void print_csv(const struct report *report)
 		put_csv_field(stdout, (row->function ? row->function->module : NULL) ?: "");
 		for (enum column column = 0; column < COLUMNS; column++)
 			printf(row_knows(row, column) ? ",%lu" : ",", row->values[column]);
+		for (size_t i = 0; i < 2 && range_names[report->subject][i]; i++) {
+			putchar(',');
+			if (row->range.count)
+				printf("%ld", range_value(&report->dump, report->subject, row->range, i));
+		}
 	}
 	putchar('\n');
 	if (lost)
@@ -223,8 +258,10 @@ static void print_name(const char *name, const char *detail, const char *module)
 	}
 }
 
-static bool is_shown(const struct report *report, enum column column)
+static bool is_shown(const struct report *report, enum subject subject, enum column column)
 {
+	if (subject >= INTERRUPTS && column >= SELF && column <= SWITCHED_OUT)
+		return false;
 	return column >= TOTAL && ((report->wide && column <= P99) ||
 				   (int)column == report->order || column <= LONGEST);
 }
@@ -259,7 +296,19 @@ static uint64_t count_untimed(const struct row *row)
 		       : 0;
 }
 
-static void print_table(const struct report *report)
+static void print_range(const struct dump *dump, enum subject subject, struct range range)
+{
+	int64_t first = range.count ? range_value(dump, subject, range, false) : 0;
+	int64_t second = range.count ? range_value(dump, subject, range, true) : 0;
+
+	if (range.count && subject == MARKS)
+		printf(", from %ld to %ld", first, second);
+	else if (range.count)
+		printf(", every %ld.%03ld us, jitter %ld.%03ld us", first / 1000, first % 1000,
+		       second / 1000, second % 1000);
+}
+
+static void print_counts(const struct report *report)
 {
 	const struct dump *dump = &report->dump;
 	struct counts all = dump_counts(dump, ALL_CPUS);
@@ -274,25 +323,52 @@ static void print_table(const struct report *report)
 	}
 	if (dump_untallied(dump))
 		printf("# %lu calls found no room in the profile\n", dump_untallied(dump));
+}
+
+static void print_table(const struct report *report, enum subject subject)
+{
 	printf("%9s", "calls");
 	for (enum column column = 0; column < COLUMNS; column++) {
-		if (is_shown(report, column))
+		if (is_shown(report, subject, column))
 			printf(" %8s us", column_names[column]);
 	}
-	printf("  %s\n", subjects[report->subject].name);
+	printf("  %s\n", subjects[subject].name);
 
-	array_for_each(struct row, row, report->rows[report->subject]) {
+	array_for_each(struct row, row, report->rows[subject]) {
 		printf("%9lu", row->values[CALLS]);
 		for (enum column column = 0; column < COLUMNS; column++) {
-			if (is_shown(report, column))
+			if (is_shown(report, subject, column))
 				print_time(row_knows(row, column), row->values[column]);
 		}
 		fputs("  ", stdout);
 		print_name(row->name, row->detail, row->function ? row->function->module : NULL);
+		print_range(&report->dump, subject, row->range);
 		printf(count_untimed(row) ? ", %lu not timed\n" : "\n", count_untimed(row));
 		if (row->function && report->with_edges) {
 			print_edges(report, row, true);
 			print_edges(report, row, false);
+		}
+	}
+}
+
+/* Unless other rows were asked for, the findings come too, with the rows that go with them. */
+static void print_text(const struct report *report, const struct selection *selection)
+{
+	const struct dump *dump = &report->dump;
+	bool is_whole = report->subject == FUNCTIONS && !question_needs_trace(&report->question);
+	const bool goes_along[SUBJECTS] = { [INTERRUPTS] = dump->peaks[CW_PEAK_IRQSOFF].all,
+					    [OBJECTS] = dump->peaks[CW_PEAK_WAKEUP].all };
+
+	print_counts(report);
+	if (!is_whole || !has_findings(dump) || report->rows[FUNCTIONS]->len)
+		print_table(report, report->subject);
+	if (!is_whole)
+		return;
+	print_findings(selection);
+	for (enum subject subject = 0; subject < SUBJECTS; subject++) {
+		if (goes_along[subject] && report->rows[subject]->len) {
+			putchar('\n');
+			print_table(report, subject);
 		}
 	}
 }
@@ -308,7 +384,7 @@ static double parse_budget(const char *text)
 
 static void parse_options(struct report *report, int argc, char **argv)
 {
-	static const char *const subject_names[] = { "function", "thread", "mark", NULL };
+	static const char *const subject_names[] = { "function", "thread", "mark", "irq", "object", NULL };
 	static const struct option options[] = {
 		{ "json", no_argument, NULL, 'j' },
 		{ "csv", no_argument, NULL, 'c' },
@@ -379,14 +455,16 @@ static void print_summary(struct report *report, const struct selection *selecti
 	report->rows[FUNCTIONS] = arrange(report, summary->functions, selection->functions);
 	report->rows[THREADS] = arrange(report, summary->threads, NULL);
 	report->rows[MARKS] = arrange(report, summary->marks, NULL);
+	report->rows[INTERRUPTS] = arrange(report, summary->interrupts, NULL);
+	report->rows[OBJECTS] = arrange(report, summary->objects, NULL);
 	if (question_needs_trace(&report->question) && !report->rows[report->subject]->len)
 		warn("nothing in the trace matches these options");
 	if (report->format == 'j')
-		print_json(report);
+		print_json(report, selection);
 	else if (report->format == 'c')
 		print_csv(report);
 	else
-		print_table(report);
+		print_text(report, selection);
 }
 
 int verb_report(int argc, char **argv)

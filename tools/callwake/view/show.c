@@ -40,6 +40,10 @@ struct show {
 static const char *caller_name(const struct dump *dump, const struct event *event, char *spare,
 			       size_t size)
 {
+	if (event->kind == CW_LINE_BLOCK) {
+		format_object(dump, event, spare);
+		return spare;
+	}
 	if (event->caller != dump_nameless(dump) || !event->caller_address)
 		return dump_function(dump, event->caller)->name;
 	snprintf(spare, size, "0x%lx", event->caller_address);
@@ -54,7 +58,7 @@ static const char *colour_of(const struct dump *dump, const struct event *event)
 	if (event->kind == CW_LINE_MARK)
 		return CYAN;
 	if (event_is_an_interrupt(event) || cw_line_is_bookkeeping(event->kind) ||
-	    event->kind == CW_LINE_UNFINISHED)
+	    event->kind == CW_LINE_UNFINISHED || event->kind == CW_LINE_WAKE || event->kind == CW_LINE_BLOCK)
 		return DIM;
 	return event_has_duration(event) && dump_ns(dump, event->duration) > SLOW_NS ? YELLOW
 										     : NULL;
@@ -123,13 +127,13 @@ static void print_event(const struct event *event, void *context)
 	const struct dump *dump = &show->dump;
 	char arguments[LINE_SIZE / 2];
 	char result[VALUE_SIZE];
-	char address[24];
+	char address[VALUE_SIZE];
 	struct cw_line line;
 
 	if (!focus_shows(&show->focus, event) || (show->returns && !event_is_a_return(event)))
 		return;
-	/* That a call goes on past the slice needs no line. */
-	if (event->kind == CW_LINE_UNFINISHED && event->time == show->selection.limits.to)
+	/* That a call goes on past the slice needs no line, nor that records are missing there. */
+	if ((event->kind == CW_LINE_UNFINISHED || event->kind == CW_LINE_HOLE) && event->time == show->selection.limits.to)
 		return;
 	format_arguments(dump, event, arguments, sizeof(arguments));
 	format_result(dump, event, result);
@@ -146,7 +150,7 @@ static void print_event(const struct event *event, void *context)
 		.time = event->time,
 		.duration = event->duration,
 		.depth = event->depth,
-		.name = event->kind == CW_LINE_SWITCH ? dump_thread_name(dump, event->number)
+		.name = cw_line_names_thread(event->kind) ? dump_thread_name(dump, event->number)
 						      : dump_function(dump, event->function)->name,
 		.other = caller_name(dump, event, address, sizeof(address)),
 		.number = event->number,
@@ -223,7 +227,8 @@ static void take_option(struct show *show, int option)
 	focus->fold |= option == 'F';
 	show->returns |= option == 'R';
 	show->timestamps |=
-		option == 'T' || option == 'a' || option == OPTION_FROM || option == OPTION_TO;
+		option == 'T' || option == 'a' || option == OPTION_FROM || option == OPTION_TO ||
+ option == OPTION_WORST;
 }
 
 int verb_show(int argc, char **argv)

@@ -211,6 +211,9 @@ cw_function cw_common_trampoline
 	str	w10, [x14, #CW_THREAD_HOOK_DEPTH]
 	and	x0, x30, #-8
 	ldr	x0, [x0, #-16]
+#if CW_COVER
+	tbnz	x0, #0, .Lnot_quick
+#endif
 	ldr	x11, [x0, #CW_HOOK_QUICK]
 	cbz	x11, .Lnot_quick
 	strb	w10, [x14, #CW_THREAD_IN_CALLBACK]
@@ -309,6 +312,7 @@ cw_end cw_return_trampoline
 #else
 	cw_without_options
 #endif
+#include <callwake/findings.inc>
 
 #if CW_GATED
 .macro count_gate_down to

@@ -212,6 +212,10 @@ cw_function cw_common_trampoline
 	li.w	$t1, 1
 	st.w	$t1, $t4, CW_THREAD_HOOK_DEPTH
 	ld.d	$a0, $ra, -16
+#if CW_COVER
+	andi	$t2, $a0, 1
+	bnez	$t2, .Lnot_quick
+#endif
 	ld.d	$t2, $a0, CW_HOOK_QUICK
 	beqz	$t2, .Lnot_quick
 	st.b	$t1, $t4, CW_THREAD_IN_CALLBACK
@@ -305,6 +309,7 @@ cw_end cw_return_trampoline
 #else
 	cw_without_options
 #endif
+#include <callwake/findings.inc>
 
 #if CW_GATED
 .macro count_gate_down to

@@ -7,6 +7,7 @@
  *   CW_RESTARTABLE        1: mask nothing, and rely on cw_trap_enter() to rewind
  *   CW_MACHINE_MODE       1: mask through mstatus, not sstatus
  *   CW_LOAD_CPU(reg)      reg = this CPU's struct cw_cpu
+ *   CW_LOAD_FROM_CPU(offset, reg)  reg = a word of it; a short cut where a register points there
  *   CW_READ_CLOCK(reg)    reg = a count at port.clock_hz, the same on every CPU; must not trap,
  *                         so load mtime on a chip whose firmware emulates the `time` CSR
  *   CW_IRQ_SAVE(reg)      mask interrupts, keeping the old state in reg
@@ -40,6 +41,9 @@
 #ifndef CW_LOAD_CPU
 #define CW_IS_FOR_ONE_CPU 1
 #define CW_LOAD_CPU(reg) lla reg, cw_only_cpu
+#endif
+#ifndef CW_LOAD_FROM_CPU
+#define CW_LOAD_FROM_CPU(offset, reg) CW_LOAD_CPU(reg); ld reg, offset(reg)
 #endif
 #ifndef CW_READ_CLOCK
 #define CW_READ_CLOCK(reg) rdtime reg
@@ -93,6 +97,21 @@
 	addi	sp, sp, SPILL_SIZE
 .endm
 
+/* For a trampoline that needs no register but t1, and the one that holds the mask. */
+.macro spill_mask
+#if !CW_RESTARTABLE
+	addi	sp, sp, -16
+	sd	t3, 0(sp)
+#endif
+.endm
+
+.macro unspill_mask
+#if !CW_RESTARTABLE
+	ld	t3, 0(sp)
+	addi	sp, sp, 16
+#endif
+.endm
+
 /* slot = the next one of the ring at t1. */
 .macro find_slot slot, scratch, if_full
 	ld	\slot, CW_RING_NEXT(t1)
@@ -111,8 +130,7 @@
 .macro load_thread reg
 	begin_masked
 	window_open
-	CW_LOAD_CPU(\reg)
-	ld	\reg, CW_CPU_THREAD(\reg)
+	CW_LOAD_FROM_CPU(CW_CPU_THREAD, \reg)
 	window_close
 	end_masked
 .endm
@@ -179,8 +197,7 @@ cw_function cw_function_trampoline
 cw_end cw_function_trampoline
 
 /* Two frame records keep both the function and its caller in a backtrace. */
-#define THREAD	CW_REGS_SIZE
-#define RECORDS ((THREAD + 8 + 15) & -16)
+#define RECORDS ((CW_REGS_SIZE + 15) & -16)
 #define FRAME	(RECORDS + 32)
 
 .macro arguments op
@@ -209,13 +226,16 @@ cw_function cw_common_trampoline
 	li	a3, 1
 	sw	a3, CW_THREAD_HOOK_DEPTH(a2)
 	ld	a0, -16(t0)
+#if CW_COVER
+	andi	a4, a0, 1
+	bnez	a4, .Lnot_quick
+#endif
 	ld	a4, CW_HOOK_QUICK(a0)
 	beqz	a4, .Lnot_quick
 	sb	a3, CW_THREAD_IN_CALLBACK(a2)
-	sd	a2, THREAD(sp)
 	mv	a1, sp
 	jalr	a4
-	ld	a2, THREAD(sp)
+	load_thread a2
 	/* [riscv64-depth-cleared] Done with the subscriber; pairs with is_in_old_hook(). */
 	fence	rw, w
 	sd	zero, CW_THREAD_HOOK_DEPTH(a2)
@@ -339,6 +359,7 @@ cw_end cw_return_trampoline
 #else
 	cw_without_options
 #endif
+#include <callwake/findings.inc>
 
 #if CW_GATED
 .macro count_gate_down to
@@ -425,4 +446,4 @@ cw_function cw_clock_traps
 cw_end cw_clock_traps
 
 cw_tables cw_jump_table, cw_jump_table+4, cw_jump_table+8, cw_jump_table+12, \
-	cw_jump_table+16, cw_jump_table+20, cw_jump_table+24
+	cw_jump_table+16, cw_jump_table+20, cw_jump_table+24, cw_jump_table+28, cw_jump_table+32

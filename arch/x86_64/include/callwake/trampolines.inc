@@ -258,6 +258,10 @@ cw_function cw_common_trampoline
 	je	.Ldispatch
 	movl	$1, CW_THREAD_HOOK_DEPTH(%r11)
 	mov	-SITE_SIZE - 8(%rdi), %rdi
+#if CW_COVER
+	test	$1, %dil
+	jnz	.Lnot_quick
+#endif
 	mov	CW_HOOK_QUICK(%rdi), %rax
 	test	%rax, %rax
 	jz	.Lnot_quick
@@ -362,6 +366,7 @@ cw_end cw_return_trampoline
 #else
 	cw_without_options
 #endif
+#include <callwake/findings.inc>
 
 #if CW_GATED
 .macro count_gate_down to

@@ -27,6 +27,9 @@ void k_thread_name(const char *name);
  */
 void k_thread_pin(struct k_thread *thread, uint64_t cpus);
 
+/* Sets the calling thread's. A thread starts with 0, and runs only while no higher one is ready. */
+void k_thread_priority(int priority);
+
 /* The timer interrupts a running thread this often. The default is 4 ms. */
 void k_set_time_slice(uint64_t ns);
 

@@ -1,0 +1,1 @@
+../../riscv64/trace/floats.S
