@@ -52,19 +52,23 @@ static int compressor(void *unused)
 {
 	(void)unused;
 	k_thread_priority(MIDDLE);
-	sleep_for(20 * MS + MS / 4);
+	sleep_for(MS / 4);
 	compress_log();
 	return 0;
 }
 
 static int control(void *unused)
 {
+	thrd_t helper;
+
 	(void)unused;
 	k_thread_priority(HIGH);
 	for (int i = 0; i < 40; i++) {
 		sleep_for(MS);
 		mtx_lock(&bus_lock);
 		mtx_unlock(&bus_lock);
+		if (i == 20 && thrd_create(&helper, compressor, NULL) == thrd_success)
+			thrd_detach(helper);
 	}
 	is_done = true;
 	return 0;
@@ -72,15 +76,15 @@ static int control(void *unused)
 
 int main(void)
 {
-	thrd_start_t functions[] = { control, compressor, sensor };
-	thrd_t threads[3];
+	thrd_start_t functions[] = { control, sensor };
+	thrd_t threads[2];
 
 	mtx_init(&bus_lock, mtx_plain);
-	for (int i = 0; i < 3; i++) {
+	for (int i = 0; i < 2; i++) {
 		if (thrd_create(&threads[i], functions[i], NULL) != thrd_success)
 			return 1;
 	}
-	for (int i = 0; i < 3; i++)
+	for (int i = 0; i < 2; i++)
 		thrd_join(threads[i], NULL);
 	puts("done");
 	return 0;

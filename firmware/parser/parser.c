@@ -40,10 +40,11 @@ STEP static int report_error(void)
 /* The planted fault: every level of nesting has room for a whole name. */
 STEP static int parse_list(void)
 {
-	volatile char name[NAME_SIZE];
+	char name[NAME_SIZE];
 	int sum = 0;
 
 	name[0] = *next++;
+	__asm__("" : : "r"(name) : "memory"); /* or the compiler would shrink it */
 	while (*next != ']') {
 		if (*next == '[')
 			sum += parse_list();

@@ -43,7 +43,7 @@ def test_the_recorders_cost_is_taken_out(board):
 def test_its_own_cost_is_not_the_masking_functions(board):
     image = board.build("firmware/masked")
     plain, watched = (image.run(commands=f"graph log_append; {more}", cpus=1, icount=True)
-                      .functions["log_append"]["p50_ns"] for more in ("", "irqsoff"))
+                      .functions["log_append"]["mean_ns"] for more in ("", "irqsoff"))
     assert watched == pytest.approx(plain, abs=60)
 
 

@@ -4,6 +4,8 @@
 
 #define SUBJECT __attribute__((noinline, used))
 
+#define KEEP(array) __asm__ volatile("" : : "r"(array) : "memory")
+
 #define LEVELS 3
 
 static uintptr_t places[3];
@@ -15,12 +17,12 @@ SUBJECT static void innermost(void)
 
 SUBJECT static void small_frame(void)
 {
-	volatile char bytes[40];
+	char bytes[40];
 
-	bytes[0] = 0;
+	KEEP(bytes);
 	places[2] = (uintptr_t)__builtin_dwarf_cfa();
 	innermost();
-	bytes[0]++;
+	KEEP(bytes);
 }
 
 SUBJECT static void recurse(volatile int levels)
@@ -36,12 +38,12 @@ SUBJECT static void recurse(volatile int levels)
 
 SUBJECT static void large_frame(void)
 {
-	volatile char bytes[400];
+	char bytes[400];
 
-	bytes[0] = 0;
+	KEEP(bytes);
 	places[0] = (uintptr_t)__builtin_dwarf_cfa();
 	recurse(LEVELS);
-	bytes[0]++;
+	KEEP(bytes);
 }
 
 SUBJECT static void never_called(void)

@@ -9,6 +9,7 @@
 #include "base/escape.h"
 #include "base/message.h"
 #include "base/options.h"
+#include "image/definitions.h"
 #include "image/gates.h"
 #include "image/sites.h"
 #include "image/verbs.h"
@@ -290,7 +291,7 @@ static void report_inlining(struct search *search, Dwarf_Die *die)
 	Dwarf_Attribute attribute;
 	const struct function *host;
 	const char *name = dwarf_diename(die);
-	const char *file = dwarf_decl_file(die);
+	const char *file = declared_file(die);
 	Dwarf_Word file_index = 0;
 	Dwarf_Word line = 0;
 	Dwarf_Addr base;

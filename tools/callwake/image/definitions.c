@@ -33,6 +33,20 @@ static bool follow(Dwarf_Die *die, unsigned name, Dwarf_Die *to)
 	return dwarf_formref_die(dwarf_attr(die, name, &attribute), to);
 }
 
+const char *declared_file(Dwarf_Die *die)
+{
+	Dwarf_Attribute attribute;
+	Dwarf_Files *files;
+	Dwarf_Word index;
+	Dwarf_Die unit;
+
+	if (dwarf_formudata(dwarf_attr_integrate(die, DW_AT_decl_file, &attribute), &index) ||
+	    !dwarf_cu_die(attribute.cu, &unit, NULL, NULL, NULL, NULL, NULL, NULL) ||
+	    dwarf_getsrcfiles(&unit, &files, NULL))
+		return NULL;
+	return dwarf_filesrc(files, index, NULL, NULL);
+}
+
 struct search {
 	struct image *image;
 	GHashTable *units;     /* the base names of their files */

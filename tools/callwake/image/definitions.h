@@ -14,6 +14,9 @@ void find_definitions(struct image *image);
 const struct function *function_called(const struct image *image, const struct function *code,
 				       uint64_t return_address);
 
+/* As dwarf_decl_file(), which in elfutils 0.188 refuses DWARF 5's file number 0. */
+const char *declared_file(Dwarf_Die *die);
+
 #define MAX_HOSTS 3
 
 /* The other functions that hold inlined copies of one. */

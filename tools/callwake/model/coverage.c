@@ -14,7 +14,7 @@ struct work {
 
 static char *source_path(Dwarf_Die *definition)
 {
-	const char *file = definition->addr ? dwarf_decl_file(definition) : NULL;
+	const char *file = definition->addr ? declared_file(definition) : NULL;
 	const char *folder = NULL;
 	Dwarf_Attribute attribute;
 	Dwarf_Die unit;
@@ -70,7 +70,7 @@ static int add_if_inlined(Dwarf_Die *definition, void *context)
 
 	if (path && name && g_hash_table_contains(work->paths, path) &&
 	    dwarf_func_inline_instances(definition, has_copy, NULL) == DWARF_CB_ABORT)
-		add(work, (struct covered_function){ UNKNOWN, name, name, .file = base_name(dwarf_decl_file(definition)) },
+		add(work, (struct covered_function){ UNKNOWN, name, name, .file = base_name(declared_file(definition)) },
 		    *definition);
 	return DWARF_CB_OK;
 }
