@@ -24,6 +24,9 @@ HIDDEN(cw_spare_sites_size = SIZEOF(.cw_listed_size) ? 0 : ABSOLUTE(cw_text_end 
 	cw_jumps_start = .;
 	KEEP(*(cw_jumps))
 	cw_jumps_end = .;
+	cw_alternatives_start = .;
+	KEEP(*(cw_alternatives))
+	cw_alternatives_end = .;
 }
 
 .note.gnu.build-id : ALIGN(4) {

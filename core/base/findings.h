@@ -1,5 +1,5 @@
 /*
- * findings.h: the root of what `irqsoff`, `wakeup`, `maxstack` and `cover` have found. The host
+ * findings.h: the root of what `irqsoff`, `wakeup`, `maxstack`, `cover` and `probe` have found. The host
  * finds it by its symbol, and so a library without them needs no room for it.
  */
 #ifndef CW_BASE_FINDINGS_H
@@ -9,7 +9,7 @@
 
 #include "format/site.h"
 
-#define CW_FINDINGS (CW_PEAKS || CW_COVER)
+#define CW_FINDINGS (CW_PEAKS || CW_COVER || CW_PROBES)
 
 /* `count` peaks follow it. Each is followed by the links of its chains, and then by its records. */
 struct cw_peaks {
@@ -25,6 +25,7 @@ struct cw_findings {
 	struct cw_peaks *peaks[CW_PEAK_KINDS];
 	const struct cw_site *covered; /* the image's table, once `cover` has run */
 	size_t site_count;
+	struct cw_probe_total *probes; /* CW_MAX_PROBES of them, once one has been set */
 };
 
 extern struct cw_findings cw_findings;

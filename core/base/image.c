@@ -1,5 +1,6 @@
 /* image.c: what the linker laid out, and the room that `callwake prepare` fills. */
 #include <callwake/config.h>
+#include <callwake/isa.h>
 
 #include "base/image.h"
 
@@ -55,6 +56,19 @@ __asm__(".globl cw_names_left_out\n"
 /* It is linked only if the firmware's script asks for it. */
 extern const char cw_veneers[] __attribute__((weak, visibility("hidden")));
 
+#if CW_PROBES
+#define AS_TEXT(number) #number
+#define ROOM(slots, size) ".zero " AS_TEXT(slots) " * " AS_TEXT(size) "\n"
+
+/* C has no way to ask for room that can be executed. */
+__asm__(".pushsection .text.cw_probe_slots, \"ax\"\n"
+	".balign 8\n"
+	".globl cw_probe_slots\n"
+	".hidden cw_probe_slots\n"
+	"cw_probe_slots:\n" ROOM(CW_PROBE_SLOTS, CW_PROBE_SLOT_SIZE) ".popsection");
+extern const char cw_probe_slots[] __attribute__((visibility("hidden")));
+#endif
+
 const struct cw_image cw_image = {
 	.text_start = cw_text_start,
 	.text_end = cw_text_end,
@@ -65,6 +79,9 @@ const struct cw_image cw_image = {
 	.startup_commands = cw_startup_start,
 	.build_id_start = cw_build_id_start,
 	.build_id_end = cw_build_id_end,
+#if CW_PROBES
+	.probe_slots = cw_probe_slots,
+#endif
 #if CW_MODULES
 	.veneers = cw_veneers,
 #endif

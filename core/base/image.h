@@ -2,6 +2,7 @@
 #ifndef CW_BASE_IMAGE_H
 #define CW_BASE_IMAGE_H
 
+#include <callwake/config.h>
 #include <callwake/format.h>
 
 #include "format/site.h"
@@ -19,6 +20,9 @@ struct cw_image {
 	const char *startup_commands;
 	const uint32_t *build_id_start;
 	const uint32_t *build_id_end;
+#if CW_PROBES
+	const char *probe_slots;
+#endif
 #if CW_MODULES
 	const char *veneers; /* for text that is far from the trampolines, or NULL */
 #endif

@@ -203,6 +203,14 @@ static const struct command commands[] = {
 #if CW_COVER
 	{ "cover", "PATTERN...", "note which functions run; again, unhook those", .run_with = run_cover },
 #endif
+#if CW_PROBES
+	{ "probe", "PLACE [VARIABLE...]", "record each pass of a line; alone, list the probes",
+	  .run_with = cw_run_probe,
+	  "  PLACE            file.c:LINE, function+OFFSET, or a function and its inlined copies\n"
+	  "                   The host plans it: see `callwake probe --help`\n"
+	  "  probe --remove N|PLACE|all\n",
+	  "--remove" },
+#endif
 	{ "off", "", "stop tracing; what was recorded stays", .run = cw_trace_off },
 	{ "trigger", "PATTERN [CONDITION] ACTION", "act on a call; alone, list the triggers",
 	  .run_with = cw_run_trigger,

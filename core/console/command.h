@@ -12,6 +12,7 @@ int cw_run_function(struct cw_span arguments);
 int cw_run_graph(struct cw_span arguments);
 int cw_run_profile(struct cw_span arguments);
 int cw_run_trigger(struct cw_span arguments);
+int cw_run_probe(struct cw_span arguments);
 int cw_run_patch(struct cw_span arguments);
 int cw_run_redirect(struct cw_span arguments);
 int cw_run_fail(struct cw_span arguments);

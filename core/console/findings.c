@@ -2,6 +2,7 @@
 #include "base/findings.h"
 #include "base/print.h"
 #include "base/system.h"
+#include "console/probe.h"
 #include "console/status.h"
 #include "format/line.h"
 #include "format/printf.h"
@@ -64,4 +65,6 @@ void cw_print_findings(void)
 	}
 	if (CW_COVER && cw_findings.covered)
 		print_coverage(cw_findings.covered, cw_findings.site_count);
+	if (CW_PROBES)
+		cw_print_probes();
 }

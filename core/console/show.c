@@ -14,6 +14,7 @@
 #include "base/system.h"
 #include "base/thread.h"
 #include "base/wait.h"
+#include "console/probe.h"
 #include "format/isa.h"
 #include "format/pair.h"
 #include "format/printf.h"
@@ -240,7 +241,7 @@ static void show_record(struct show *show)
 	    (is_nmi(show->place.ring) && cw_line_is_bookkeeping(line->kind)))
 		return;
 
-	if (line->kind == CW_LINE_CRASH)
+	if (line->kind == CW_LINE_CRASH || line->kind == CW_LINE_PROBE)
 		function = address;
 	line->cpu = show->place.ring->cpu;
 	line->time = slot->time;
@@ -248,7 +249,9 @@ static void show_record(struct show *show)
 	line->other = name_at(address - 1, line->time);
 	line->name = cw_line_names_thread(line->kind) ? thread_name(line->number, &names[1])
 						  : name_at(function, line->time);
-	format_values(show, cw_types_at(function, line->time));
+	format_values(show, line->kind == CW_LINE_PROBE ? 0 : cw_types_at(function, line->time));
+	if (CW_PROBES && line->kind == CW_LINE_PROBE)
+		line->other = cw_probe_text(line->number) ?: "?";
 	if (line->kind == CW_LINE_BLOCK) {
 		cw_format(show->result, sizeof(show->result), "0x%" CW_PRIx64,
 			  cw_extra(&show->extras, CW_VALUE_USER));

@@ -5,6 +5,7 @@
 #include "base/system.h"
 #include "console/command.h"
 #include "console/parse.h"
+#include "console/probe.h"
 #include "format/printf.h"
 #include "format/span.h"
 #include "record/trigger.h"
@@ -166,8 +167,34 @@ static bool take_depth(struct cw_span *rest)
 	return take_token(rest, "depth");
 }
 
+/* Under the command lock: the variables of the probe that the trigger is for, if any. */
+static struct cw_span variables;
+
+/* A variable may be called as an action is, but no operator follows that. */
+static bool take_variable(struct cw_span *rest, struct cw_condition *is)
+{
+	struct cw_span names = variables;
+	struct cw_span after = *rest;
+	struct cw_span token;
+	struct cw_span name;
+
+	next_token(&after, &token);
+	for (unsigned number = 1; cw_next_word(&names, &name); number++) {
+		struct cw_span next = after;
+
+		if (cw_spans_equal(name, token) && (starts_with_comparison(next) || take_token(&next, "&"))) {
+			*is = (struct cw_condition){ .subject = CW_ON_ARGUMENT, .argument = number };
+			*rest = after;
+			return true;
+		}
+	}
+	return false;
+}
+
 static int parse_subject(struct cw_span *rest, struct cw_condition *is)
 {
+	if (CW_PROBES && take_variable(rest, is))
+		return 0;
 	if (starts_with_comparison(*rest))
 		is->subject = CW_ON_DURATION;
 	else if (take_token(rest, "ret"))
@@ -304,9 +331,19 @@ static void take_more_patterns(struct cw_span *rest, struct cw_span *patterns)
 	}
 }
 
-int cw_run_trigger(struct cw_span rest)
+static int parse_and_set(struct cw_span patterns, struct cw_span rest)
 {
 	struct cw_trigger trigger = { .subject = CW_ON_CALL };
+
+#if CW_PROBES
+	variables = cw_probe_variables(patterns);
+#endif
+	return parse_conditions(&rest, &trigger) ?: parse_action(rest, &trigger)
+		?: cw_trigger_set(patterns, &trigger);
+}
+
+int cw_run_trigger(struct cw_span rest)
+{
 	struct cw_span patterns;
 	int result;
 
@@ -318,7 +355,6 @@ int cw_run_trigger(struct cw_span rest)
 		return cw_unknown_option(patterns);
 
 	take_more_patterns(&rest, &patterns);
-	result = parse_conditions(&rest, &trigger) ?: parse_action(rest, &trigger);
-	result = result ?: cw_lock() ?: cw_unlock(cw_trigger_set(patterns, &trigger));
+	result = cw_lock() ?: cw_unlock(parse_and_set(patterns, rest));
 	return result < 0 ? result : 0;
 }

@@ -25,7 +25,7 @@ enum cw_line_kind cw_line_kind_of(const struct cw_slot *slot)
 		[CW_NOTE_TRIGGER] = CW_LINE_TRIGGER,   [CW_NOTE_CRASH] = CW_LINE_CRASH,
 		[CW_NOTE_HIGH ... CW_NOTE_SPOILT] = CW_LINE_NONE,
 		[CW_NOTE_WAKE] = CW_LINE_WAKE, [CW_NOTE_BLOCK] = CW_LINE_BLOCK,
-		[CW_NOTE_PEAK] = CW_LINE_PEAK,
+		[CW_NOTE_PEAK] = CW_LINE_PEAK, [CW_NOTE_PROBE] = CW_LINE_PROBE,
 	};
 
 	if (cw_slot_kind(slot) != CW_KIND_NOTE)
@@ -146,6 +146,7 @@ static const char *const formats[] = {
 	[CW_LINE_WAKE] = "/* wakes %s-%s */",
 	[CW_LINE_BLOCK] = "/* blocks on %s %s */",
 	[CW_LINE_PEAK] = "/* %s: the longest so far,%s */",
+	[CW_LINE_PROBE] = "/* probe %s, in %s */",
 	[CW_LINE_OVERRUN] = CW_STREAM ? "/* the stream fell behind: events are lost */" : NULL,
 #if __STDC_HOSTED__ /* Only the host tool finds these, so the library leaves them out. */
 	[CW_LINE_UNFINISHED] = "/* %s: its return is not in the trace */",
@@ -231,6 +232,13 @@ size_t cw_format_event(char *buffer, size_t size, const struct cw_line *line)
 	case CW_LINE_BLOCK:
 		first = extras->text;
 		second = line->other;
+		break;
+	case CW_LINE_PROBE:
+		first = line->other;
+		second = line->name;
+		third = line->arguments;
+		if (*third)
+			format = "/* probe %s, in %s: %s */";
 		break;
 	case CW_LINE_PEAK:
 		first = line->number == CW_PEAK_IRQSOFF ? "irqsoff" : "wakeup";

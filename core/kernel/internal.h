@@ -7,6 +7,7 @@
 
 #include <callwake.h>
 #include <callwake/port.h>
+#include <callwake/probe.h>
 
 #include "module.h"
 #include "platform.h"

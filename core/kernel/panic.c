@@ -167,12 +167,13 @@ CW_NOTRACE void k_fault(const struct k_frame *frame, const char *cause, uintptr_
 			uintptr_t address)
 {
 	static struct cw_stack trace;
+	uintptr_t pc = cw_real_pc(frame->pc);
 	char text[160];
 
-	cw_crash(cause, frame->pc);
+	cw_crash(cause, pc);
 	stop_other_cpus();
 	/* Before any traced call adds its own frames to the shadow stack. */
-	cw_stack_at_trap(&trace, frame->pc, k_arch_frame_pointer(frame));
+	cw_stack_at_trap(&trace, pc, k_arch_frame_pointer(frame));
 	add_unframed_caller(&trace, frame);
 
 	snprintf(text, sizeof(text), "%s%s at 0x%lx (code 0x%lx)",

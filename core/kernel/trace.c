@@ -80,6 +80,7 @@ static struct cw_port port = {
 	.reports_traps = true,
 	.reports_nmis = CW_SMP ? CW_ATOMICS : false,
 	.reports_breakpoints = true,
+	.reports_probes = true,
 	.patch.arming = K_ARM_ON_DEMAND ? CW_ARM_ON_DEMAND : CW_ARM_AT_BOOT,
 };
 

@@ -44,6 +44,11 @@ static struct cw_turnstile handlers;
 
 static uint64_t batches[CW_PROTOCOLS];
 
+static size_t edit_size(void)
+{
+	return CW_PROBES && pending.batch.ops->is_of_traps ? cw_isa.trap_size : cw_isa.insn_size;
+}
+
 /* `at` is an address that the pending batch has listed. */
 static struct cw_edit pending_edit(uintptr_t at)
 {
@@ -101,7 +106,7 @@ static void write_all(enum step step)
 		refused = for_each_run(write_tails, cw_isa.insn_size - cw_isa.trap_size);
 	else
 		refused = for_each_run(write_instructions,
-				       step == STEP_HEAD ? cw_isa.trap_size : cw_isa.insn_size);
+				       step == STEP_HEAD ? cw_isa.trap_size : edit_size());
 	if (refused)
 		cw_store(&pending.refused, refused);
 }
@@ -142,7 +147,7 @@ static void stage_edits(struct cw_run *run, size_t count)
 	for (size_t i = 0; i < count; i++) {
 		struct cw_edit edit = pending_edit(run->writes[i].at);
 
-		cw_text_log_stage(CW_TEXT_CHANGE, &edit, cw_isa.insn_size);
+		cw_text_log_stage(CW_TEXT_CHANGE, &edit, edit_size());
 	}
 }
 
@@ -196,7 +201,7 @@ static enum step step_after(enum step step)
 {
 	switch (step) {
 	case STEP_TRAP:
-		return cw_isa.trap_size < cw_isa.insn_size ? STEP_TAIL : STEP_HEAD;
+		return cw_isa.trap_size < edit_size() ? STEP_TAIL : STEP_HEAD;
 	case STEP_TAIL:
 		return STEP_HEAD;
 	case STEP_PARK:

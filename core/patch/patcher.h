@@ -55,6 +55,8 @@ struct cw_batch_ops {
 	bool (*find)(const struct cw_batch *batch, uintptr_t at, struct cw_edit *edit);
 	/* The text holds every edit, and every CPU has seen it. */
 	void (*done)(const struct cw_batch *batch);
+	/* Each edit puts a trap in or takes one out, and so is only as long as that. */
+	bool is_of_traps;
 };
 
 /* Fails if the text log has no room for the batch. Call it before changing anything else. */

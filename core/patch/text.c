@@ -86,6 +86,24 @@ int cw_text_write(uintptr_t at, cw_insn bytes, size_t size)
 	return took ? 0 : cw_text_unwritable(at);
 }
 
+/* A trap is as short as any instruction, so code is always aligned for one. */
+bool cw_text_write_unused(uintptr_t at, const uint8_t *code, size_t size)
+{
+	const size_t unit = cw_isa.trap_size;
+	uintptr_t irq = cw_irq_save();
+	bool took = true;
+
+	for (size_t done = 0; took && done < size; done += unit) {
+		const struct cw_write write = { at + done, cw_insn_read(code + done, unit) };
+
+		took = store(writer_for(range_of(at)), write, unit);
+		cw_isa_publish(&write, 1);
+	}
+	cw_isa_resync();
+	cw_irq_restore(irq);
+	return took;
+}
+
 static CW_HOT void store_each(struct cw_run *run, struct writer writer,
 			      const struct cw_write *write, const struct cw_write *end, size_t size)
 {

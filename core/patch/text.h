@@ -117,6 +117,11 @@ static CW_FOLDS int cw_text_check(uintptr_t at, cw_insn insn)
  */
 int cw_text_write(uintptr_t at, cw_insn bytes, size_t size);
 
+/* Writes code that no CPU is running, and that this one then sees. False if the text refuses. */
+bool cw_text_write_unused(uintptr_t at, const uint8_t *code, size_t size);
+
+typedef void cw_code_visitor(uintptr_t at, size_t size, void *context);
+
 /*
  * With CW_SMP, writes are gathered into runs, so that cache upkeep pays for its barriers once in
  * each run. Interrupts are masked for that long. Telling other CPUs is left to the caller.

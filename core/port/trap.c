@@ -3,6 +3,7 @@
 #include "base/atomic.h"
 #include "base/system.h"
 #include "patch/grace.h"
+#include "patch/point.h"
 #include "patch/rendezvous.h"
 #include "port/window.h"
 #include "record/filter.h"
@@ -44,6 +45,8 @@ static bool enter_handler(struct cw_cpu *cpu, struct cw_trap *trap)
 	cw_assert_masked();
 	trap->thread = thread;
 	trap->inside_site = false;
+	if (CW_PROBES)
+		trap->slot = 0;
 	if (!thread)
 		return false;
 	thread->trap_depth++;
@@ -75,6 +78,8 @@ uintptr_t cw_trap_enter(struct cw_trap *trap, uintptr_t pc)
 		trap->inside_site = true;
 		cw_grace_park_in_site(trap->thread);
 	}
+	if (CW_PROBES)
+		trap->slot = cw_point_park(pc);
 	return rewind_window(cpu->ring, pc);
 }
 
@@ -87,6 +92,7 @@ void cw_trap_exit(const struct cw_trap *trap)
 		return;
 	if (CW_SMP && trap->inside_site)
 		cw_grace_leave_site(thread);
+	cw_point_unpark(trap->slot);
 	if (CW_SHARING) {
 		thread->context = trap->context;
 		thread->in_callback = trap->in_callback;

@@ -12,6 +12,7 @@
 #include "record/hold.h"
 #include "record/maxstack.h"
 #include "record/peak.h"
+#include "record/probe.h"
 #include "record/recording.h"
 #include "record/stops.h"
 #include "record/tallies.h"
@@ -83,6 +84,7 @@ static int lay_out_anew(char *memory, size_t bytes_per_cpu, enum cw_keep keep)
 			cw_peaks_clear();
 		if (CW_MAXSTACK)
 			cw_maxstack_forget();
+		cw_probes_clear();
 	}
 	cw_turnstile_open(&cw_lockless_readers);
 	return error;

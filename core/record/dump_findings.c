@@ -57,8 +57,22 @@ static void send_coverage(struct cw_chunk *chunk, const struct cw_site *sites, s
 	}
 }
 
+static void send_probes(struct cw_chunk *chunk, const struct cw_probe_total *all)
+{
+	for (const struct cw_probe_total *probe = all; all && probe < all + CW_MAX_PROBES; probe++) {
+		if (!probe->number)
+			continue;
+		cw_chunk_begin(chunk, CW_CHUNK_PROBE);
+		CW_CHUNK_NUMBERS(chunk, probe->number, cw_load(&probe->hits));
+		cw_chunk_bytes(chunk, probe->text, CW_PROBE_TEXT_SIZE - 1);
+	}
+}
+
 void cw_dump_findings(const struct cw_dump *dump)
 {
+	/* [probes-found] Pairs with the release in the probes' allocate(). */
+	if (CW_PROBES && dump->findings)
+		send_probes(dump->chunk, cw_load_acquire(&dump->findings->probes));
 	for (size_t kind = 0; kind < CW_PEAK_KINDS; kind++) {
 		const struct cw_peaks *peaks = peaks_of(dump, kind);
 

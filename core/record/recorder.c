@@ -129,6 +129,14 @@ int cw_sources_set(unsigned sources)
 	return finish(error);
 }
 
+int cw_sources_adjust(unsigned sources)
+{
+	/* Rings that a recorder keeps open need not stop. */
+	if (sources & (CW_RECORDER_BOTH | CW_SOURCE_MARKS) && cw_recorder_key.value)
+		cw_store(&cw_recording.sources, sources);
+	return sources == cw_recording.sources ? 0 : cw_sources_set(sources);
+}
+
 static int move_sites(struct cw_change *change)
 {
 	int error;

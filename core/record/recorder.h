@@ -58,6 +58,7 @@ int cw_recorder_select(struct cw_recorder_change *request);
 int cw_recorders_off(void);
 int cw_profile_off(void);
 int cw_sources_set(unsigned sources);
+int cw_sources_adjust(unsigned sources); /* the same, without a gap if it can be helped */
 enum cw_recorder cw_recorder_at(const struct cw_site *site);
 struct cw_hook *cw_recorder_hook(unsigned recorder); /* the last one, or NULL */
 void cw_recorders_follow_move(uintptr_t distance);

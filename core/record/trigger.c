@@ -1,6 +1,7 @@
 /* trigger.c: subscribers that test each call, and act on the trace of all CPUs. */
 #include "base/assert.h"
 #include "base/atomic.h"
+#include "base/cpus.h"
 #include "base/error.h"
 #include "base/lock.h"
 #include "base/print.h"
@@ -24,18 +25,20 @@ static struct trigger {
 	struct cw_trigger is;
 	uint64_t after_ticks;
 	int64_t operands[CW_MAX_CONDITIONS]; /* a duration's is in ticks */
+	uint32_t *listed_in; /* a probe's bits, if it watches one */
 	int number;	 /* 0 in a free one */
 	unsigned fired;	 /* any context */
 } triggers[CW_MAX_TRIGGERS];
 
 static int last_number;
 
-/* One call that is being tested, at its entry or at its return. */
+/* One call that is being tested, at its entry or at its return; or one pass of a probe. */
 struct hit {
 	uintptr_t resume;
 	int64_t ticks;
-	const struct cw_regs *regs; /* one of these two */
+	const struct cw_regs *regs; /* one of these three */
 	const struct cw_return *call;
+	const struct cw_probe_pass *pass;
 };
 
 static bool compares(enum cw_comparison comparison, int64_t value, int64_t operand)
@@ -65,9 +68,12 @@ static bool is_of_return(enum cw_subject subject)
 static bool read_subject(const struct cw_condition *condition, const struct hit *hit,
 			 enum cw_value *which, uint64_t *bits)
 {
-	if (condition->subject == CW_ON_CALL || is_of_return(condition->subject) != !hit->regs)
+	if (condition->subject == CW_ON_CALL || is_of_return(condition->subject) == !hit->call)
 		return false;
-	if (!hit->regs) {
+	if (CW_PROBES && hit->pass) {
+		*which = CW_VALUE_ARGUMENT + condition->argument - 1;
+		*bits = hit->pass->values[*which];
+	} else if (hit->call) {
 		*which = condition->subject == CW_ON_RESULT ? CW_VALUE_RESULT : CW_VALUE_ELAPSED;
 		*bits = condition->subject == CW_ON_RESULT ? hit->call->result : (uint64_t)hit->ticks;
 	} else if (condition->subject == CW_ON_ARGUMENT) {
@@ -97,7 +103,11 @@ static bool meets(const struct trigger *trigger, size_t index, const struct hit 
 	if (which == CW_VALUE_ELAPSED && hit->ticks < 0)
 		return false;
 	site.pc = hit->resume;
-	if (which <= CW_VALUE_RESULT)
+	if (CW_PROBES && hit->pass && !(hit->pass->present >> which & 1))
+		return false;
+	if (CW_PROBES && hit->pass)
+		type = cw_type_of(hit->pass->types, which);
+	else if (which <= CW_VALUE_RESULT)
 		type = cw_type_of(types_of(cw_regs_function(&site)), which);
 	if (condition.mask)
 		return compares(comparison, cw_value_as(type, bits) & (int64_t)condition.mask, operand);
@@ -167,9 +177,13 @@ static void note_hit(const struct trigger *trigger, const struct hit *hit)
 	cw_ring_catch_up(cpu);
 	if (cw_ring_note(cpu, CW_NOTE_TRIGGER, (uint32_t)trigger->number,
 			 cw_site_word(hit->resume, CW_KIND_ENTRY))) {
-		add_values(cpu, trigger, hit);
+		/* A probe's own record has them. */
+		if (!hit->pass)
+			add_values(cpu, trigger, hit);
 		if (trigger->is.action == CW_ACTION_STACK) {
-			if (hit->regs)
+			if (CW_PROBES && hit->pass)
+				cw_stack_at_trap(&stack, hit->pass->pc + 1, hit->pass->fp);
+			else if (hit->regs)
 				cw_stack_at_entry(&stack, hit->regs);
 			else
 				cw_stack_at_return(&stack, hit->call);
@@ -230,6 +244,19 @@ static void test_entry(struct cw_hook *hook, struct cw_regs *regs)
 	test((struct trigger *)hook, &(struct hit){ .resume = regs->pc, .regs = regs });
 }
 
+void cw_triggers_test_pass(const uint32_t *places, const struct cw_probe_pass *pass)
+{
+	/* As a site's, the address lies just past a byte of the function, and leaves room for a kind. */
+	const struct hit hit = { .resume = (pass->pc | CW_KIND_MASK >> CW_SITE_SHIFT) + 1, .pass = pass };
+	/* [probe-trigger-found] Pairs with the update in cw_trigger_attach_to_probe(). */
+	uint32_t bits = cw_load_acquire(places);
+
+	for (size_t i = 0; i < CW_MAX_TRIGGERS; i++) {
+		if (bits >> i & 1)
+			test(&triggers[i], &hit);
+	}
+}
+
 #define SAVED_AT_ENTRY(resume, time) { resume, (uint32_t)(time), (uint32_t)((time) >> 32) }
 
 static void hook_return(struct cw_hook *hook, struct cw_regs *regs)
@@ -278,10 +305,8 @@ __attribute__((noinline)) static struct trigger *find_trigger(int number)
 	return NULL;
 }
 
-static int check_condition(struct cw_condition is)
+static int check_condition(struct cw_condition is, unsigned registers)
 {
-	const unsigned registers = CW_COUNT(((struct cw_regs *)0)->arg);
-
 	if ((unsigned)is.subject > CW_ON_DEPTH || (unsigned)is.comparison > CW_GREATER)
 		return cw_fail(CW_EINVAL, "no such condition");
 	if (is.subject == CW_ON_ARGUMENT && is.argument - 1 >= registers)
@@ -305,10 +330,10 @@ static unsigned subjects_of(const struct cw_trigger *is)
 	return subjects & ~(1u << CW_ON_CALL);
 }
 
-static int check_trigger(const struct cw_trigger *is)
+static int check_trigger(const struct cw_trigger *is, unsigned arguments)
 {
 	for (size_t i = 0; i < CW_MAX_CONDITIONS; i++) {
-		int error = check_condition(cw_trigger_condition(is, i));
+		int error = check_condition(cw_trigger_condition(is, i), arguments);
 
 		if (error)
 			return error;
@@ -355,10 +380,7 @@ static int update_sources(void)
 			sources |= trigger->is.action == CW_ACTION_STACK ? CW_SOURCE_STACKS
 									 : CW_SOURCE_TRIGGERS;
 	}
-	/* Rings that a recorder keeps open need not stop, which would leave a gap in its trace. */
-	if (sources & (CW_RECORDER_BOTH | CW_SOURCE_MARKS) && cw_recorder_key.value)
-		cw_store(&cw_recording.sources, sources);
-	return sources == cw_recording.sources ? 0 : cw_sources_set(sources);
+	return cw_sources_adjust(sources);
 }
 
 int cw_trigger_attach(const struct cw_trigger *is, const struct cw_selection *selection,
@@ -366,7 +388,7 @@ int cw_trigger_attach(const struct cw_trigger *is, const struct cw_selection *se
 {
 	const unsigned of_return = 1u << CW_ON_DURATION | 1u << CW_ON_RESULT;
 	struct trigger *trigger = find_trigger(0);
-	int error = check_trigger(is);
+	int error = check_trigger(is, CW_COUNT(((struct cw_regs *)0)->arg));
 	unsigned subjects = error ? 0 : subjects_of(is);
 	bool at_return = subjects & of_return;
 
@@ -401,10 +423,39 @@ int cw_trigger_attach(const struct cw_trigger *is, const struct cw_selection *se
 	return error ?: last_number;
 }
 
+#if CW_PROBES
+int cw_trigger_attach_to_probe(const struct cw_trigger *is, struct cw_probe *probe)
+{
+	struct trigger *trigger = find_trigger(0);
+	int error;
+
+	if (subjects_of(is) & ~(1u << CW_ON_ARGUMENT) || (subjects_of(is) && !probe->variables))
+		return cw_fail(CW_EINVAL, "at a probe, a condition can test only its variables");
+	error = check_trigger(is, probe->variables);
+	if (!error && trigger->hook.serial)
+		error = cw_hook_await_leavers();
+	if (error)
+		return error;
+	*trigger = (struct trigger){ .is = *is, .listed_in = &probe->triggers, .number = ++last_number };
+	cw_triggers_follow_rate();
+	/* [probe-trigger-published] Pairs with the acquire in cw_triggers_test_pass(). */
+	cw_set_bits(trigger->listed_in, UINT32_C(1) << (trigger - triggers));
+	return update_sources() ?: cw_cpus_fence() ?: last_number;
+}
+#endif
+
+static int stop_testing(struct trigger *trigger)
+{
+	if (!CW_PROBES || !trigger->listed_in)
+		return cw_hook_remove(&trigger->hook);
+	cw_clear_bits(trigger->listed_in, UINT32_C(1) << (trigger - triggers));
+	return cw_cpus_fence();
+}
+
 int cw_trigger_detach(int number)
 {
 	struct trigger *trigger = find_trigger(number);
-	int error = cw_hook_remove(&trigger->hook);
+	int error = stop_testing(trigger);
 
 	if (error)
 		return error;

@@ -1,26 +1,48 @@
-/* baseline.c: starts the text log with what every site, key and module holds, and stops it. */
+/* baseline.c: starts the text log with what all changeable code holds, and stops it. */
 #include "base/lock.h"
+#include "patch/alternative.h"
 #include "patch/key.h"
 #include "patch/log.h"
+#include "patch/point.h"
 #include "site/options.h"
 #include "site/site.h"
 
-static void stage_baseline(uintptr_t at, size_t size)
+/* All that may differ from the image's file. */
+static void list_changeable(cw_code_visitor *visit, void *context)
 {
-	if (cw_text_holds(at, size)) {
-		struct cw_edit present = { at, 0, cw_insn_read((const uint8_t *)at, size) };
+	cw_for_each_site(site)
+		visit(cw_site_saver(site), cw_isa.saver_size + cw_isa.insn_size, context);
+	for (size_t i = 0; i < cw_jump_count(); i++)
+		visit(cw_jump_address(i), cw_isa.insn_size, context);
+	cw_alternatives_list(visit, context);
+	cw_points_list(visit, context);
+}
 
-		cw_text_log_stage(CW_TEXT_BASELINE, &present, size);
+static void count_records(uintptr_t at, size_t size, void *count)
+{
+	(void)at;
+	*(size_t *)count += (size + sizeof(cw_insn) - 1) / sizeof(cw_insn);
+}
+
+static void stage_baseline(uintptr_t at, size_t size, void *unused)
+{
+	(void)unused;
+	for (size_t done = 0; done < size && cw_text_holds(at, size); done += sizeof(cw_insn)) {
+		size_t part = size - done < sizeof(cw_insn) ? size - done : sizeof(cw_insn);
+		struct cw_edit present = { at + done, 0, cw_insn_read((const uint8_t *)(at + done), part) };
+
+		cw_text_log_stage(CW_TEXT_BASELINE, &present, part);
 	}
 }
 
 int cw_text_log_restart(void *memory, size_t size)
 {
-	size_t needed = cw_site_count() + cw_jump_count() + 1;
+	size_t needed = 1;
 	int error;
 
 	if (!CW_TEXT_LOG)
 		return cw_left_out(CW_TEXT_LOG);
+	list_changeable(count_records, &needed);
 	for (size_t i = 1; i < CW_MAX_RANGES; i++)
 		needed += cw_ranges[i].size ? cw_text_log_region_records(cw_ranges[i].size) : 0;
 	needed *= sizeof(struct cw_text_record);
@@ -37,10 +59,7 @@ int cw_text_log_restart(void *memory, size_t size)
 		if (module->size)
 			cw_text_log_stage_region(CW_TEXT_ADDED, module->start, module->size);
 	}
-	cw_for_each_site(site)
-		stage_baseline(cw_site_saver(site), cw_isa.saver_size + cw_isa.insn_size);
-	for (size_t i = 0; i < cw_jump_count(); i++)
-		stage_baseline(cw_jump_address(i), cw_isa.insn_size);
+	list_changeable(stage_baseline, NULL);
 	cw_text_log_commit();
 	return 0;
 }

@@ -5,6 +5,7 @@
 #include "record/coverage.h"
 #include "record/irqsoff.h"
 #include "record/maxstack.h"
+#include "record/probe.h"
 #include "record/recorder.h"
 #include "record/recording.h"
 #include "record/wakeup.h"
@@ -64,6 +65,7 @@ int cw_findings_stop(void)
 {
 	int error = CW_IRQSOFF ? cw_irqsoff_stop() : 0;
 
+	error = error ?: cw_probes_end(NULL);
 	if (!error && CW_COVER)
 		error = cw_coverage_stop();
 	if (!error && CW_MAXSTACK && cw_recording.sources & CW_SOURCE_MAXSTACK) {

@@ -21,13 +21,23 @@ static uint32_t types_of(uintptr_t function)
 	return cw_types_at(function, CW_NOW);
 }
 
+static int attach(struct cw_span patterns, const struct cw_trigger *trigger)
+{
+	struct cw_selection selection = CW_EMPTY_SELECTION(CW_SITE_SELECTED);
+
+#if CW_PROBES
+	if (cw_probe_set_at(patterns))
+		return cw_trigger_attach_to_probe(trigger, cw_probe_set_at(patterns));
+#endif
+	return cw_deferred_check(NULL, patterns) ?: cw_choose(patterns, &selection)
+		?: cw_trigger_attach(trigger, &selection, types_of);
+}
+
 int cw_trigger_set(struct cw_span patterns, const struct cw_trigger *trigger)
 {
 	struct cw_trigger_state state = { .number = newest };
-	struct cw_selection selection = CW_EMPTY_SELECTION(CW_SITE_SELECTED);
-	int result = cw_deferred_check(NULL, patterns) ?: cw_choose(patterns, &selection);
+	int result = attach(patterns, trigger);
 
-	result = result ?: cw_trigger_attach(trigger, &selection, types_of);
 	if (cw_trigger_next(&state)) {
 		newest = state.number;
 		cw_format(patterns_of[state.place], PATTERNS_SHOWN, "%.*s", CW_SPAN(patterns));

@@ -92,7 +92,8 @@ def test_dump_decoder(board, fuzz, form):
                      "core/record/open_call.c", "core/record/validate.c")
     program = link("dumps", sources("tools/callwake/**/*.c") + shared,
                    *sources("build/host/encode/*.o", "build/host/inspect/*.o"),
-                   *glib_flags("--libs"), "-liberty", "-ldw", "-lelf", "-lz", "-lm", "-lstdc++",
+                   *glib_flags("--libs"), "-liberty", "-lcapstone",
+                   "-ldw", "-lelf", "-lz", "-lm", "-lstdc++",
                    "-Wl,--wrap=exit")
     # Mending a damaged line takes many guesses, so the text has only one long line.
     longest = min(len(line) for line in lines if len(line) >= 200)

@@ -153,11 +153,13 @@ bool pair_may_race(cw_insn one, cw_insn other); /* of the first fetch unit */
 
 /* program.c: the code that the CPUs run. */
 #define FUNCTIONS 3
+#define PLACES 2 /* nops, for probes */
 
 extern struct cw_key model_key;
 
 void program_load(void);
 uintptr_t function_address(unsigned function);
+uintptr_t place_address(unsigned place);
 void call_function(unsigned function, uintptr_t caller);
 bool test_key(void);
 
@@ -200,5 +202,6 @@ void must(int error);
 extern const struct scenario patching_scenarios[];
 extern const struct scenario tracing_scenarios[];
 extern const struct scenario publishing_scenarios[];
+extern const struct scenario probing_scenarios[];
 
 #endif

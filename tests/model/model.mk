@@ -12,7 +12,8 @@ MODEL := $(filter-out $(LIBRARY),$(wildcard tests/model/*.c)) tests/model/$(ARCH
 WRAPPED := cw_isa_relax cw_text_log_commit cw_assert_failed cw_irqs_are_masked cw_chunk_record \
 	cw_chunks_start
 
-FLAGS := -std=gnu11 -O2 -g -DCW_RELOCATION=0 -Wall -Wextra -Werror -D_GNU_SOURCE -fno-pie -fno-stack-protector \
+FLAGS := -std=gnu11 -O2 -g -DCW_RELOCATION=0 -DCW_PROBE_SLOTS=2 \
+	-Wall -Wextra -Werror -D_GNU_SOURCE -fno-pie -fno-stack-protector \
 	-Icore -Icore/include -Iarch/$(ARCH)/include -Itests/model -Itests/model/$(ARCH) \
 	-Iarch/$(ARCH)/patch
 INSTRUMENTED := $(FLAGS) -fsanitize=thread -Wno-tsan --param=tsan-instrument-func-entry-exit=0 \

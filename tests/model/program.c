@@ -9,6 +9,7 @@
 #define KEY_SITE      ((uintptr_t)text + 96)
 #define KEY_LABEL     ((uintptr_t)text + 112)
 #define JUMP_TABLE    ((uintptr_t)text + 128) /* twice, as RISC-V has it */
+#define PROBE_SLOTS 144 /* nothing is ever fetched from the table */
 #define ENTRY_SIZE    4
 #define ENTRY(n)      (JUMP_TABLE + (uintptr_t)(n) * ENTRY_SIZE)
 
@@ -26,6 +27,7 @@ const struct cw_image cw_image = {
 	.text_start = (const char *)text,
 	.text_end = (const char *)text + IMAGE_SIZE,
 	.sites = sites,
+	.probe_slots = (const char *)text + PROBE_SLOTS,
 	.jumps_start = jumps,
 	.jumps_end = jumps + CW_COUNT(jumps),
 };
@@ -35,10 +37,17 @@ uintptr_t function_address(unsigned function)
 	return (uintptr_t)text + CW_POINTER_SIZE + function * FUNCTION_SIZE;
 }
 
+uintptr_t place_address(unsigned place)
+{
+	return function_address(FUNCTIONS) + place * CW_POINTER_SIZE;
+}
+
 void program_load(void)
 {
 	for (size_t i = 0; i < TEXT_SIZE; i += rules.compiled_nop_size)
 		memcpy(&text[i], &rules.compiled_nop, rules.compiled_nop_size);
+	for (unsigned i = 0; i < PLACES; i++)
+		memcpy((void *)place_address(i), &cw_isa.nop, cw_isa.insn_size);
 	memcpy((void *)KEY_SITE, &cw_isa.nop, cw_isa.insn_size);
 	for (unsigned i = 0; i < FUNCTIONS; i++)
 		sites[i] = (struct cw_site){ .offset = function_address(i) - (uintptr_t)text };

@@ -68,7 +68,7 @@ static void boot(void)
 static const struct scenario *find_scenario(const char *name)
 {
 	static const struct scenario *const lists[] = { patching_scenarios, tracing_scenarios,
-							publishing_scenarios };
+							publishing_scenarios, probing_scenarios };
 
 	for (size_t i = 0; i < CW_COUNT(lists); i++) {
 		for (const struct scenario *each = lists[i]; each->name; each++) {

@@ -11,7 +11,7 @@ from mutations import RELAXED, REWRITTEN
 SMALL = ["enable", "disable", "trap", "trap-late", "rendezvous", "join"]
 LARGER = ["trap-nmi", "rendezvous-nmi", "rendezvous-late", "demand", "join-late"]
 SEEDED = ["enable-all", "rendezvous-nmis", "trap-foreign", "grace", "shared", "hidden", "rom",
-          "mixed", "mixed-late"]
+          "mixed", "mixed-late", "probes"]
 # These patch little, and so are the same on every architecture.
 PORTABLE = ["rings", "rings-offline", "filters", "profile", "freeze", "freeze-later", "freeze-dump",
             "profile-cut", "deferred", "stream", "crash-stream", "crash-commands", "counts",

@@ -90,7 +90,8 @@ def test_armed_on_demand(board):
 def test_short_soak(board):
     run = board.run("soak", input="1 150 0\n", timeout=300)
     assert run.number("batches made") >= 150
-    assert all(map(run.number, ["NMIs", "hook calls", "module calls", "lines of dumps"]))
+    assert all(map(run.number, ["NMIs", "hook calls", "module calls", "probe calls",
+                                "lines of dumps"]))
 
 
 @pytest.mark.full

@@ -94,3 +94,11 @@ def test_rebuilt_text_is_what_qemu_executed(board, tmp_path):
     for instant, message in [("--batch=99", "no batch 99"), ("--time=0", "before the text log")]:
         refused = run.decode("text", instant, check=False)
         assert refused.returncode == 2 and message in refused.stderr
+
+
+def test_alternatives_are_applied_and_logged(board, tmp_path):
+    run = board.run("alternatives")
+    run.decode("text", "-o", tmp_path / "then.elf")
+    code = execute("llvm-objdump-19", "--disassemble-symbols=chosen", "--no-print-imm-hex",
+                   tmp_path / "then.elf").stdout
+    assert re.findall(r"(?:mov|li|ori)\w*\s.*?[ #$\t]([1-4])\b(?:,|\s*(?://.*)?$)", code, re.M)[:2] == ["2", "3"]

@@ -39,6 +39,8 @@ INSTRUCTIONS = {
     "covered": "cover, once it has been given again",
     "irqsoff": "irqsoff, for each stretch",
     "wakeup": "wakeup, for each block, wake-up and switch",
+    "probe": "probe, for each hit",
+    "probe-value": "the same with a variable",
     "boot": "boot, per site",
     "enable-all": "enabling all, per site",
     "enable-one": "enabling one by name among 10,000",
@@ -61,6 +63,10 @@ def call_costs(recorders: str) -> Figures:
     require(re.search(rf"^ *{CALLS} .* traced_subject$", console, re.M),
             "the profile did not count every call")
     return figures_in(console)
+
+
+def probe_costs() -> Figures:
+    return figures_in(run(build("firmware/bench/probe")))
 
 
 def patching_costs() -> Figures:
@@ -110,7 +116,8 @@ def command_stacks() -> Figures:
 
 def main() -> None:
     masked = call_costs("masked")
-    figures = {**call_costs("restartable"), **patching_costs(), "wire": wire_cost(),
+    figures = {**call_costs("restartable"), **patching_costs(), **probe_costs(),
+               "wire": wire_cost(),
                "function-masked": masked["function"], "graph-masked": masked["graph"],
                **command_stacks()}
     for config in CONFIGS:

@@ -95,7 +95,7 @@ def read_peers(console: str) -> dict[str, Figures]:
 
 def main() -> None:
     require(ARCH in GUESTS, "Debian 12 has kernels for BOARD=qemu-aarch64 and qemu-x86_64 only")
-    ours = {**cost.call_costs("restartable"), **cost.patching_costs()}
+    ours = {**cost.call_costs("restartable"), **cost.patching_costs(), **cost.probe_costs()}
     peers = read_peers(run_linux(GUESTS[ARCH]))
     print("Guest instructions, unless it says bytes. These are counts in QEMU, not timings.")
     print_table(["", "peer", "callwake", "its cost", "times ours"],
@@ -104,6 +104,9 @@ def main() -> None:
                  for name, figures in peers.items() if key in figures])
     print("Linux's callback is its function tracer, not recording. It enables among more sites:",
           int(next(iter(peers.values()))["sites"]))
+    for figures in peers.values():
+        if "probe-optimised" in figures:
+            print("Linux's kprobe, once it has become a jump:", figures["probe-optimised"])
     save("bench-peers", {"callwake": ours, **peers})
 
 

@@ -72,7 +72,7 @@ static const struct verb verbs[] = {
 	  "  --budget N%       only print the patterns that keep `graph` within that cost\n"
 	  "  --percentiles     also the mean, and the 50th, 90th and 99th percentile\n"
 	  "  --callers         also each function's callers and callees\n"
-	  "  --by thread|mark|irq|object  rows for those, not for functions\n"
+	  "  --by thread|mark|irq|object|probe  rows for those, not for functions\n"
 	  "  --trace           leave the profile aside\n" SELECTION RAW WHICH_DUMP,
 	  "  callwake report app.elf app.log --function 'uart.c:*' --callers\n" },
 	{ "diff", verb_diff, "OLD.elf OLD.log [NEW.elf] NEW.log [options]",
@@ -127,6 +127,10 @@ static const struct verb verbs[] = {
 	{ "sites", verb_sites, "IMAGE.elf PATTERN...",
 	  "Turns patterns into site numbers, for an image without names.", "",
 	  "  callwake sites app.elf 'uart_*' '!uart_poll'\n" },
+	{ "probe", verb_probe, "IMAGE.elf PLACE [VARIABLE...]",
+	  "Plans a probe of file.c:LINE, function+OFFSET or an inlined function, and prints its command.",
+	  "  function+*        as a place: each instruction, or why it cannot be probed\n",
+	  "  callwake probe app.elf uart.c:120 status count\n" },
 	{ "symbolize", verb_symbolize, "IMAGE.elf LOG",
 	  "Copies a log, and names the frames of its backtraces that the target could not.", "",
 	  "  callwake symbolize app.elf crash.log\n" },

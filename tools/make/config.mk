@@ -86,7 +86,7 @@ COMPILER_PACKAGES = $(if $(CROSS_COMPILE),,$(call package_for,$(CROSS)gcc,$(GCC_
 
 HOST_CC ?= gcc
 HOST_PACKAGES = $(call package_for,$(firstword $(HOST_CC)),gcc) libc6-dev libelf-dev libdw-dev \
-	zlib1g-dev libglib2.0-dev libiberty-dev pkgconf
+	zlib1g-dev libglib2.0-dev libiberty-dev libcapstone-dev pkgconf
 # Debian's compilers for Linux have C++ in a package apart, and its bare-metal ones do not.
 CXX_PACKAGES = $(if $(and $(APP),$(filter gcc,$(TOOLCHAIN)),$(if $(CROSS_COMPILE),,debian), \
 	$(shell find $(call quote,$(APP)/) \( -name '*.cpp' -o -name '*.cc' \) -print -quit 2>/dev/null)), \

@@ -7,7 +7,7 @@ GLIB_CFLAGS = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags glib-2.0)) \
 # The structures that the tool reads out of memory are alike on all, so any one's headers will do.
 HOST_CFLAGS = -std=gnu11 -O2 -g $(WARNINGS) -D_GNU_SOURCE -Icore/include -Icore -Ibuild/host \
 	-Itools/callwake -Iarch/$(firstword $(sort $(ISAS)))/include $(GLIB_CFLAGS)
-HOST_LIBS = $(shell pkg-config --libs glib-2.0) -liberty -ldw -lelf -lz -lm
+HOST_LIBS = $(shell pkg-config --libs glib-2.0) -liberty -lcapstone -ldw -lelf -lz -lm
 
 TOOL := build/host/callwake
 SHARED_SOURCES := $(wildcard core/format/*.c) $(addprefix core/record/,dump.c dump_findings.c \
@@ -62,7 +62,7 @@ $(TOOL).o: $(TOOL_OBJECTS)
 # glibc warns that a static program can look up names only by /etc/hosts and DNS, which will do.
 $(TOOL)-static: $(TOOL).o
 	$(call say,LINK,$@)
-	$(Q)said=$$($(HOST_CC) -static -s $< -liberty $$(pkg-config --static --libs libdw glib-2.0) \
+	$(Q)said=$$($(HOST_CC) -static -s $< -liberty -lcapstone $$(pkg-config --static --libs libdw glib-2.0) \
 		-o $(PART) 2>&1) || { echo "$$said" >&2; exit 1; }; $(finish)
 endif
 

@@ -1,6 +1,7 @@
 /* inspect.c: AArch64, as the host tool sees it. */
 #include <string.h>
 
+#include "decode.h"
 #include "image/inspect.h"
 
 #define ERET	      0xd69f03e0
@@ -23,7 +24,6 @@
 #define ADR_MASK      0x9f000000
 #define BRANCH_IF     0x54000000
 #define BRANCH_MASK   0xff000000
-#define PAGE	      UINT64_C(4096)
 #define LOOK_BACK     128
 #define IS_SIMD	      (1u << 26)
 #define FP	      29
@@ -116,5 +116,8 @@ const struct inspector INSPECTOR = {
 	.frame_pointer = 29,
 	.keeps_vectors = true,
 	.traits = traits,
+	.decode = decode,
+	.general_registers = 32,
+	.first_float_register = 64,
 	.return_without_jumps = return_without_jumps,
 };

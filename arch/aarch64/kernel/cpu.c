@@ -19,6 +19,7 @@
 _Static_assert(offsetof(struct k_frame, x[30]) == K_FRAME_LR, "lr moved");
 _Static_assert(offsetof(struct k_frame, pc) == K_FRAME_PC, "pc moved");
 _Static_assert(offsetof(struct k_frame, record) == K_FRAME_RECORD, "the frame record moved");
+_Static_assert(offsetof(struct cw_probe_regs, pc) == K_FRAME_PC, "a probe cannot use the frame");
 _Static_assert(sizeof(struct k_frame) == K_FRAME_SIZE, "k_frame changed size");
 
 /* Shared with the assembly files. */
@@ -137,10 +138,10 @@ CW_NOTRACE void k_arch_fault(struct k_frame *frame)
 
 CW_NOTRACE void k_arch_nested_fault(struct k_frame *frame)
 {
-	if (ESR_CLASS(read_sysreg(esr_el1)) == ESR_CLASS_BRK)
-		k_breakpoint(frame, &frame->x[30]);
-	else
+	if (ESR_CLASS(read_sysreg(esr_el1)) != ESR_CLASS_BRK)
 		k_arch_fault(frame);
+	else if (!cw_probe_hit((struct cw_probe_regs *)frame))
+		k_breakpoint(frame, &frame->x[30]);
 }
 
 void k_arch_print_registers(const struct k_frame *frame)

@@ -52,8 +52,7 @@ K_FUNCTION(k_arch_vectors)
 	msr	spsel, #0
 	sub	sp, sp, #K_FRAME_SIZE
 	stp	x0, x1, [sp]
-	ldr	x1, =k_arch_breakpoint
-	b	k_arch_trap
+	b	.Lmaybe_a_probe
 K_END(k_arch_vectors)
 
 .macro pairs op
@@ -94,8 +93,8 @@ K_END(k_arch_vectors)
 	.endr
 .endm
 
-/* x0 and x1 are saved; x1 = the C handler. Handlers may use newlib, so FP state is saved too. */
-K_FUNCTION(k_arch_trap)
+/* x0 and x1 are saved already. */
+.macro save_general
 	pairs	stp
 	add	x2, sp, #K_FRAME_SIZE
 	stp	x30, x2, [sp, #K_FRAME_LR]
@@ -104,7 +103,12 @@ K_FUNCTION(k_arch_trap)
 	stp	x2, x3, [sp, #K_FRAME_PC]
 	stp	x29, x2, [sp, #K_FRAME_RECORD]
 	add	x29, sp, #K_FRAME_RECORD
+.endm
 
+/* x1 = the C handler. Handlers may use newlib, so FP state is saved too. */
+K_FUNCTION(k_arch_trap)
+	save_general
+.Lsave_floats:
 	mov	x19, sp
 	mrs	x20, fpsr
 	mrs	x21, fpcr
@@ -135,6 +139,7 @@ K_FUNCTION(k_arch_trap)
 	msr	fpcr, x21
 	mov	sp, x19
 
+.Lreturn:
 	ldp	x2, x3, [sp, #K_FRAME_PC]
 	msr	elr_el1, x2
 	msr	spsr_el1, x3
@@ -143,4 +148,13 @@ K_FUNCTION(k_arch_trap)
 	ldp	x0, x1, [sp]
 	add	sp, sp, #K_FRAME_SIZE
 	eret
+
+	/* A probe needs no more than this, and the frame begins as a struct cw_probe_regs. */
+.Lmaybe_a_probe:
+	save_general
+	mov	x0, sp
+	bl	cw_probe_hit
+	tbnz	w0, #0, .Lreturn
+	ldr	x1, =k_arch_breakpoint
+	b	.Lsave_floats
 K_END(k_arch_trap)

@@ -1,4 +1,5 @@
 /* inspect.c: LoongArch, as the host tool sees it. */
+#include "decode.h"
 #include "image/inspect.h"
 
 #define ERTN	      0x06483800
@@ -12,7 +13,6 @@
 #define CSRWR_EENTRY  0x04003020
 #define PCALAU12I     0x1a000000
 #define IMM20_MASK    0xfe000000
-#define PAGE	      UINT64_C(4096)
 #define SP	      3
 #define FP	      22
 #define EF_HARD_FLOAT 2
@@ -62,5 +62,8 @@ const struct inspector INSPECTOR = {
 	.large_result_takes_one = true,
 	.hard_float_flags = EF_HARD_FLOAT,
 	.traits = traits,
+	.decode = decode,
+	.general_registers = 32,
+	.first_float_register = 32,
 	.qemu_sees_only_tlb = true,
 };

@@ -28,6 +28,7 @@ _Static_assert(offsetof(struct k_frame, fcsr) == K_FRAME_FCSR, "fcsr moved");
 _Static_assert(offsetof(struct k_frame, f) == K_FRAME_F(0), "f moved");
 _Static_assert(offsetof(struct k_frame, fcc) == K_FRAME_FCC(0), "fcc moved");
 _Static_assert(offsetof(struct k_frame, record) == K_FRAME_RECORD, "the frame record moved");
+_Static_assert(offsetof(struct cw_probe_regs, pc) == K_FRAME_PC, "a probe cannot use the frame");
 _Static_assert(sizeof(struct k_frame) == K_FRAME_SIZE, "k_frame changed size");
 _Static_assert(sizeof(jmp_buf) == K_KEPT_SIZE, "_JBLEN in arch.mk does not fit setjmp()");
 

@@ -50,11 +50,22 @@ K_FUNCTION(k_arch_vectors)
 	st.d	$t0, $sp, K_FRAME_ECFG
 	csrrd	$t0, CSR_ERA
 	st.d	$t0, $sp, K_FRAME_PC
+
+	/* A probe needs no more than this, and the frame begins as a struct cw_probe_regs. */
+	csrrd	$t0, CSR_ESTAT
+	bstrpick.d $t0, $t0, ESTAT_CODE_SHIFT + ESTAT_CODE_BITS - 1, ESTAT_CODE_SHIFT
+	xori	$t0, $t0, CODE_BREAK
+	bnez	$t0, .Lsave_floats
+	move	$a0, $sp
+	bl	cw_probe_hit
+	bnez	$a0, .Lreturn
+
+	/* Handlers may use newlib. */
+.Lsave_floats:
+	ld.d	$t0, $sp, K_FRAME_PC
 	st.d	$fp, $sp, K_FRAME_RECORD
 	st.d	$t0, $sp, K_FRAME_RECORD + 8
 	addi.d	$fp, $sp, K_FRAME_RECORD + 16
-
-	/* Handlers may use newlib, so FP state is saved too. */
 	float_registers fst.d
 	.irp n, ALL_8
 	movcf2gr $t0, $fcc\n
@@ -74,6 +85,7 @@ K_FUNCTION(k_arch_vectors)
 	.endr
 	float_registers fld.d
 
+.Lreturn:
 	/* From here an NMI would overwrite ERA and PRMD. */
 	li.w	$t0, CRMD_IE
 	csrxchg	$zero, $t0, CSR_CRMD

@@ -1,6 +1,7 @@
 /* inspect.c: RV64, as the host tool sees it. */
 #include <elf.h>
 
+#include "decode.h"
 #include "traits.h"
 
 const struct inspector INSPECTOR = {
@@ -13,4 +14,7 @@ const struct inspector INSPECTOR = {
 	.hard_float_flags = EF_HARD_FLOAT,
 	.variant_mark = STO_VARIANT_CC,
 	.traits = traits,
+	.decode = decode,
+	.general_registers = 32,
+	.first_float_register = 32,
 };

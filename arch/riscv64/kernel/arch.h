@@ -9,8 +9,9 @@
 #ifndef K_ARCH_H
 #define K_ARCH_H
 
-#define K_FRAME_SP	   256
-#define K_FRAME_PC	   264
+#define K_FRAME_SP	   16
+#define K_FRAME_PC	   256
+#define K_FRAME_CAUSE 264
 #define K_FRAME_SSTATUS	   272
 #define K_FRAME_SIE	   280
 #define K_FRAME_FCSR	   288
@@ -69,14 +70,19 @@ struct k_frame_record {
 };
 
 struct k_frame {
-	uint64_t x[32]; /* by number, but x[0] and x[2] mean nothing */
-	uint64_t sp;
+	union {
+		uint64_t x[32]; /* by number, but x[0] means nothing */
+		struct {
+			uint64_t zero, ra, sp;
+		};
+	};
 	uint64_t pc;
+	uint64_t cause;
 	uint64_t sstatus;
 	uint64_t sie;
 	uint64_t fcsr;
 	uint64_t f[32];
-	uint64_t cause;
+	uint64_t unused;
 	struct k_frame_record trap_record; /* lets a backtrace cross the trap */
 	uintptr_t leaf_record[2];	   /* for a function that stored no return address */
 };

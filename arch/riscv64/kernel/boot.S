@@ -54,7 +54,7 @@ K_FUNCTION(_start)
 	bnez	s1, .Lsecondary
 
 #ifdef BOARD_MTIME
-	call	k_arch_choose_clock
+	call	k_arch_find_features
 #endif
 	lla	t0, k_bss_start
 	lla	t1, k_bss_end
@@ -63,9 +63,15 @@ K_FUNCTION(_start)
 	bltu	t0, t1, 1b
 
 	call	k_arch_set_up_cpu
-	mv	t0, a0
-	mv	a0, a1
-	mv	a1, t0
+	mv	s3, a0
+	mv	s4, a1
+#ifdef BOARD_MTIME
+	li	a0, 0
+	mv	a1, s2
+	call	cw_apply_alternatives
+#endif
+	mv	a0, s4
+	mv	a1, s3
 	li	ra, 0
 	tail	k_boot
 

@@ -20,6 +20,7 @@
 
 _Static_assert(offsetof(struct k_frame, sp) == K_FRAME_SP, "sp moved");
 _Static_assert(offsetof(struct k_frame, pc) == K_FRAME_PC, "pc moved");
+_Static_assert(offsetof(struct k_frame, cause) == K_FRAME_CAUSE, "cause moved");
 _Static_assert(offsetof(struct k_frame, sstatus) == K_FRAME_SSTATUS, "sstatus moved");
 _Static_assert(offsetof(struct k_frame, sie) == K_FRAME_SIE, "sie moved");
 _Static_assert(offsetof(struct k_frame, fcsr) == K_FRAME_FCSR, "fcsr moved");
@@ -27,6 +28,7 @@ _Static_assert(offsetof(struct k_frame, f) == K_FRAME_F, "the FP registers moved
 _Static_assert(offsetof(struct k_frame, trap_record) + sizeof(struct k_frame_record) ==
 		       K_FRAME_RECORD_END,
 	       "the frame record moved");
+_Static_assert(offsetof(struct cw_probe_regs, pc) == K_FRAME_PC, "a probe cannot use the frame");
 _Static_assert(sizeof(struct k_frame) == K_FRAME_SIZE, "k_frame changed size");
 
 /* Shared with the assembly files. */
@@ -140,7 +142,7 @@ K_INLINE const char *cause_of(uint64_t cause)
 
 CW_NOTRACE void k_arch_trap(struct k_frame *frame)
 {
-	uint64_t cause = read_csr(scause);
+	uint64_t cause = frame->cause;
 
 	frame->cause = cause & ~CAUSE_INTERRUPT;
 	link_frame_records(frame);

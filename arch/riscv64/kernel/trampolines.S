@@ -1,5 +1,9 @@
 /* trampolines.S: the library's trampolines, told how this kernel finds its CPU and masks. */
+#include <callwake/alternative.h>
+
 #include "platform.h"
+
+#define MTIME_IS_OUT_OF_REACH 0 /* a feature, for the alternatives */
 
 #define CW_RESTARTABLE	    K_RESTARTABLE
 #define CW_LOAD_CPU(reg)    mv reg, gp
@@ -10,29 +14,24 @@
 
 /*
  * A board whose `time` CSR traps gives BOARD_MTIME, the register behind it. SBI firmware may keep
- * that to itself, though, and emulate the CSR. So each read is listed with its replacement.
+ * that to itself, though, and emulate the CSR.
  */
 .macro read_clock reg
 #ifdef BOARD_MTIME
 	.option	push
 	.option	norvc
-.Lread\@:
+	CW_ALTERNATIVE_BEGIN
 	lui	\reg, %hi(BOARD_MTIME)
 	ld	\reg, %lo(BOARD_MTIME)(\reg)
-	.pushsection .rodata.k_clock_reads, "a"
-	.dword	.Lread\@
+	CW_ALTERNATIVE_IF(MTIME_IS_OUT_OF_REACH)
 	rdtime	\reg
 	nop
-	.popsection
+	CW_ALTERNATIVE_END
 	.option	pop
 #else
 	rdtime	\reg
 #endif
 .endm
-
-	.section .rodata.k_clock_reads, "a"
-	.balign	8
-clock_reads:
 
 #include <callwake/trampolines.inc>
 
@@ -43,31 +42,15 @@ K_FUNCTION(k_clock)
 K_END(k_clock)
 
 #ifdef BOARD_MTIME
-	.section .rodata.k_clock_reads, "a"
-clock_reads_end:
-
-/* On the boot CPU, while text is writable. Keeps a0 and a1, and uses no stack. */
-	.text
-K_FUNCTION(k_arch_choose_clock)
-	lla	t0, .Lout_of_reach
+/* On the boot CPU, before its vectors are set. Gives the features in s2, and uses no stack. */
+K_FUNCTION(k_arch_find_features)
+	lla	t0, 1f
 	csrw	stvec, t0
+	li	s2, 1 << MTIME_IS_OUT_OF_REACH
 	li	t0, BOARD_MTIME
 	ld	t0, (t0)
-	ret
-
+	li	s2, 0
 	.balign	4
-.Lout_of_reach:
-	lla	t0, clock_reads
-	lla	t1, clock_reads_end
-1:	ld	t2, (t0)
-	.irp offset, 0, 2, 4, 6				/* code is aligned only to 2 */
-	lh	t3, 8 + \offset(t0)
-	sh	t3, \offset(t2)
-	.endr
-	addi	t0, t0, 16
-	bltu	t0, t1, 1b
-	/* The other CPUs have not run any of this code yet. */
-	fence.i
-	ret
-K_END(k_arch_choose_clock)
+1:	ret
+K_END(k_arch_find_features)
 #endif

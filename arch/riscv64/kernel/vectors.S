@@ -14,13 +14,15 @@
 #define GENERAL 1,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31
 #define ALL_32	0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15,16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31
 
-/* Handlers may use newlib, so FP state is saved too. */
-.macro registers op
+.macro general_registers op
 	.irp n, GENERAL
 	\op	x\n, \n * 8(sp)
 	.endr
+.endm
+
+.macro float_registers op
 	.irp n, ALL_32
-	f\op	f\n, K_FRAME_F + \n * 8(sp)
+	\op	f\n, K_FRAME_F + \n * 8(sp)
 	.endr
 .endm
 
@@ -51,9 +53,7 @@ K_FUNCTION(k_arch_vectors)
 	sd	t0, K_FRAME_SP(sp)
 	sd	gp, 3 * 8(sp)
 	sd	tp, 4 * 8(sp)
-	registers sd
-	frcsr	t0
-	sd	t0, K_FRAME_FCSR(sp)
+	general_registers sd
 	csrr	t0, sepc
 	sd	t0, K_FRAME_PC(sp)
 	csrr	t0, sstatus
@@ -62,10 +62,28 @@ K_FUNCTION(k_arch_vectors)
 	csrrc	t0, sie, t0
 	sd	t0, K_FRAME_SIE(sp)
 
+	/* A probe needs no more than this, and the frame begins as a struct cw_probe_regs. */
+	csrr	t0, scause
+	sd	t0, K_FRAME_CAUSE(sp)
+	addi	t0, t0, -CAUSE_BREAKPOINT
+	bnez	t0, .Lsave_floats
+	mv	a0, sp
+	call	cw_probe_hit
+	bnez	a0, .Lreturn
+
+	/* Handlers may use newlib. */
+.Lsave_floats:
+	float_registers fsd
+	frcsr	t0
+	sd	t0, K_FRAME_FCSR(sp)
 	mv	a0, sp
 	addi	s0, sp, K_FRAME_RECORD_END
 	call	k_arch_trap
+	ld	t0, K_FRAME_FCSR(sp)
+	fscsr	t0
+	float_registers fld
 
+.Lreturn:
 	/* This clears SIE first of all: from here an NMI would overwrite sepc. */
 	ld	t0, K_FRAME_SSTATUS(sp)
 	csrw	sstatus, t0
@@ -73,13 +91,11 @@ K_FUNCTION(k_arch_vectors)
 	csrw	sie, t0
 	ld	t0, K_FRAME_PC(sp)
 	csrw	sepc, t0
-	ld	t0, K_FRAME_FCSR(sp)
-	fscsr	t0
 	/* SRET need not drop a reservation, and the handler's must not serve the thread's SC. */
 	sc.d	zero, zero, (sp)
 
 	/* gp stays, as the thread may have moved to another CPU. */
-	registers ld
+	general_registers ld
 	ld	t0, T0(sp)
 	addi	sp, sp, K_FRAME_SIZE
 	sret

@@ -4,6 +4,7 @@
  */
 #include <string.h>
 
+#include "decode.h"
 #include "image/inspect.h"
 
 #define REX_W	   0x48
@@ -159,5 +160,8 @@ const struct inspector INSPECTOR = {
 	.large_result_takes_one = true,
 	.keeps_vectors = true,
 	.traits = traits,
+	.decode = decode,
+	.general_registers = 16,
+	.first_float_register = 17,
 	.unguarded_calls = unguarded_calls,
 };

@@ -3,12 +3,17 @@
  * go on with the running stack, so that they can nest and reschedule. That includes NMIs: on a
  * stack of their own, one that a breakpoint's IRET let in would overwrite the frame of the first.
  */
+#include <callwake/isa.h>
+
 #include "platform.h"
 
 /* The exceptions for which the hardware pushes an error code. */
 #define WITH_ERROR_CODE (1 << 8 | 0x1f << 10 | 1 << 17 | 1 << 21 | 3 << 29)
 
 #define HARDWARE_FRAME_WORDS 5
+#define HARDWARE_SP	     24
+#define PROBE_SP	     (CW_STACK_POINTER * 8)
+#define PROBE_PC	     (CW_GENERAL_REGISTERS * 8)
 #define XSAVE_ALIGNMENT	     64
 #define XSAVE_HEADER_SIZE    64
 
@@ -44,6 +49,35 @@ K_FUNCTION(k_arch_vectors)
 	.rept	HARDWARE_FRAME_WORDS
 	push	8 * (HARDWARE_FRAME_WORDS - 1)(%rsp)
 	.endr
+
+	/* A probe needs only a struct cw_probe_regs, with a word above it that aligns the stack. */
+	sub	$8, %rsp
+	push	8(%rsp)
+	decq	(%rsp)
+	.irp register, r15, r14, r13, r12, r11, r10, r9, r8
+	push	%\register
+	.endr
+	push	HARDWARE_SP + PROBE_PC - PROBE_SP + 8(%rsp)
+	.irp register, rbp, rdi, rsi, rbx, rcx, rdx, rax
+	push	%\register
+	.endr
+	cld
+	mov	%rsp, %rdi
+	call	cw_probe_hit
+	test	%al, %al
+	.irp register, rax, rdx, rcx, rbx, rsi, rdi, rbp
+	pop	%\register
+	.endr
+	pop	HARDWARE_SP + PROBE_PC - PROBE_SP + 8(%rsp)
+	.irp register, r8, r9, r10, r11, r12, r13, r14, r15
+	pop	%\register
+	.endr
+	jz	1f
+	pop	8(%rsp)
+	add	$8, %rsp
+	iretq
+
+1:	add	$16, %rsp
 	push	$0
 	push	$K_VECTOR_BREAKPOINT
 	jmp	k_arch_trap

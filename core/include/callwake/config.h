@@ -102,6 +102,14 @@
 #define CW_TEXT_LOG (CW_CONFIG >= CW_CONFIG_full && !CW_GATED)
 #endif
 
+/* The command `probe`. Each probed instruction needs one of the slots, which lie in the text. */
+#ifndef CW_PROBES
+#define CW_PROBES (CW_CONFIG >= CW_CONFIG_full && CW_SMP && CW_CONSOLE && !CW_GATED)
+#endif
+#ifndef CW_PROBE_SLOTS
+#define CW_PROBE_SLOTS 256
+#endif
+
 /* Sending the trace while it is being made. */
 #ifndef CW_STREAM
 #define CW_STREAM (CW_CONFIG >= CW_CONFIG_full)

@@ -35,11 +35,12 @@ enum cw_note {
 	CW_NOTE_WAKE,  /* value: the thread that became ready */
 	CW_NOTE_BLOCK, /* the text says on what kind of object, and CW_VALUE_USER on which */
 	CW_NOTE_PEAK,  /* value: an enum cw_peak_kind. The longest so far began CW_VALUE_USER ago */
+	CW_NOTE_PROBE, /* value: its number. detail: the address. Its variables follow as arguments */
 	CW_NOTE_TYPES,
 };
 
 #define CW_EVENT_NOTES \
-	(1 << CW_NOTE_UNHOOKED | 1 << CW_NOTE_UNWOUND | 1 << CW_NOTE_LATE_EXIT | 1 << CW_NOTE_MARK)
+	(1 << CW_NOTE_UNHOOKED | 1 << CW_NOTE_UNWOUND | 1 << CW_NOTE_LATE_EXIT | 1 << CW_NOTE_MARK | (CW_MICROCONTROLLER ? 0 : 1 << CW_NOTE_PROBE))
 
 #define CW_WRAPS_MODULUS 0x10000
 #define CW_MAX_ARGUMENTS 8
@@ -242,6 +243,7 @@ enum cw_chunk_type {
 	CW_CHUNK_PEAK,
 	CW_CHUNK_LINKS,
 	CW_CHUNK_COVERAGE,
+	CW_CHUNK_PROBE,
 };
 
 /* The flags of a header chunk. */
@@ -349,6 +351,16 @@ struct cw_peak {
 		uint32_t flags;
 	} chains[2]; /* `irqsoff` has one for each end */
 	char name[CW_NAME_SIZE];
+};
+
+#define CW_MAX_PROBES 64
+#define CW_PROBE_TEXT_SIZE 144
+
+/* What a dump tells of one probe. It has the same widths on every target. */
+struct cw_probe_total {
+	uint64_t hits;
+	uint64_t number; /* from 1; 0 in a free one */
+	char text[CW_PROBE_TEXT_SIZE]; /* its place and its variables, between single blanks */
 };
 
 /* A record starts with the number (ticks before the previous record << CW_CODE_BITS) | code. */

@@ -106,6 +106,8 @@ struct cw_port {
 	 */
 	const volatile uint32_t *counter;
 	cw_bool counts_down;
+#else
+	cw_bool reports_probes; /* it calls cw_probe_hit(), from <callwake/probe.h> */
 #endif
 };
 
@@ -215,6 +217,7 @@ struct cw_trap {
 	struct cw_thread *thread;
 	cw_bool inside_site;
 	cw_bool in_callback;
+	uint16_t slot; /* of a probe, from 1, if the thread was stopped in one */
 	struct cw_context context;
 	uint64_t scope;
 	uint64_t unreported;

@@ -15,6 +15,12 @@
 
 #define LINE_SIZE 256
 
+#ifdef __x86_64__
+#define PAST_THE_SITE "5"
+#else
+#define PAST_THE_SITE "12"
+#endif
+
 static void flush(void)
 {
 	fflush(stdout);
@@ -148,6 +154,26 @@ static void measure_stack_tracer(void)
 	set(enabled, "0");
 }
 
+/* Past the function's entry, or ftrace would stand in for the breakpoint. */
+static void measure_kprobe(void)
+{
+	static const char optimisation[] = "/proc/sys/debug/kprobes-optimization";
+	double untraced;
+
+	set("buffer_size_kb", "64");
+	untraced = cost_of_recording("nop", 0);
+	set("kprobe_events", "p:hit " TRACED_CALL "+" PAST_THE_SITE);
+	set("events/kprobes/hit/enable", "1");
+	if (!access(optimisation, W_OK)) {
+		/* A worker turns the breakpoint into a jump, a little later. */
+		sleep(1);
+		print_figure("probe-optimised", cost_of_recording("nop", 1) - untraced);
+		set(optimisation, "0");
+	}
+	print_figure("probe", cost_of_recording("nop", 1) - untraced);
+	set("events/kprobes/hit/enable", "0");
+}
+
 int main(void)
 {
 	struct utsname names;
@@ -159,6 +185,7 @@ int main(void)
 	printf("kernel %s\n", names.release);
 	measure_ftrace();
 	measure_stack_tracer();
+	measure_kprobe();
 
 	if (!access("/peers", X_OK)) {
 		require(!mount("devtmpfs", "/dev", "devtmpfs", 0, NULL) && !chdir("/"), "mount");

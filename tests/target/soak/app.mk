@@ -5,3 +5,7 @@ KEEP += soak_next __addtf3 __multf3 __eqtf2
 
 CARRIED := guest
 include tests/target/module.mk
+
+# The soak gives these again and again, with their plans.
+STARTUP := probe workers.c:soak_fib n; probe workers.c:soak_mean a b; probe workers.c:soak_sum; \
+	probe soak_throw depth; probe strcmp

@@ -4,6 +4,7 @@
  *
  * First one thread takes every step in turn, which must use each command and each of its keywords.
  */
+#include "base/image.h"
 #include "soak.h"
 
 #define COMMANDERS   3
@@ -98,11 +99,13 @@ static void soak(uintptr_t seed, uint64_t seconds)
 
 int main(void)
 {
-	char *after_boot = copy_text();
+	char *after_boot;
 	uintptr_t seed;
 	uint64_t seconds;
 	long lines;
 
+	COMMAND("off; clear");
+	after_boot = copy_text();
 	CHECK_EQUAL(scanf("%lu %lu %lu", &seed, &wanted_batches, &seconds), 3);
 	printf("seed: %lu\n", seed);
 	k_set_time_slice(5 * FAST_SLICE_NS);
@@ -114,6 +117,9 @@ int main(void)
 	stop_workers();
 
 	COMMAND("off; clear; patch log off; patch arming boot");
+	/* A free slot keeps its last instructions. */
+	memcpy(after_boot + (cw_image.probe_slots - cw_text_start), cw_image.probe_slots,
+	       (size_t)CW_PROBE_SLOTS * CW_PROBE_SLOT_SIZE);
 	CHECK(text_equals(after_boot));
 	free(after_boot);
 	lines = restore_output();
@@ -122,5 +128,6 @@ int main(void)
 	       lines);
 	printf("rounds of calls: %ld, NMIs: %ld, hook calls: %ld, module calls: %ld\n",
 	       (long)rounds, (long)nmis, (long)hook_calls, (long)guest_calls);
+	printf("probe calls: %ld\n", (long)probe_calls);
 	return 0;
 }

@@ -50,7 +50,7 @@ struct step {
 
 extern const struct step steps[];
 extern const size_t step_count;
-extern atomic_long hook_calls;
+extern atomic_long hook_calls, probe_calls;
 
 const char *random_patterns(void);
 

@@ -5,6 +5,7 @@
  * That owns some state while it runs, and so knows what each of its commands must give.
  */
 #include <callwake/editor.h>
+#include <callwake/probe.h>
 #include <callwake/redirect.h>
 #include <callwake/trigger.h>
 
@@ -15,7 +16,7 @@
 
 extern const uint8_t module_start[], module_end[];
 
-atomic_long hook_calls;
+atomic_long hook_calls, probe_calls;
 
 const char *random_patterns(void)
 {
@@ -187,6 +188,7 @@ static void set_triggers(void)
 		"soak_same ret >= 7 pause --count 3",
 		"soak_sum resume",
 		"soak_fib ret < 1 stack",
+		"soak_status depth > 64 stack --count 5",
 		"*:mod:guest stack --count 9",
 		"soak_mean dump --count 2",
 		"soak_fib > 100us dump --count 1",
@@ -297,6 +299,31 @@ static void hook_returns(void)
 static void hook_directly(void)
 {
 	attach_for_a_while((struct cw_hook){ .direct = (const void *)direct_trampoline }, "soak_*");
+}
+
+CW_NOTRACE static void pass_probe(struct cw_probe_regs *regs, void *attached)
+{
+	static volatile double sum;
+	size_t offset;
+
+	CHECK(*(atomic_bool *)attached && !strcmp(cw_symbol(regs->pc, &offset), "soak_mean"));
+	sum = sum / 3 + 1;
+	probe_calls++;
+}
+
+/* Another thread's `off` may end them at any time. Either way, no callback comes afterwards. */
+static void set_probes(void)
+{
+	atomic_bool attached = true;
+	int error;
+
+	command_unless(NULL, cw_startup_commands());
+	error = cw_probe_attach("workers.c:soak_mean", pass_probe, &attached);
+	CHECK(!error || (!alone && error == CW_ENOMATCH));
+	do_other_things();
+	await_round();
+	command("probe --remove all");
+	attached = false;
 }
 
 /* Types what `callwake send` would. Each thread has its own `stdin`. */
@@ -439,6 +466,11 @@ const struct step steps[] = {
 	{ .line = "top 3" },
 	{ .line = "top 3 --raw" },
 	{ .line = "marks" },
+	{ .line = "irqsoff" },
+	{ .line = "wakeup" },
+	{ .line = "maxstack %s" },
+	{ .line = "cover %s" },
+	{ .line = "probe --list" },
 	{ .line = "list soak_f* :mod:guest" },
 	{ .line = "status" },
 	{ .line = "show 20" },
@@ -471,6 +503,7 @@ const struct step steps[] = {
 	{ .run = log_own_code },
 	{ .run = stream },
 	{ .run = set_triggers },
+	{ .run = set_probes },
 	{ .run = redirect },
 	{ .run = fail },
 	{ .run = toggle_key },

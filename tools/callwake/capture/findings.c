@@ -1,4 +1,4 @@
-/* findings.c: reads the chunks of peaks and of coverage. */
+/* findings.c: reads the chunks of peaks, coverage and probes. */
 #include <string.h>
 
 #include "base/array.h"
@@ -91,6 +91,29 @@ void read_coverage(struct dump *dump, struct reader *body)
 	}
 }
 
+void read_probe(struct dump *dump, struct reader *body)
+{
+	struct cw_probe_total probe = { .number = read_number(body) };
+	struct bytes text;
+
+	probe.hits = read_number(body);
+	text = read_bytes(body);
+	memcpy(probe.text, text.data, MIN(text.size, sizeof(probe.text) - 1));
+	mend_utf8(probe.text);
+	dump->probes = dump->probes ?: array_new(struct cw_probe_total);
+	if (dump->probes->len < CW_MAX_PROBES)
+		g_array_append_val(dump->probes, probe);
+}
+
+const struct cw_probe_total *dump_probe(const struct dump *dump, uint32_t number)
+{
+	for (size_t i = 0; dump->probes && i < dump->probes->len; i++) {
+		if (g_array_index(dump->probes, struct cw_probe_total, i).number == number)
+			return &g_array_index(dump->probes, struct cw_probe_total, i);
+	}
+	return NULL;
+}
+
 static int compare_peaks(const void *left, const void *right)
 {
 	const struct peak *a = left;
@@ -119,6 +142,7 @@ void free_findings(struct dump *dump)
 		g_array_unref(peaks->all);
 	}
 	g_clear_pointer(&dump->coverage, g_array_unref);
+	g_clear_pointer(&dump->probes, g_array_unref);
 }
 
 const struct peak *dump_worst(const struct dump *dump, enum cw_peak_kind kind)

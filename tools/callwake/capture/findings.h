@@ -1,4 +1,4 @@
-/* findings.h: what `irqsoff`, `wakeup`, `maxstack` and `cover` put in a dump. */
+/* findings.h: what `irqsoff`, `wakeup`, `maxstack`, `cover` and `probe` put in a dump. */
 #ifndef CAPTURE_FINDINGS_H
 #define CAPTURE_FINDINGS_H
 
@@ -31,11 +31,13 @@ void read_peaks(struct dump *dump, struct reader *body);
 void read_peak(struct dump *dump, struct reader *body);
 void read_links(struct dump *dump, struct reader *body);
 void read_coverage(struct dump *dump, struct reader *body);
+void read_probe(struct dump *dump, struct reader *body);
 
 void sort_peaks(struct dump *dump);
 void free_findings(struct dump *dump);
 
-/* NULL if there is none. */
+/* Both give NULL if there is none. */
+const struct cw_probe_total *dump_probe(const struct dump *dump, uint32_t number);
 const struct peak *dump_worst(const struct dump *dump, enum cw_peak_kind kind);
 
 #endif

@@ -64,6 +64,10 @@ struct cw_findings *fetch_findings(const struct memory *memory, const struct ima
 					  (unsigned __int128)findings->site_count * sizeof(struct cw_site));
 		is_whole &= findings->covered != NULL;
 	}
+	if (words[WORD_OF(probes)]) {
+		findings->probes = fetch(memory, words[WORD_OF(probes)], CW_MAX_PROBES * sizeof(struct cw_probe_total));
+		is_whole &= findings->probes != NULL;
+	}
 	if (!is_whole)
 		warn("some of the findings cannot be read, or make no sense; they are left out");
 	*is_damaged |= !is_whole;

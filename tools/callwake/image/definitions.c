@@ -13,7 +13,7 @@
 #define MAX_JOINED 3
 #define MAX_DEPTH  1000 /* of references and of nesting, which in a damaged file may not end */
 
-static const char *symbol_of(Dwarf_Die *die)
+const char *symbol_of(Dwarf_Die *die)
 {
 	Dwarf_Attribute attribute;
 
@@ -33,14 +33,14 @@ static bool follow(Dwarf_Die *die, unsigned name, Dwarf_Die *to)
 	return dwarf_formref_die(dwarf_attr(die, name, &attribute), to);
 }
 
-const char *declared_file(Dwarf_Die *die)
+const char *file_named_by(Dwarf_Die *die, unsigned attribute_name)
 {
 	Dwarf_Attribute attribute;
 	Dwarf_Files *files;
 	Dwarf_Word index;
 	Dwarf_Die unit;
 
-	if (dwarf_formudata(dwarf_attr_integrate(die, DW_AT_decl_file, &attribute), &index) ||
+	if (dwarf_formudata(dwarf_attr_integrate(die, attribute_name, &attribute), &index) ||
 	    !dwarf_cu_die(attribute.cu, &unit, NULL, NULL, NULL, NULL, NULL, NULL) ||
 	    dwarf_getsrcfiles(&unit, &files, NULL))
 		return NULL;
@@ -208,11 +208,6 @@ void find_definitions(struct image *image)
 	add_joint_names(image);
 }
 
-struct walk {
-	void (*visit)(Dwarf_Die *die, const struct function *within, void *context);
-	void *context;
-};
-
 static void walk_below(const struct walk *walk, Dwarf_Die *parent, const struct function *within,
 		       unsigned depth)
 {
@@ -226,8 +221,7 @@ static void walk_below(const struct walk *walk, Dwarf_Die *parent, const struct 
 	}
 }
 
-/* Visits what is inside each definition, once, though cold parts and joint names share one. */
-static void walk_definitions(const struct image *image, const struct walk *walk)
+void walk_definitions(const struct image *image, const struct walk *walk)
 {
 	g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
 

@@ -2,6 +2,8 @@
 #ifndef DEFINITIONS_H
 #define DEFINITIONS_H
 
+#include <dwarf.h>
+
 #include "image/image.h"
 
 /*
@@ -14,8 +16,23 @@ void find_definitions(struct image *image);
 const struct function *function_called(const struct image *image, const struct function *code,
 				       uint64_t return_address);
 
-/* As dwarf_decl_file(), which in elfutils 0.188 refuses DWARF 5's file number 0. */
-const char *declared_file(Dwarf_Die *die);
+/* The file that such an attribute names. elfutils 0.188's dwarf_decl_file() refuses DWARF 5's first. */
+const char *file_named_by(Dwarf_Die *die, unsigned attribute_name);
+
+static inline const char *declared_file(Dwarf_Die *die)
+{
+	return file_named_by(die, DW_AT_decl_file);
+}
+
+const char *symbol_of(Dwarf_Die *die); /* or NULL */
+
+struct walk {
+	void (*visit)(Dwarf_Die *die, const struct function *within, void *context);
+	void *context;
+};
+
+/* Visits what is inside each definition, once, though cold parts and joint names share one. */
+void walk_definitions(const struct image *image, const struct walk *walk);
 
 #define MAX_HOSTS 3
 

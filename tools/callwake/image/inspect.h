@@ -32,6 +32,8 @@ struct site_writer {
 	void (*skip)(uint8_t *code);
 };
 
+struct instruction;
+
 struct inspector {
 	const char *site_nops; /* for -fpatchable-function-entry */
 	unsigned argument_registers;
@@ -58,6 +60,10 @@ struct inspector {
 	 */
 	uint64_t (*vector_base)(const uint8_t *code, size_t at, uint64_t address);
 	unsigned vector_alignment;
+	/* For probes. It gets an instruction with only its address, and is false if there is none. */
+	bool (*decode)(const uint8_t *code, size_t size, struct instruction *instruction);
+	uint8_t general_registers;
+	uint8_t first_float_register; /* its number in DWARF */
 	const struct site_writer *writer; /* NULL where the library's own encoders serve */
 	uint8_t code_bit;		  /* is set in the address of a function's symbol */
 	bool site_takes_static_chain;	  /* from a nested function */

@@ -9,8 +9,10 @@
 #include "base/image.h"
 #include "base/message.h"
 #include "base/options.h"
+#include "format/plan.h"
 #include "image/choose.h"
 #include "image/gates.h"
+#include "image/probe.h"
 #include "image/sites.h"
 #include "image/verbs.h"
 
@@ -130,7 +132,7 @@ static bool holds_patterns(const struct reading *reading, struct cw_span word)
 	bool is_unit =
 		g_ascii_isdigit(*previous.start) && is_among(word, "ns us \u00b5s \u03bcs ms s %");
 
-	if (*word.start == '-' || is_unit)
+	if (*word.start == '-' || is_unit || (is_among(reading->command, "trigger") && names_a_probe(word)))
 		return false;
 	if (previous.end[-1] == ',')
 		return reading->has_patterns;
@@ -213,19 +215,23 @@ static bool lacks_names(const struct image *image)
 
 const char *translate_commands(struct image *image, const char *commands)
 {
-	struct sites sites;
 	g_autofree char *copy = g_strdup(commands);
-	GString *out;
+	bool needs_numbers = lacks_names(image);
+	GString *out = g_string_new("");
+	struct sites sites;
 
-	if (!lacks_names(image))
-		return commands;
-
-	if (!image->dwarf)
+	if (needs_numbers && !image->dwarf)
 		image_find_files(image);
-	survey_sites(image, &sites);
-	out = g_string_new("");
+	if (needs_numbers)
+		survey_sites(image, &sites);
 	for (char *rest = copy; rest;) {
-		translate_one(image, &sites, strsep(&rest, ";"), out);
+		const char *command = strsep(&rest, ";");
+		g_autofree char *planned = plan_command(image, command);
+
+		if (needs_numbers && !planned)
+			translate_one(image, &sites, command, out);
+		else
+			g_string_append(out, planned ?: command);
 		g_string_append(out, rest ? ";" : "");
 	}
 	return g_string_free(out, FALSE);
@@ -274,7 +280,8 @@ void set_startup_commands(struct image *image, const char *commands)
 		die("%s does not load .cw_startup", image->path);
 	commands = translate_commands(image, commands);
 	if (strlen(commands) >= CW_STARTUP_SIZE)
-		die("start-up commands may be %u characters long at most", CW_STARTUP_SIZE - 1);
+		die("start-up commands may be %u characters long at most%s", CW_STARTUP_SIZE - 1,
+		    strchr(commands, CW_PLAN_MARK) ? ", with the plans of their probes; give those on the console" : "");
 	strncpy((char *)room, commands, CW_STARTUP_SIZE);
 }
 

@@ -55,7 +55,7 @@ static void describe_base(const struct image *image, struct parameter *parameter
 			strcmp(dwarf_diename(type) ?: "", "char") ? SHAPE_INTEGER : SHAPE_CHAR;
 }
 
-static void describe(const struct image *image, struct parameter *parameter, Dwarf_Die *die)
+void describe_variable(const struct image *image, struct parameter *parameter, Dwarf_Die *die)
 {
 	Dwarf_Die *type = &parameter->type;
 	Dwarf_Die inner;
@@ -246,7 +246,7 @@ static struct signature *read_signature(const struct image *image, const struct 
 		is_clone_with_new_arguments(function->suffix) || convention == DW_CC_nocall;
 	signature->has_other_convention = !is_kept(convention);
 	signature->never_returns = dwarf_hasattr_integrate(concrete, DW_AT_noreturn);
-	describe(image, &signature->result, concrete);
+	describe_variable(image, &signature->result, concrete);
 	signature->has_vectors = signature->result.is_vector;
 	for (int ended = dwarf_child(&declared, &die); !ended;
 	     ended = dwarf_siblingof(&die, &die)) {
@@ -256,7 +256,7 @@ static struct signature *read_signature(const struct image *image, const struct 
 		if (dwarf_tag(&die) != DW_TAG_formal_parameter)
 			continue;
 		parameter = array_add(parameters, struct parameter);
-		describe(image, parameter, &die);
+		describe_variable(image, parameter, &die);
 		parameter->is_unused = is_unused(concrete, &die);
 		signature->has_vectors |= parameter->is_vector;
 	}
@@ -354,13 +354,16 @@ bool signature_has_floats(const struct signature *signature)
 	return signature && signature->result.shape == SHAPE_FLOAT;
 }
 
-static uint32_t type_bits(const struct parameter *parameter, int place)
+enum cw_type type_for_target(const struct parameter *parameter)
 {
 	unsigned order = parameter->size ? (unsigned)__builtin_ctz(parameter->size) : 3;
-	enum cw_type type =
-		order >= 3 ? CW_TYPE_64 : CW_TYPE_S8 + 2 * order + !parameter->is_signed;
 
-	return parameter->place == NO_REGISTER ? 0 : (uint32_t)type << CW_TYPE_BITS * place;
+	return order >= 3 ? CW_TYPE_64 : CW_TYPE_S8 + 2 * order + !parameter->is_signed;
+}
+
+static uint32_t type_bits(const struct parameter *parameter, int place)
+{
+	return parameter->place == NO_REGISTER ? 0 : (uint32_t)type_for_target(parameter) << CW_TYPE_BITS * place;
 }
 
 uint32_t signature_types(const struct signature *signature)

@@ -2,6 +2,8 @@
 #ifndef SIGNATURE_H
 #define SIGNATURE_H
 
+#include <callwake/format.h>
+
 #include "image/image.h"
 
 #define NO_REGISTER (-1)
@@ -46,6 +48,10 @@ const struct signature *signature_of(const struct image *image, const struct fun
 
 /* For a function that has none. NULL if the image is not to blame. */
 const char *why_no_signature(const struct image *image, const struct function *function);
+
+/* The name and the type of a variable or a parameter, but no place. */
+void describe_variable(const struct image *image, struct parameter *parameter, Dwarf_Die *die);
+enum cw_type type_for_target(const struct parameter *parameter);
 
 bool signature_has_floats(const struct signature *signature); /* which may be NULL */
 

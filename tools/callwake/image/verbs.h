@@ -4,6 +4,7 @@
 
 int verb_check(int argc, char **argv);
 int verb_prepare(int argc, char **argv);
+int verb_probe(int argc, char **argv);
 int verb_sites(int argc, char **argv);
 int verb_symbolize(int argc, char **argv);
 

@@ -413,8 +413,10 @@ static void name_functions(struct replay *replay, const struct thread *thread,
 			replay,
 			dump_address(dump, cw_slot_site(slot), dump->image->isa->site_shift) - 1,
 			slot->time);
-	if (event->kind == CW_LINE_CRASH)
+	if (event->kind == CW_LINE_CRASH || event->kind == CW_LINE_PROBE)
 		event->function = function_at(replay, address, slot->time);
+	if (event->kind == CW_LINE_PROBE)
+		event->probed = address;
 	if (event->kind != CW_LINE_CALL && event->kind != CW_LINE_OPEN &&
 	    event->kind != CW_LINE_STACK)
 		return;

@@ -191,7 +191,7 @@ static bool is_in_calls(const struct selection *selection, struct track *track,
 	if (selection->roots && !follow_scope(&track->in_root, event,
 					      is_of_a_call && selection->roots[event->function]))
 		return false;
-	return !selection->functions || ((is_of_a_call || event->kind == CW_LINE_TRIGGER) &&
+	return !selection->functions || ((is_of_a_call || event->kind == CW_LINE_TRIGGER || event->kind == CW_LINE_PROBE) &&
 					 selection->functions[event->function]);
 }
 

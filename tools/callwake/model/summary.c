@@ -1,5 +1,6 @@
 /* summary.c: adds up calls and times per function, thread and mark. */
 #include <glib.h>
+#include <string.h>
 
 #include "base/array.h"
 #include "base/message.h"
@@ -206,6 +207,30 @@ static void add_to_mark(struct work *work, const struct event *event)
 		follow_span(work, mark, row, event);
 }
 
+/* A probe counts its hits itself, so the trace need not hold them all. */
+static void list_probes(const struct dump *dump, GArray *rows, enum source source)
+{
+	for (size_t i = 0; dump->probes && i < dump->probes->len; i++) {
+		const struct cw_probe_total *probe = &g_array_index(dump->probes, struct cw_probe_total, i);
+		size_t length = strcspn(probe->text, " ");
+		struct row *row = array_at(rows, struct row, i);
+
+		row->name = g_strndup(probe->text, length);
+		row->detail = probe->text + length + (probe->text[length] == ' ');
+		if (source == EITHER_SOURCE)
+			row->values[CALLS] = probe->hits;
+	}
+}
+
+static void add_to_probe(struct work *work, const struct event *event)
+{
+	const struct cw_probe_total *probe = dump_probe(work->dump, event->number);
+
+	if (probe)
+		array_at(work->summary->probes, struct row,
+			 (size_t)(probe - (const struct cw_probe_total *)work->dump->probes->data))->values[CALLS]++;
+}
+
 static void add_event(const struct event *event, void *context)
 {
 	struct work *work = context;
@@ -221,6 +246,8 @@ static void add_event(const struct event *event, void *context)
 			add_to_edge(work, event);
 	} else if (event->kind == CW_LINE_MARK) {
 		add_to_mark(work, event);
+	} else if (event->kind == CW_LINE_PROBE) {
+		add_to_probe(work, event);
 	} else {
 		scheduling_follow(work->scheduling, event);
 	}
@@ -381,7 +408,7 @@ void summarise(struct summary *summary, const struct selection *selection, enum 
 				     .threads = array_new(struct row),
 				     .marks = array_new(struct row),
 				     .interrupts = array_new(struct row),
-.objects = array_new(struct row),
+.objects = array_new(struct row), .probes = array_new(struct row),
 .edges = array_new(struct edge) };
 	g_array_set_size(summary->functions, (guint)dump_nameless(dump) + 1);
 	work.last_edge = g_new0(struct edge *, summary->functions->len);
@@ -401,6 +428,8 @@ void summarise(struct summary *summary, const struct selection *selection, enum 
 	finish_rows(dump, summary->marks);
 	finish_rows(dump, summary->interrupts);
 	finish_rows(dump, summary->objects);
+	list_probes(dump, summary->probes, source);
+	finish_rows(dump, summary->probes);
 	scheduling_end(work.scheduling);
 	summary->overhead_ns = fine_ns(dump, summary->findings.overhead);
 	summary->unhooked = MAX(summary->unhooked, dump_unhooked(dump));
@@ -430,5 +459,6 @@ void summary_free(struct summary *summary)
 	g_array_unref(summary->marks);
 	g_array_unref(summary->interrupts);
 	g_array_unref(summary->objects);
+	g_array_unref(summary->probes);
 	g_array_unref(summary->edges);
 }

@@ -69,12 +69,13 @@ enum source {
 };
 
 struct summary {
-	/* These five hold struct row. */
+	/* These six hold struct row. */
 	GArray *functions; /* by their numbers, with those never called */
 	GArray *threads;   /* by stack */
 	GArray *marks;
 	GArray *interrupts;
 	GArray *objects; /* that threads have blocked on */
+	GArray *probes; /* in the order of the dump's, with hits as calls */
 	GArray *edges; /* struct edge, in no order */
 	struct findings findings;
 	uint64_t overhead_ns;	   /* what the tracer cost */

@@ -8,9 +8,9 @@
 
 #include "base/message.h"
 #include "image/signature.h"
+#include "model/probes.h"
 #include "model/values.h"
 
-#define NOT_CAPTURED  "<not captured>"
 #define STRING_SHOWN  32
 #define ARGUMENT_BITS ((1u << CW_MAX_ARGUMENTS) - 1)
 
@@ -87,6 +87,16 @@ void format_object(const struct dump *dump, const struct event *event, char text
 	format_pointer(dump, SHAPE_POINTER, cw_extra(event->extras, CW_VALUE_USER), text);
 	if (*text == '&')
 		memmove(text, text + 1, strlen(text));
+}
+
+void format_place(const struct dump *dump, const struct event *event, char text[VALUE_SIZE])
+{
+	const struct cw_probe_total *probe = dump_probe(dump, event->number);
+
+	if (probe)
+		snprintf(text, VALUE_SIZE, "%.*s", (int)strcspn(probe->text, " "), probe->text);
+	else
+		snprintf(text, VALUE_SIZE, "%u at 0x%lx", event->number, event->probed);
 }
 
 /* With the fewest digits that tell it from its neighbours. */
@@ -167,6 +177,23 @@ static bool find_argument(const struct dump *dump, const struct parameter *param
 	return true;
 }
 
+static void describe_variables(const struct dump *dump, const struct event *event, value_taker *take, void *context)
+{
+	const struct probed *probed = probed_by(dump, event);
+
+	if (!probed)
+		describe_registers(event->extras, take, context);
+	for (unsigned i = 0; probed && probed->names[i]; i++) {
+		const struct variable *variable = &probed->variables[i];
+		bool is_there = cw_extras_have(event->extras, i);
+		char text[VALUE_SIZE];
+
+		if (is_there)
+			format_value(dump, &variable->type, event->extras->values[i], text);
+		take(probed->names[i], is_there ? text : variable->excuse ?: NOT_CAPTURED, context);
+	}
+}
+
 void describe_arguments(const struct dump *dump, const struct event *event, value_taker *take,
 			void *context)
 {
@@ -174,7 +201,9 @@ void describe_arguments(const struct dump *dump, const struct event *event, valu
 	bool wants_all = event_begins_call(event);
 	const struct signature *signature;
 
-	if (!(extras->present & ARGUMENT_BITS))
+	if (event->kind == CW_LINE_PROBE)
+		describe_variables(dump, event, take, context);
+	if (event->kind == CW_LINE_PROBE || !(extras->present & ARGUMENT_BITS))
 		return;
 	signature = signature_for(dump, event);
 	if (!signature || signature->is_changed) {
@@ -191,7 +220,7 @@ void describe_arguments(const struct dump *dump, const struct event *event, valu
 		char text[VALUE_SIZE] = NOT_CAPTURED;
 
 		if (is_there && parameter->is_unused)
-			snprintf(text, sizeof(text), "<optimised out>");
+			snprintf(text, sizeof(text), OPTIMISED_OUT);
 		else if (is_there)
 			format_value(dump, parameter, bits, text);
 		if (is_there || wants_all)

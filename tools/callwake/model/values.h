@@ -15,6 +15,9 @@ void describe_arguments(const struct dump *dump, const struct event *event, valu
 /* What a thread blocks on. */
 void format_object(const struct dump *dump, const struct event *event, char text[VALUE_SIZE]);
 
+/* A probe's, as it was typed. */
+void format_place(const struct dump *dump, const struct event *event, char text[VALUE_SIZE]);
+
 /* Both give "" if none was recorded. */
 void format_arguments(const struct dump *dump, const struct event *event, char *text, size_t size);
 void format_result(const struct dump *dump, const struct event *event, char text[VALUE_SIZE]);

@@ -80,10 +80,11 @@ static struct pair *pair_for(struct diff *diff, char *key)
 
 static void add_row(struct diff *diff, enum side side, const struct row *row)
 {
-	char *stem = stem_of(row);
-	const char *file = file_in_key(diff, stem, row->function);
+	char *stem = row->function ? stem_of(row) : g_strconcat("probe ", row->name, NULL);
+	const char *file = row->function ? file_in_key(diff, stem, row->function) : "";
+	const char *module = row->function ? row->function->module : NULL;
 	struct pair *pair = pair_for(
-		diff, g_strjoin("\n", stem, file ?: "", row->function->module ?: "", NULL));
+		diff, g_strjoin("\n", stem, file ?: "", module ?: "", NULL));
 	uint64_t value = row->values[diff->column];
 
 	g_free((char *)pair->name);
@@ -129,6 +130,8 @@ static void make_pairs(struct diff *diff)
 			if (row->values[CALLS])
 				add_row(diff, side, row);
 		}
+		array_for_each(struct row, row, diff->summaries[side].probes)
+			add_row(diff, side, row);
 	}
 }
 

@@ -31,8 +31,8 @@ void describe_event(const struct dump *dump, const struct event *event, char *te
 	format_result(dump, event, result);
 	if (event->kind == CW_LINE_WAKE)
 		line.name = dump_thread_name(dump, event->number);
-	if (event->kind == CW_LINE_BLOCK) {
-		format_object(dump, event, result);
+	if (event->kind == CW_LINE_BLOCK || event->kind == CW_LINE_PROBE) {
+		(event->kind == CW_LINE_BLOCK ? format_object : format_place)(dump, event, result);
 		line.other = result;
 	}
 	if (event->kind == CW_LINE_ORPHAN)

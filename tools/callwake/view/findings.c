@@ -13,7 +13,7 @@
 bool has_findings(const struct dump *dump)
 {
 	return dump->peaks[CW_PEAK_IRQSOFF].all || dump->peaks[CW_PEAK_WAKEUP].all ||
-	       dump->peaks[CW_PEAK_STACK].all || dump->coverage;
+	       dump->peaks[CW_PEAK_STACK].all || dump->coverage || dump->probes;
 }
 
 static int compare_totals(const void *left, const void *right)

@@ -22,6 +22,7 @@ enum subject {
 	MARKS,
 	INTERRUPTS,
 	OBJECTS,
+	PROBES,
 	SUBJECTS
 };
 
@@ -33,7 +34,8 @@ static const struct {
 		 { "thread", "threads", "id" },
 		 { "mark", "marks", "kind" },
 { "irq", "interrupts", "cpu" },
-{ "object", "objects", "kind" } };
+{ "object", "objects", "kind" },
+{ "probe", "probes", "variables" } };
 
 /* In the order of enum column. */
 static const char *const column_names[] = { "calls",	"timed", "total", "self", "irq",
@@ -157,6 +159,11 @@ static void print_json_row(const struct report *report, enum subject subject, co
 {
 	print_json_field("name", row->name, "{");
 	print_json_field(subjects[subject].detail, row->detail, ", ");
+	if (subject == PROBES) {
+		print_json_field("place", row->name, ", ");
+		printf(", \"hits\": %lu}", row->values[CALLS]);
+		return;
+	}
 	if (row->function && row->function->module)
 		print_json_field("module", row->function->module, ", ");
 	for (enum column column = 0; column < COLUMNS; column++) {
@@ -260,7 +267,7 @@ static void print_name(const char *name, const char *detail, const char *module)
 
 static bool is_shown(const struct report *report, enum subject subject, enum column column)
 {
-	if (subject >= INTERRUPTS && column >= SELF && column <= SWITCHED_OUT)
+	if (subject == PROBES || (subject >= INTERRUPTS && column >= SELF && column <= SWITCHED_OUT))
 		return false;
 	return column >= TOTAL && ((report->wide && column <= P99) ||
 				   (int)column == report->order || column <= LONGEST);
@@ -327,7 +334,7 @@ static void print_counts(const struct report *report)
 
 static void print_table(const struct report *report, enum subject subject)
 {
-	printf("%9s", "calls");
+	printf("%9s", subject == PROBES ? "hits" : "calls");
 	for (enum column column = 0; column < COLUMNS; column++) {
 		if (is_shown(report, subject, column))
 			printf(" %8s us", column_names[column]);
@@ -357,7 +364,7 @@ static void print_text(const struct report *report, const struct selection *sele
 	const struct dump *dump = &report->dump;
 	bool is_whole = report->subject == FUNCTIONS && !question_needs_trace(&report->question);
 	const bool goes_along[SUBJECTS] = { [INTERRUPTS] = dump->peaks[CW_PEAK_IRQSOFF].all,
-					    [OBJECTS] = dump->peaks[CW_PEAK_WAKEUP].all };
+					    [OBJECTS] = dump->peaks[CW_PEAK_WAKEUP].all, [PROBES] = true };
 
 	print_counts(report);
 	if (!is_whole || !has_findings(dump) || report->rows[FUNCTIONS]->len)
@@ -384,7 +391,7 @@ static double parse_budget(const char *text)
 
 static void parse_options(struct report *report, int argc, char **argv)
 {
-	static const char *const subject_names[] = { "function", "thread", "mark", "irq", "object", NULL };
+	static const char *const subject_names[] = { "function", "thread", "mark", "irq", "object", "probe", NULL };
 	static const struct option options[] = {
 		{ "json", no_argument, NULL, 'j' },
 		{ "csv", no_argument, NULL, 'c' },
@@ -456,6 +463,7 @@ static void print_summary(struct report *report, const struct selection *selecti
 	report->rows[THREADS] = arrange(report, summary->threads, NULL);
 	report->rows[MARKS] = arrange(report, summary->marks, NULL);
 	report->rows[INTERRUPTS] = arrange(report, summary->interrupts, NULL);
+	report->rows[PROBES] = arrange(report, summary->probes, NULL);
 	report->rows[OBJECTS] = arrange(report, summary->objects, NULL);
 	if (question_needs_trace(&report->question) && !report->rows[report->subject]->len)
 		warn("nothing in the trace matches these options");

@@ -40,8 +40,8 @@ struct show {
 static const char *caller_name(const struct dump *dump, const struct event *event, char *spare,
 			       size_t size)
 {
-	if (event->kind == CW_LINE_BLOCK) {
-		format_object(dump, event, spare);
+	if (event->kind == CW_LINE_BLOCK || event->kind == CW_LINE_PROBE) {
+		(event->kind == CW_LINE_BLOCK ? format_object : format_place)(dump, event, spare);
 		return spare;
 	}
 	if (event->caller != dump_nameless(dump) || !event->caller_address)
@@ -55,7 +55,7 @@ static const char *colour_of(const struct dump *dump, const struct event *event)
 	if (event->kind == CW_LINE_TRIGGER || event->kind == CW_LINE_CRASH ||
 	    event_is_a_loss(event))
 		return BOLD_RED;
-	if (event->kind == CW_LINE_MARK)
+	if (event->kind == CW_LINE_MARK || event->kind == CW_LINE_PROBE)
 		return CYAN;
 	if (event_is_an_interrupt(event) || cw_line_is_bookkeeping(event->kind) ||
 	    event->kind == CW_LINE_UNFINISHED || event->kind == CW_LINE_WAKE || event->kind == CW_LINE_BLOCK)
@@ -138,7 +138,7 @@ static void print_event(const struct event *event, void *context)
 	format_arguments(dump, event, arguments, sizeof(arguments));
 	format_result(dump, event, result);
 	/* Overloads differ by their arguments, or failing those, by the types. */
-	if (!*arguments && event->kind != CW_LINE_SWITCH)
+	if (!*arguments && event->kind != CW_LINE_SWITCH && event->kind != CW_LINE_PROBE)
 		g_strlcpy(arguments, dump_function(dump, event->function)->parameter_types ?: "",
 			  sizeof(arguments));
 	line = (struct cw_line){

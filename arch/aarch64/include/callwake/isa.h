@@ -7,6 +7,13 @@
 #define CW_REGS_CALLER 96
 #define CW_REGS_SIZE   112
 
+/* For <callwake/probe.h>: how many general registers there are, and DWARF's numbers for two. */
+#define CW_GENERAL_REGISTERS 32
+#define CW_STACK_POINTER 31
+#define CW_FRAME_POINTER 29
+
+#define CW_PROBE_SLOT_SIZE 12 /* any instruction and a jump, or a branch and two */
+
 #define CW_SITE_SHIFT 0 /* cw_isa.site_shift, for the paths that run at each call */
 
 /* The widest enum cw_fp whose registers the library can save, as it is being compiled. */

@@ -15,6 +15,13 @@
 #define CW_REGS_CALLER 104
 #define CW_REGS_SIZE   112
 
+/* For <callwake/probe.h>: how many general registers there are, and DWARF's numbers for two. */
+#define CW_GENERAL_REGISTERS 16
+#define CW_STACK_POINTER 7
+#define CW_FRAME_POINTER 6
+
+#define CW_PROBE_SLOT_SIZE 20 /* any instruction and a jump, or a branch and two */
+
 #define CW_SITE_SHIFT 2 /* cw_isa.site_shift, for the paths that run at each call */
 
 /* The widest enum cw_fp whose registers the library can save, as it is being compiled. */

@@ -1,0 +1,1 @@
+STARTUP := probe probed_bare; probe probed_with_value value

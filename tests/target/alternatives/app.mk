@@ -1,0 +1,1 @@
+APP_LDFLAGS += --wrap=cw_start

@@ -1,0 +1,2 @@
+include firmware/javascript/use.mk
+APP_LDFLAGS += --wrap=gettimeofday

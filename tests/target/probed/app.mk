@@ -1,0 +1,1 @@
+KEEP += swap_if_zero
