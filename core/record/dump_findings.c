@@ -70,9 +70,10 @@ static void send_probes(struct cw_chunk *chunk, const struct cw_probe_total *all
 
 void cw_dump_findings(const struct cw_dump *dump)
 {
-	/* [probes-found] Pairs with the release in the probes' allocate(). */
-	if (CW_PROBES && dump->findings)
+	if (CW_PROBES && dump->findings) {
+		/* [probes-found] Pairs with the release in the probes' allocate(). */
 		send_probes(dump->chunk, cw_load_acquire(&dump->findings->probes));
+	}
 	for (size_t kind = 0; kind < CW_PEAK_KINDS; kind++) {
 		const struct cw_peaks *peaks = peaks_of(dump, kind);
 

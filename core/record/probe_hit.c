@@ -95,6 +95,22 @@ __attribute__((noinline)) static void do_the_rest(const struct cw_watch *watch, 
 		call_back(probe, regs);
 }
 
+/* As a trampoline does it: an event below the limit changes none of the ring's counts. */
+static bool record(struct cw_cpu *cpu, uint32_t what, uint32_t detail)
+{
+	struct cw_ring *ring = cpu->ring;
+	struct cw_slot *slot = ring->next;
+
+	if (slot >= cw_load(&ring->limit) || cw_load(&ring->thread) != cpu->thread->id) {
+		cw_ring_catch_up(cpu);
+		return cw_ring_put(cpu, what, detail);
+	}
+	*slot = (struct cw_slot){ cw_clock(), what, detail };
+	/* [hit-committed] Pairs with the acquire in cw_ring_newest_end(). */
+	cw_store_release(&ring->next, slot + 1);
+	return true;
+}
+
 static void serve(const struct cw_watch *watch, struct cw_cpu *cpu, struct cw_probe_regs *regs)
 {
 	struct cw_probe *probe = watch->probe;
@@ -102,8 +118,7 @@ static void serve(const struct cw_watch *watch, struct cw_cpu *cpu, struct cw_pr
 
 	if (!(cw_load(&cw_stops) & CW_STOPS_BY_USER))
 		cw_add(&probe->total->hits, 1);
-	cw_ring_catch_up(cpu);
-	is_recorded = cw_ring_put(cpu, probe->note, (uint32_t)regs->pc);
+	is_recorded = record(cpu, probe->note, (uint32_t)regs->pc);
 	if (probe->variables | cw_load(&probe->triggers) || cw_load(&probe->callback))
 		do_the_rest(watch, regs, is_recorded);
 }

@@ -4,6 +4,7 @@ STALE = "stale bytes|versions behind|disowns|not what the log says"
 RACE = "may not race|torn|not what the log says|drained"
 FETCH = f"{STALE}|{RACE}|no instruction|left a"
 DATA_RACE = "data race|crashed"
+ASTRAY = f"astray|skipped|{FETCH}"
 ANY = "."
 
 # Barriers that the model runs relaxed. anchor: (scenario, the complaint expected)
@@ -73,6 +74,8 @@ RELAXED = {
     "epoch-before-tallies": ("profile-cut", "goes on counting"),
     "tallies-before-epoch": ("profile-cut", "goes on counting"),
     "tallies-found": ("profile", DATA_RACE),
+    "callback-published": ("probes", DATA_RACE),
+    "callback-found": ("probes", DATA_RACE),
 }
 
 # Protective steps that the model is built without. The statement at the anchor gives way to the
@@ -145,6 +148,11 @@ REWRITTEN = {
                      "freed|data race"),
     "other-phase-drained": ("aarch64", "hidden", "int error = 0;", "freed|data race"),
     "own-phase-drained": ("aarch64", "hidden", "return 0;", "freed|data race"),
+
+    "slot-parked": ("aarch64", "probes", "return 0;", ASTRAY),
+    "slot-second-look": ("aarch64", "probes", "bool is_steady = true;", ASTRAY),
+    "slots-synced": ("aarch64", "probes", "", ASTRAY),
+    "old-callback-left": ("aarch64", "probes", "error = 0;", "freed|data race"),
 
     "rings-held": ("aarch64", "rings", "return 0;", DATA_RACE),
     "ring-emptied": ("aarch64", "profile",

@@ -15,12 +15,6 @@ static bool is_alive[PLACES]; /* the callback's data */
 static unsigned *seen_by[MAX_THREADS];
 static bool is_over;
 
-bool cw_isa_read_all_floats(uint64_t registers[CW_FLOAT_REGISTERS])
-{
-	(void)registers;
-	return false;
-}
-
 static void on_pass(struct cw_probe_regs *regs, void *data)
 {
 	(void)regs;
@@ -42,6 +36,15 @@ static uintptr_t take_trap(uintptr_t at)
 	return regs.pc;
 }
 
+/* As a thread does that is preempted, or gets one interrupt after another. */
+static void stay_at(uintptr_t pc)
+{
+	unsigned until = changes[0] + changes[1] + 4;
+
+	while (!is_over && changes[0] + changes[1] < until)
+		step_at(pc);
+}
+
 /* Runs from a place to the instruction after it, by way of a slot if it is probed. */
 static void run_through(uintptr_t start)
 {
@@ -50,6 +53,8 @@ static void run_through(uintptr_t start)
 	for (uintptr_t pc = start; pc != start + cw_isa.insn_size;) {
 		struct decoded decoded;
 
+		if (pc != start && !cw_this_cpu()->nmi_depth && !choose(4))
+			stay_at(pc);
 		step_at(pc);
 		decoded = decode(pc, fetch(pc), 0);
 		if (decoded.operation == OP_TRAP)

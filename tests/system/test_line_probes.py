@@ -76,7 +76,7 @@ def test_a_trigger_tests_a_probes_variables(board):
 
 def test_probes_are_listed_and_removed(board):
     run = play(board, "probe store_scaled; probe loop", "work", "probe --remove 1", "work", "probe",
-               "show 2", "probe --remove store_scaled", "off", "work")
+               "show", "probe --remove store_scaled", "off", "work")
     assert "probe 1: store_scaled (hits 3, ended)\nprobe 2: loop (hits 2, at 1 address)" in run.text
     assert "/* probe loop, in loop */" in run.text
     assert "is not the number or the place of a probe that is set" in run.text
@@ -115,10 +115,10 @@ def test_what_cannot_be_probed_is_refused(board):
                 "k_breakpoint": "path of traps", "untraced": "CW_NOTRACE",
                 "probed.c:1": "the next that has is", "absent.c:3": "a file called absent.c",
                 "absent": "no function is called 'absent'", "loop+9000": "has only",
-                "loop+1": "no instruction", "loop absent": "no variable 'absent'"}
+                "loop+1": "no instruction|site", "loop absent": "no variable 'absent'"}
     for place, reason in refusals.items():
         done = tool("probe", image.path, *place.split(), check=False)
-        assert done.returncode == 2 and reason in done.stderr, place
+        assert done.returncode == 2 and re.search(reason, done.stderr), place
     assert planned(board, "keyed+*").count("it is a static key") == 1
     assert board.arch == "x86_64" or planned(board, "swap_if_zero+*").count("exclusive") >= 3
 
@@ -159,7 +159,7 @@ def test_every_view_shows_them(board, tmp_path):
     assert re.search(r"first_user\(\) {\n.*    /\* probe store_scaled", run.decode("show").stdout)
     assert len(passes(run, "--function", "second_user")) == 1
     assert "        3  store_scaled (value)" in run.decode("report").stdout
-    assert "\nstore_scaled,value,,3," in run.decode("report", "--by", "probe", "--csv").stdout
+    assert '\n"store_scaled","value","",3,' in run.decode("report", "--by", "probe", "--csv").stdout
     within = json.loads(run.decode("report", "--json", "--root", "first_user").stdout)
     assert within["probes"][0]["hits"] == 2
     for kind in "perfetto", "trace-dat":
@@ -225,7 +225,7 @@ def count_executions(board, image, functions, tmp_path):
 def test_every_instruction_of_real_functions(board, tmp_path):
     image = board.build("every_instruction")
     functions = [name for name in image.symbols if re.fullmatch(
-        r"(duk_bi_array_prototype_sort|duk__array_(qsort|sort_\w+)|memcpy|strtod|_strtod_l)(\..*)?", name)]
+        r"(duk_bi_array_prototype_sort|duk__array_(qsort|sort_\w+)|memcpy|strtod|_strtod_l)(\.[a-z]+\.\d)?", name)]
     truth, result = count_executions(board, image, functions, tmp_path)
     assert "1,3,3,5,7,8,9;10,9,a,b,c,,," in result
 

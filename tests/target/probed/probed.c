@@ -10,6 +10,14 @@
 #define APART __attribute__((noipa))
 #endif
 
+#if defined(__aarch64__)
+#define IN_A_FLOAT_REGISTER "+w"
+#elif defined(__x86_64__)
+#define IN_A_FLOAT_REGISTER "+x"
+#else
+#define IN_A_FLOAT_REGISTER "+f"
+#endif
+
 enum colour {
 	RED,
 	GREEN
@@ -58,6 +66,7 @@ APART static void typed(double ratio, const char *label, enum colour colour, int
 	(void)gone;
 	sink = pair.second;
 	sink = on_stack; /* TYPED */
+	__asm__ volatile("" : "+r"(label), "+r"(colour), IN_A_FLOAT_REGISTER(ratio) : : "memory");
 	sink = (long)(ratio * 2) + *label + colour + total;
 }
 
@@ -113,7 +122,7 @@ static void try_callback(const char *place)
 	}
 	printf("changed: %ld\n", answer(OPAQUE(123456)));
 	CHECK_EQUAL(cw_probe_attach(place, NULL, NULL), 0);
-	CHECK(answer(OPAQUE(123456)) == 123456 && calls == 1 && cw_probe_hits(place) == 3);
+	CHECK(answer(OPAQUE(7)) == 7 && calls == 1 && cw_probe_hits(place) == 3);
 }
 
 static void work(void)

@@ -38,56 +38,72 @@ static const struct function *function_reached(const struct image *image, const 
 	return has_target ? image_function_at(image, instruction_target(instruction)) : NULL;
 }
 
-static bool handles_traps(const struct image *image, const struct function *function, const GArray *listing)
+static bool handles_traps(const struct image *image, const GArray *listing)
 {
-	GElf_Ehdr header;
-
 	array_for_each(struct instruction, instruction, listing) {
 		const struct function *callee = function_reached(image, instruction);
 
 		if (instruction->flow == FLOW_TRAP_RETURN || (callee && !strcmp(callee->symbol, "cw_probe_hit")))
 			return true;
 	}
-	/* A CPU that starts there has no vectors yet. */
-	return gelf_getehdr(image->elf, &header) && header.e_entry - function->address < function->size;
+	return false;
 }
 
-static bool lacks_site(const struct function *function)
+/*
+ * Adds a function without a site, and those that it calls. Beyond those, `follows_c` takes in C
+ * alone, since assembly that C calls is an ordinary function, such as memcpy().
+ */
+static void add_to_path(const struct image *image, GHashTable *listings, const struct function *function,
+			bool follows_c)
 {
-	return site_of(&known.sites, function)->verdict == NO_SITE;
+	if (!g_hash_table_add(known.trap_path, (void *)function))
+		return;
+	array_for_each(struct instruction, instruction, (GArray *)g_hash_table_lookup(listings, function)) {
+		const struct function *callee = function_reached(image, instruction);
+
+		if (!g_hash_table_contains(listings, callee) || (function->definition.addr && !callee->definition.addr))
+			continue;
+		if (follows_c || !callee->definition.addr)
+			add_to_path(image, listings, callee, follows_c);
+	}
 }
 
-/* It takes in the handlers, what they call, and the vectors that lead to them. */
+static bool leads_to_a_handler(const struct image *image, GHashTable *handlers, const GArray *listing)
+{
+	array_for_each(struct instruction, instruction, listing) {
+		if (g_hash_table_contains(handlers, function_reached(image, instruction)))
+			return true;
+	}
+	return false;
+}
+
 static void find_trap_path(const struct image *image)
 {
 	g_autoptr(GHashTable) listings = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
 	g_autoptr(GHashTable) handlers = g_hash_table_new(NULL, NULL);
 	GHashTableIter each;
+	GElf_Ehdr header;
 	void *function;
 	void *listing;
 
 	for_each_site(&known.sites, site) {
-		if (site->verdict != NO_SITE || site->is_library)
-			continue;
 		function = (void *)image_function_at(image, site->function->address);
-		listing = decode_function(image, site->function);
+		if (site->verdict != NO_SITE || site->is_library || !function)
+			continue;
+		listing = decode_function(image, function);
 		g_hash_table_insert(listings, function, listing);
-		if (handles_traps(image, site->function, listing))
+		if (handles_traps(image, listing))
 			g_hash_table_add(handlers, function);
 	}
 	known.trap_path = g_hash_table_new(NULL, NULL);
 	for (g_hash_table_iter_init(&each, listings); g_hash_table_iter_next(&each, &function, &listing);) {
-		bool is_handler = g_hash_table_contains(handlers, function);
-
-		array_for_each(struct instruction, instruction, (GArray *)listing) {
-			const struct function *other = function_reached(image, instruction);
-
-			if (is_handler || (other && g_hash_table_contains(handlers, other)))
-				g_hash_table_add(known.trap_path, function);
-			if (is_handler && other && lacks_site(other))
-				g_hash_table_add(known.trap_path, (void *)other);
-		}
+		if (g_hash_table_contains(handlers, function) || leads_to_a_handler(image, handlers, listing))
+			add_to_path(image, listings, function, true);
 	}
+	/* A CPU that starts has no vectors yet. */
+	function = gelf_getehdr(image->elf, &header) ? (void *)image_function_at(image, header.e_entry) : NULL;
+	if (g_hash_table_contains(listings, function))
+		add_to_path(image, listings, function, false);
 }
 
 static void learn_image(const struct image *image)

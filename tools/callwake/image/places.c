@@ -6,6 +6,7 @@
 #include "image/definitions.h"
 #include "image/listing.h"
 #include "image/places.h"
+#include "image/sites.h"
 
 /* The number after the last `separator`, if that ends the text. It may be hexadecimal. */
 static const char *split_number(const char *text, char separator, uint64_t *number)
@@ -34,13 +35,21 @@ static char *complain_of_name(const struct image *image, const char *name, const
 			       image->dwarf ? "" : ", and only debug information tells of inlined ones");
 }
 
+/* The library has a private memcpy(), which is better known as cw_memcpy(). */
+static bool is_meant(const struct image *image, const struct function *function, const struct cw_pattern *pattern)
+{
+	const struct function *best = image_function_at(image, function->address) ?: function;
+
+	return function_matches(has_library_prefix(best->symbol) ? best : function, pattern);
+}
+
 static char *find_offset(const struct image *image, const char *name, const struct cw_pattern *pattern,
 			 uint64_t offset, GArray *spots)
 {
 	const struct function *found = NULL;
 
 	for (const struct function *each = image->functions; each < image->functions + image->function_count; each++) {
-		if (!function_matches(each, pattern) || (each->suffix && !strstr(name, each->suffix)))
+		if (!is_meant(image, each, pattern) || (each->suffix && !strstr(name, each->suffix)))
 			continue;
 		if (found && found->address != each->address)
 			return g_strdup_printf("several functions are called '%s'; say which, as in %s:%s", name,
@@ -113,7 +122,7 @@ static void add_if_a_copy(Dwarf_Die *die, const struct function *host, void *con
 static char *find_entries(const struct image *image, const char *name, const struct cw_pattern *pattern, GArray *spots)
 {
 	for (const struct function *each = image->functions; each < image->functions + image->function_count; each++) {
-		if (function_matches(each, pattern) && !strstr(each->symbol, ".cold") && !strstr(each->symbol, ".part"))
+		if (is_meant(image, each, pattern) && !strstr(each->symbol, ".cold") && !strstr(each->symbol, ".part"))
 			add_entry(image, past_prologue(image, each), each->definition, spots);
 	}
 	walk_definitions(image, &(struct walk){ add_if_a_copy, &(struct search){ image, pattern, spots } });
