@@ -1,6 +1,6 @@
 /*
- * findings.h: the root of what `irqsoff`, `wakeup`, `maxstack`, `cover` and `probe` have found. The host
- * finds it by its symbol, and so a library without them needs no room for it.
+ * findings.h: the root of what `irqsoff`, `wakeup`, `maxstack`, `cover` and `probe` have found. The
+ * host finds it by its symbol, and so a library without them needs no room for it.
  */
 #ifndef CW_BASE_FINDINGS_H
 #define CW_BASE_FINDINGS_H
@@ -41,8 +41,8 @@ static inline struct cw_peak *cw_peak_at(const struct cw_peaks *peaks, size_t in
 	return (struct cw_peak *)((char *)(peaks + 1) + index * cw_peak_size(peaks));
 }
 
-static inline struct cw_link *cw_peak_links(const struct cw_peaks *peaks, const struct cw_peak *peak,
-					    size_t chain)
+static inline struct cw_link *cw_peak_links(const struct cw_peaks *peaks,
+					    const struct cw_peak *peak, size_t chain)
 {
 	return (struct cw_link *)(peak + 1) + chain * peaks->links;
 }

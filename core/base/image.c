@@ -57,7 +57,7 @@ __asm__(".globl cw_names_left_out\n"
 extern const char cw_veneers[] __attribute__((weak, visibility("hidden")));
 
 #if CW_PROBES
-#define AS_TEXT(number) #number
+#define AS_TEXT(number)	  #number
 #define ROOM(slots, size) ".zero " AS_TEXT(slots) " * " AS_TEXT(size) "\n"
 
 /* C has no way to ask for room that can be executed. */

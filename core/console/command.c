@@ -201,7 +201,8 @@ static const struct command commands[] = {
 	{ "maxstack", "PATTERN...", "keep each thread's deepest stack", .run_with = run_maxstack },
 #endif
 #if CW_COVER
-	{ "cover", "PATTERN...", "note which functions run; again, unhook those", .run_with = run_cover },
+	{ "cover", "PATTERN...", "note which functions run; again, unhook those",
+	  .run_with = run_cover },
 #endif
 #if CW_PROBES
 	{ "probe", "PLACE [VARIABLE...]", "record each pass of a line; alone, list the probes",

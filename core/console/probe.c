@@ -9,7 +9,8 @@
 
 #if CW_PROBES
 
-#define for_each_probe(probe) for (struct cw_probe *probe = NULL; ((probe) = cw_probe_after(probe));)
+#define for_each_probe(probe) \
+	for (struct cw_probe *probe = NULL; ((probe) = cw_probe_after(probe));)
 
 struct cw_span cw_probe_variables(struct cw_span place)
 {
@@ -20,7 +21,8 @@ struct cw_span cw_probe_variables(struct cw_span place)
 
 const char *cw_probe_text(uint32_t number)
 {
-	for_each_probe(probe) {
+	for_each_probe(probe)
+	{
 		if (probe->total->number == number)
 			return probe->total->text;
 	}
@@ -29,13 +31,16 @@ const char *cw_probe_text(uint32_t number)
 
 bool cw_print_probes(void)
 {
-	for_each_probe(probe) {
+	for_each_probe(probe)
+	{
 		char state[32] = "ended";
 
 		if (probe->points)
-			cw_format(state, sizeof(state), "at %u address%s", probe->points, probe->points > 1 ? "es" : "");
-		cw_print_line("probe %" CW_PRIu64 ": %s (hits %" CW_PRIu64 ", %s)", probe->total->number,
-			      probe->total->text, cw_load(&probe->total->hits), state);
+			cw_format(state, sizeof(state), "at %u address%s", probe->points,
+				  probe->points > 1 ? "es" : "");
+		cw_print_line("probe %" CW_PRIu64 ": %s (hits %" CW_PRIu64 ", %s)",
+			      probe->total->number, probe->total->text,
+			      cw_load(&probe->total->hits), state);
 	}
 	return cw_probe_after(NULL);
 }
@@ -56,12 +61,16 @@ static int remove_named(struct cw_span word)
 		return cw_probes_end(NULL);
 	if (!cw_take_digits(&digits, &number) || cw_span_size(digits))
 		number = 0;
-	for_each_probe(probe) {
-		if (probe->points && (probe->total->number == number || cw_spans_equal(cw_probe_place(probe), word)))
+	for_each_probe(probe)
+	{
+		if (probe->points &&
+		    (probe->total->number == number || cw_spans_equal(cw_probe_place(probe), word)))
 			return cw_probes_end(probe);
 	}
-	return cw_blame(word.start, cw_fail(CW_ENOMATCH, "'%.*s' is not the number or the place of a probe that is set",
-					    CW_SPAN(word)));
+	return cw_blame(word.start,
+			cw_fail(CW_ENOMATCH,
+				"'%.*s' is not the number or the place of a probe that is set",
+				CW_SPAN(word)));
 }
 
 static int set(struct cw_span place, struct cw_span rest)
@@ -72,11 +81,16 @@ static int set(struct cw_span place, struct cw_span rest)
 
 	while (*word.start != CW_PLAN_MARK) {
 		if (length + 1 + cw_span_size(word) >= sizeof(text))
-			return cw_reject(word, "a place and its variables take at most %zu characters", sizeof(text) - 2);
-		length += cw_format(text + length, sizeof(text) - length, "%s%.*s", length ? " " : "", CW_SPAN(word));
+			return cw_reject(word,
+					 "a place and its variables take at most %zu characters",
+					 sizeof(text) - 2);
+		length += cw_format(text + length, sizeof(text) - length, "%s%.*s",
+				    length ? " " : "", CW_SPAN(word));
 		if (!cw_next_word(&rest, &word))
-			return cw_reject(place, "the host must plan it: type what `callwake probe IMAGE.elf %.*s` prints",
-					 CW_SPAN(place));
+			return cw_reject(
+				place,
+				"the host must plan it: type what `callwake probe IMAGE.elf %.*s` prints",
+				CW_SPAN(place));
 	}
 	if (!length)
 		return cw_reject(place, "a place must come before the plan");

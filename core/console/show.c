@@ -248,7 +248,7 @@ static void show_record(struct show *show)
 	line->thread = thread_name(line->thread_id, &names[0]);
 	line->other = name_at(address - 1, line->time);
 	line->name = cw_line_names_thread(line->kind) ? thread_name(line->number, &names[1])
-						  : name_at(function, line->time);
+						      : name_at(function, line->time);
 	format_values(show, line->kind == CW_LINE_PROBE ? 0 : cw_types_at(function, line->time));
 	if (CW_PROBES && line->kind == CW_LINE_PROBE)
 		line->other = cw_probe_text(line->number) ?: "?";

@@ -31,7 +31,8 @@ static size_t format_condition(char *text, size_t size, struct cw_condition is)
 		length = cw_format(text, size, is.subject == CW_ON_RESULT ? " ret" : " depth");
 	if (is.mask)
 		length += cw_format(text + length, size - length, " & 0x%" CW_PRIx64, is.mask);
-	return length + cw_format(text + length, size - length, " %s %" CW_PRId64, comparison, is.operand);
+	return length +
+	       cw_format(text + length, size - length, " %s %" CW_PRId64, comparison, is.operand);
 }
 
 static void format_conditions(char *text, size_t size, const struct cw_trigger *is)
@@ -42,7 +43,8 @@ static void format_conditions(char *text, size_t size, const struct cw_trigger *
 		if (cw_trigger_condition(is, i).subject == CW_ON_CALL)
 			continue;
 		length += cw_format(text + length, size - length, "%s", length ? " &&" : "");
-		length += format_condition(text + length, size - length, cw_trigger_condition(is, i));
+		length +=
+			format_condition(text + length, size - length, cw_trigger_condition(is, i));
 	}
 }
 
@@ -182,8 +184,10 @@ static bool take_variable(struct cw_span *rest, struct cw_condition *is)
 	for (unsigned number = 1; cw_next_word(&names, &name); number++) {
 		struct cw_span next = after;
 
-		if (cw_spans_equal(name, token) && (starts_with_comparison(next) || take_token(&next, "&"))) {
-			*is = (struct cw_condition){ .subject = CW_ON_ARGUMENT, .argument = number };
+		if (cw_spans_equal(name, token) &&
+		    (starts_with_comparison(next) || take_token(&next, "&"))) {
+			*is = (struct cw_condition){ .subject = CW_ON_ARGUMENT,
+						     .argument = number };
 			*rest = after;
 			return true;
 		}
@@ -224,7 +228,8 @@ static int parse_quantity(struct cw_span *rest, struct cw_condition *is)
 	struct cw_span words = { rest->start, cw_span_find(*rest, '&') };
 	uint64_t ns = 0;
 	size_t bytes = 0;
-	int error = is->subject == CW_ON_DEPTH ? cw_take_size(&words, &bytes) : cw_take_time(&words, &ns);
+	int error = is->subject == CW_ON_DEPTH ? cw_take_size(&words, &bytes)
+					       : cw_take_time(&words, &ns);
 
 	is->operand = (int64_t)(ns + bytes);
 	rest->start = words.start;

@@ -17,15 +17,23 @@ enum cw_line_kind cw_line_kind_of(const struct cw_slot *slot)
 		[CW_KIND_EXIT] = CW_LINE_CLOSE,
 	};
 	static const uint8_t of_note[] = {
-		[CW_NOTE_UNHOOKED] = CW_LINE_UNHOOKED, [CW_NOTE_UNWOUND] = CW_LINE_UNWOUND,
-		[CW_NOTE_SWITCH] = CW_LINE_SWITCH,     [CW_NOTE_IRQ_ENTER] = CW_LINE_IRQ_ENTER,
-		[CW_NOTE_IRQ_EXIT] = CW_LINE_IRQ_EXIT, [CW_NOTE_STOP] = CW_LINE_STOP,
-		[CW_NOTE_START] = CW_LINE_START,       [CW_NOTE_STACK] = CW_LINE_STACK,
-		[CW_NOTE_LATE_EXIT] = CW_LINE_CLOSE,   [CW_NOTE_MARK] = CW_LINE_MARK,
-		[CW_NOTE_TRIGGER] = CW_LINE_TRIGGER,   [CW_NOTE_CRASH] = CW_LINE_CRASH,
-		[CW_NOTE_HIGH ... CW_NOTE_SPOILT] = CW_LINE_NONE,
-		[CW_NOTE_WAKE] = CW_LINE_WAKE, [CW_NOTE_BLOCK] = CW_LINE_BLOCK,
-		[CW_NOTE_PEAK] = CW_LINE_PEAK, [CW_NOTE_PROBE] = CW_LINE_PROBE,
+		[CW_NOTE_UNHOOKED] = CW_LINE_UNHOOKED,
+		[CW_NOTE_UNWOUND] = CW_LINE_UNWOUND,
+		[CW_NOTE_SWITCH] = CW_LINE_SWITCH,
+		[CW_NOTE_IRQ_ENTER] = CW_LINE_IRQ_ENTER,
+		[CW_NOTE_IRQ_EXIT] = CW_LINE_IRQ_EXIT,
+		[CW_NOTE_STOP] = CW_LINE_STOP,
+		[CW_NOTE_START] = CW_LINE_START,
+		[CW_NOTE_STACK] = CW_LINE_STACK,
+		[CW_NOTE_LATE_EXIT] = CW_LINE_CLOSE,
+		[CW_NOTE_MARK] = CW_LINE_MARK,
+		[CW_NOTE_TRIGGER] = CW_LINE_TRIGGER,
+		[CW_NOTE_CRASH] = CW_LINE_CRASH,
+		[CW_NOTE_HIGH... CW_NOTE_SPOILT] = CW_LINE_NONE,
+		[CW_NOTE_WAKE] = CW_LINE_WAKE,
+		[CW_NOTE_BLOCK] = CW_LINE_BLOCK,
+		[CW_NOTE_PEAK] = CW_LINE_PEAK,
+		[CW_NOTE_PROBE] = CW_LINE_PROBE,
 	};
 
 	if (cw_slot_kind(slot) != CW_KIND_NOTE)
@@ -215,7 +223,8 @@ size_t cw_format_event(char *buffer, size_t size, const struct cw_line *line)
 			third = scratch + 1; /* without the mark */
 		} else if (cw_extras_have(extras, CW_VALUE_DEPTH)) {
 			format = "/* trigger %s: %s, with %s bytes of stack in use */";
-			cw_format(scratch, sizeof(scratch), "%" CW_PRIu64, extras->values[CW_VALUE_DEPTH]);
+			cw_format(scratch, sizeof(scratch), "%" CW_PRIu64,
+				  extras->values[CW_VALUE_DEPTH]);
 			third = scratch;
 		} else if (*line->result) {
 			format = "/* trigger %s: %s returned %s */";

@@ -24,10 +24,10 @@ enum cw_line_kind {
 	CW_LINE_MARK,  /* `number` is an enum cw_mark_kind */
 	CW_LINE_TRIGGER,
 	CW_LINE_CRASH,
-	CW_LINE_WAKE,  /* `name` and `number` are those of the woken thread */
-	CW_LINE_BLOCK, /* `other` names the object */
-	CW_LINE_PEAK,  /* `number` is an enum cw_peak_kind */
-	CW_LINE_PROBE, /* `other` is its place */
+	CW_LINE_WAKE,	    /* `name` and `number` are those of the woken thread */
+	CW_LINE_BLOCK,	    /* `other` names the object */
+	CW_LINE_PEAK,	    /* `number` is an enum cw_peak_kind */
+	CW_LINE_PROBE,	    /* `other` is its place */
 	CW_LINE_OVERRUN,    /* a stream fell behind */
 	CW_LINE_UNFINISHED, /* a call whose return is not in the trace */
 	CW_LINE_HOLE,	    /* records that the dump lacks */

@@ -2,10 +2,10 @@
 #include "format/plan.h"
 #include "format/wire.h"
 
-#define DIGIT_BITS 5
-#define MORE (1u << DIGIT_BITS)
+#define DIGIT_BITS   5
+#define MORE	     (1u << DIGIT_BITS)
 #define CHECK_DIGITS 4
-#define CHECK_MASK ((1u << CHECK_DIGITS * DIGIT_BITS) - 1)
+#define CHECK_MASK   ((1u << CHECK_DIGITS * DIGIT_BITS) - 1)
 
 static const char digits[] = CW_BASE64_DIGITS;
 
@@ -56,7 +56,8 @@ static void pass_code(struct cw_plan *plan, struct cw_insn_bytes *code)
 {
 	code->size = (uint8_t)pass(plan, code->size, CW_MAX_INSN_SIZE);
 	for (size_t done = 0; done < code->size; done += sizeof(uint64_t)) {
-		size_t part = code->size - done < sizeof(uint64_t) ? code->size - done : sizeof(uint64_t);
+		size_t part =
+			code->size - done < sizeof(uint64_t) ? code->size - done : sizeof(uint64_t);
 		uint64_t word = 0;
 
 		__builtin_memcpy(&word, code->bytes + done, part);
@@ -82,7 +83,8 @@ static void pass_step(struct cw_plan *plan, struct cw_step *step)
 		return;
 	}
 	pass_code(plan, &step->code);
-	step->distance_at = (uint8_t)pass(plan, step->distance_at, CW_MAX_INSN_SIZE - sizeof(int32_t));
+	step->distance_at =
+		(uint8_t)pass(plan, step->distance_at, CW_MAX_INSN_SIZE - sizeof(int32_t));
 	step->branches = pass(plan, step->branches, true);
 	step->sets = pass_base(plan, step->sets);
 	step->base = pass_base(plan, step->base);
@@ -94,7 +96,8 @@ void cw_plan_pass_point(struct cw_plan *plan, struct cw_plan_point *point)
 {
 	if (!plan->out)
 		*point = (struct cw_plan_point){ 0 };
-	plan->offset += (uint32_t)pass(plan, point->offset - plan->offset, UINT32_MAX - plan->offset);
+	plan->offset +=
+		(uint32_t)pass(plan, point->offset - plan->offset, UINT32_MAX - plan->offset);
 	point->offset = plan->offset;
 	pass_step(plan, &point->step);
 	for (size_t i = 0; i < plan->head.variables; i++) {

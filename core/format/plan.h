@@ -1,9 +1,9 @@
 /*
  * plan.h: how to probe a place, as the host tells the target in one word of a command.
  *
- * The word is CW_PLAN_MARK and then numbers, in base64's digits. Each digit holds five bits, low ones
- * first, and a sixth that says whether more follow. One function serves to write each part and to
- * read it, so the two cannot disagree.
+ * The word is CW_PLAN_MARK and then numbers, in base64's digits. Each digit holds five bits, low
+ * ones first, and a sixth that says whether more follow. One function serves to write each part and
+ * to read it, so the two cannot disagree.
  */
 #ifndef CW_FORMAT_PLAN_H
 #define CW_FORMAT_PLAN_H
@@ -12,18 +12,18 @@
 
 #include "format/span.h"
 
-#define CW_PLAN_MARK '@'
-#define CW_MAX_INSN_SIZE 15
-#define CW_MAX_VARIABLES CW_MAX_ARGUMENTS
+#define CW_PLAN_MARK	   '@'
+#define CW_MAX_INSN_SIZE   15
+#define CW_MAX_VARIABLES   CW_MAX_ARGUMENTS
 #define CW_FLOAT_REGISTERS 32
 
 /* Where a value comes from, or goes. */
 enum cw_base {
 	CW_BASE_NONE,
 	CW_BASE_ZERO,
-	CW_BASE_TEXT, /* its start */
-	CW_BASE_PUSH, /* only to set: a new word on the stack */
-	CW_BASE_REGISTER, /* plus its number in DWARF */
+	CW_BASE_TEXT,			       /* its start */
+	CW_BASE_PUSH,			       /* only to set: a new word on the stack */
+	CW_BASE_REGISTER,		       /* plus its number in DWARF */
 	CW_BASE_FLOAT = CW_BASE_REGISTER + 32, /* plus its number among those */
 	CW_BASES = CW_BASE_FLOAT + CW_FLOAT_REGISTERS,
 };
@@ -34,16 +34,16 @@ struct cw_insn_bytes {
 };
 
 /*
- * How to do what an instruction would: set a register, if any, and then run `code` in a slot. Without
- * code, go straight to `target`. Addresses count from the instruction's own.
+ * How to do what an instruction would: set a register, if any, and then run `code` in a slot.
+ * Without code, go straight to `target`. Addresses count from the instruction's own.
  */
 struct cw_step {
 	struct cw_insn_bytes original;
 	struct cw_insn_bytes code;
 	uint8_t distance_at; /* where in `code` 32 bits count from the instruction's end, or 0 */
 	bool branches; /* `code` may skip the jump that follows it, to reach one to `target` */
-	uint8_t sets; /* this enum cw_base, to `value` */
-	uint8_t base; /* `target` counts from this register instead */
+	uint8_t sets;  /* this enum cw_base, to `value` */
+	uint8_t base;  /* `target` counts from this register instead */
 	int64_t value;
 	int64_t target;
 };

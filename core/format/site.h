@@ -7,13 +7,19 @@
 /* `callwake prepare` writes the image's, by ascending offset, and sets the first three fields. */
 struct cw_site {
 	uint32_t offset; /* of the function, from the start of the image's text */
-	uint8_t has_floats : 1; /* among its parameters, or as its result */
-	uint8_t : 1;
-	uint8_t has_landing_pad : 1;
-	uint8_t range : 4; /* its index in cw_ranges */
-	uint8_t has_run : 1; /* under `cover`. Any context may set it, as its neighbours never change */
-	uint8_t state;	   /* what the text holds */
-	uint8_t wanted;	   /* what the next batches make it hold */
+	union {
+		uint8_t traits; /* masking this gives the size of the landing pad in one step */
+		struct {
+			uint8_t has_floats : 1; /* among its parameters, or as its result */
+			uint8_t : 1;
+			uint8_t has_landing_pad : 1;
+			uint8_t range : 4;   /* its index in cw_ranges */
+			uint8_t has_run : 1; /* under `cover`. Any context may set it, as its
+						neighbours never change */
+		};
+	};
+	uint8_t state;	/* what the text holds */
+	uint8_t wanted; /* what the next batches make it hold */
 
 	uint8_t marks; /* see selection.h; commands change these even while a batch is pending */
 } __attribute__((may_alias));

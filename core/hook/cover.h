@@ -22,7 +22,8 @@ static CW_FOLDS bool cw_has_tagged_pointers(const struct cw_hook *set)
 
 static CW_FOLDS uintptr_t cw_pointer_to(const struct cw_hook *set, const struct cw_site *site)
 {
-	return cw_has_tagged_pointers(set) ? (uintptr_t)site + CW_HAS_RUN_OFFSET - CW_TAGGED_HAS_RUN : (uintptr_t)set;
+	return cw_has_tagged_pointers(set) ? (uintptr_t)site + CW_HAS_RUN_OFFSET - CW_TAGGED_HAS_RUN
+					   : (uintptr_t)set;
 }
 
 static CW_FOLDS struct cw_hook *cw_subscriber_at(uintptr_t pointer)

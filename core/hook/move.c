@@ -114,7 +114,8 @@ static CW_FOLDS int move_one(enum cw_pass pass, const struct cw_range *range, st
 	}
 	if (error || pass == CW_PASS_CHECK || move->to == move->from)
 		return error;
-	error = cw_text_write(cw_site_pointer(site), cw_pointer_to(move->to, site), CW_POINTER_SIZE);
+	error = cw_text_write(cw_site_pointer(site), cw_pointer_to(move->to, site),
+			      CW_POINTER_SIZE);
 	if (!error)
 		count_moved(move->from, move->to, 1);
 	return error;
@@ -135,7 +136,8 @@ static CW_FOLDS int move_gate(enum cw_pass pass, struct cw_site *site, const str
 /* A site with a tagged pointer shares none, which saves all others a test. */
 static CW_FOLDS bool shares_move(const struct cw_site *site, const struct move *move)
 {
-	return cw_text_read(cw_site_pointer(site), CW_POINTER_SIZE) == (uintptr_t)move->from && site->marks == move->old_marks;
+	return cw_text_read(cw_site_pointer(site), CW_POINTER_SIZE) == (uintptr_t)move->from &&
+	       site->marks == move->old_marks;
 }
 
 /*

@@ -26,9 +26,9 @@ static const struct cw_alternative *aligned(const void *address)
 	return (const struct cw_alternative *)(((uintptr_t)address + alignment - 1) & -alignment);
 }
 
-#define for_each_alternative(each) \
+#define for_each_alternative(each)                                               \
 	for (const struct cw_alternative *each = aligned(cw_alternatives_start); \
-	     (uintptr_t)(each) < (uintptr_t)cw_alternatives_end; \
+	     (uintptr_t)(each) < (uintptr_t)cw_alternatives_end;                 \
 	     (each) = aligned((each)->other + (each)->other_size))
 
 static uintptr_t place_of(const struct cw_alternative *alternative)
@@ -38,20 +38,21 @@ static uintptr_t place_of(const struct cw_alternative *alternative)
 
 void cw_alternatives_list(cw_code_visitor *visit, void *context)
 {
-	for_each_alternative(each)
-		visit(place_of(each), each->size, context);
+	for_each_alternative(each) visit(place_of(each), each->size, context);
 }
 
 static int check_all(void)
 {
-	for_each_alternative(each) {
+	for_each_alternative(each)
+	{
 		unsigned long at = place_of(each);
 
 		if (each->size != each->other_size)
-			return cw_fail(CW_EINVAL, "the alternatives at 0x%lx have %u and %u bytes", at,
-				       each->size, each->other_size);
+			return cw_fail(CW_EINVAL, "the alternatives at 0x%lx have %u and %u bytes",
+				       at, each->size, each->other_size);
 		if (each->feature >= FEATURES)
-			return cw_fail(CW_EINVAL, "the alternative at 0x%lx has a feature above 63", at);
+			return cw_fail(CW_EINVAL, "the alternative at 0x%lx has a feature above 63",
+				       at);
 		if (!cw_text_holds(at, each->size))
 			return cw_fail(CW_EUNREADABLE, "0x%lx is outside the text", at);
 	}
@@ -61,7 +62,8 @@ static int check_all(void)
 /* Returns where the text refused a write, or 0. */
 static uintptr_t write_all(uint64_t features)
 {
-	for_each_alternative(each) {
+	for_each_alternative(each)
+	{
 		if (features >> each->feature & 1 &&
 		    !cw_text_write_unused(place_of(each), each->other, each->size))
 			return place_of(each);
@@ -84,7 +86,8 @@ int cw_apply_alternatives(const struct cw_port *port, uint64_t features)
 	refused = error ? 0 : write_all(features);
 	cw_system.port = NULL;
 	cw_ranges[0].size = 0;
-	return refused ? cw_fail(CW_EUNWRITABLE, "the text at 0x%lx did not take a write", (unsigned long)refused)
+	return refused ? cw_fail(CW_EUNWRITABLE, "the text at 0x%lx did not take a write",
+				 (unsigned long)refused)
 		       : error;
 }
 

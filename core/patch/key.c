@@ -86,7 +86,9 @@ static void jumps_done(const struct cw_batch *batch)
 	batch->key->patched = batch->value;
 }
 
-static const struct cw_batch_ops jump_ops = { .list = list_jumps, .find = find_jump, .done = jumps_done };
+static const struct cw_batch_ops jump_ops = { .list = list_jumps,
+					      .find = find_jump,
+					      .done = jumps_done };
 
 /* Unlike a static call, a key has no other way to its label. */
 static CW_FOLDS int check_reach(const struct jump *jump, uintptr_t value, cw_insn insn)

@@ -12,10 +12,10 @@
 #if CW_PROBES
 
 /* The low half of `visits` counts the threads that are parked, and the high half all that were. */
-#define PARKED 1u
+#define PARKED	    1u
 #define EVER_PARKED (1u << 16)
 
-#define for_each_point(point) \
+#define for_each_point(point)                                            \
 	for (struct cw_point *point = cw_points ? cw_points->all : NULL; \
 	     (point) && (point) < cw_points->all + CW_PROBE_SLOTS; (point)++)
 
@@ -23,7 +23,8 @@ struct cw_points *cw_points;
 
 static uintptr_t slot_of(const struct cw_point *point)
 {
-	return (uintptr_t)cw_image.probe_slots + (size_t)(point - cw_points->all) * CW_PROBE_SLOT_SIZE;
+	return (uintptr_t)cw_image.probe_slots +
+	       (size_t)(point - cw_points->all) * CW_PROBE_SLOT_SIZE;
 }
 
 static struct cw_point *owner_of_slot(uintptr_t pc)
@@ -86,14 +87,15 @@ static int free_slots(void)
 {
 	int error;
 
-	for_each_point(point)
-		point->visits_seen = cw_load(&point->visits);
+	for_each_point(point) point->visits_seen = cw_load(&point->visits);
 	error = cw_cpus_fence();
-	for_each_point(point) {
+	for_each_point(point)
+	{
 		/* [slot-second-look] */
 		bool is_steady = cw_load(&point->visits) == point->visits_seen;
 
-		if (!error && point->at && !point->is_open && is_steady && point->visits_seen % EVER_PARKED == 0)
+		if (!error && point->at && !point->is_open && is_steady &&
+		    point->visits_seen % EVER_PARKED == 0)
 			point->at = 0;
 	}
 	return error;
@@ -107,9 +109,12 @@ int cw_points_begin(void)
 	if (cw_points)
 		return cw_patch_finish() ?: free_slots();
 	if (!cw_system.port->reports_probes || !cw_system.port->reports_traps)
-		return cw_fail(CW_EUNSUPPORTED, "probes need port.reports_probes and port.reports_traps");
-	if (!cw_text_holds((uintptr_t)cw_image.probe_slots, (size_t)CW_PROBE_SLOTS * CW_PROBE_SLOT_SIZE))
-		return cw_fail(CW_EUNREADABLE, "the library's section .text.cw_probe_slots is outside the text");
+		return cw_fail(CW_EUNSUPPORTED,
+			       "probes need port.reports_probes and port.reports_traps");
+	if (!cw_text_holds((uintptr_t)cw_image.probe_slots,
+			   (size_t)CW_PROBE_SLOTS * CW_PROBE_SLOT_SIZE))
+		return cw_fail(CW_EUNREADABLE,
+			       "the library's section .text.cw_probe_slots is outside the text");
 	points = cw_alloc(sizeof(*points));
 	if (!points)
 		return cw_fail(CW_ENOMEM, "probes need %zu bytes from port.alloc", sizeof(*points));
@@ -144,9 +149,10 @@ static int check_bytes(uintptr_t at, const struct cw_insn_bytes *expected)
 		return cw_fail(CW_EUNREADABLE, "0x%lx is outside the text", (unsigned long)at);
 	for (size_t i = 0; i < expected->size; i++) {
 		if (cw_text_read(at + i, 1) != expected->bytes[i])
-			return cw_fail(CW_EUNEXPECTED,
-				       "the code at 0x%lx is not the image's; is a breakpoint set there, or an alternative?",
-				       (unsigned long)at);
+			return cw_fail(
+				CW_EUNEXPECTED,
+				"the code at 0x%lx is not the image's; is a breakpoint set there, or an alternative?",
+				(unsigned long)at);
 	}
 	return 0;
 }
@@ -174,7 +180,8 @@ static bool assemble(const struct cw_point *point, uint8_t code[CW_PROBE_SLOT_SI
 	}
 	if (!step->distance_at)
 		return true;
-	distance = (int32_t)cw_insn_read(code + step->distance_at, sizeof(int32_t)) + (intptr_t)(point->at - slot);
+	distance = (int32_t)cw_insn_read(code + step->distance_at, sizeof(int32_t)) +
+		   (intptr_t)(point->at - slot);
 	put_bytes(code + step->distance_at, (uint64_t)distance, sizeof(int32_t));
 	return cw_fits_signed(distance, 32);
 }
@@ -184,7 +191,8 @@ static void log_slot(uintptr_t slot, const uint8_t *code, size_t size)
 	cw_text_log_begin();
 	for (size_t done = 0; done < size; done += sizeof(cw_insn)) {
 		size_t part = size - done < sizeof(cw_insn) ? size - done : sizeof(cw_insn);
-		const struct cw_edit edit = { slot + done, cw_insn_read((const uint8_t *)(slot + done), part),
+		const struct cw_edit edit = { slot + done,
+					      cw_insn_read((const uint8_t *)(slot + done), part),
 					      cw_insn_read(code + done, part) };
 
 		cw_text_log_stage(CW_TEXT_CHANGE, &edit, part);
@@ -205,12 +213,15 @@ static int fill_slot(const struct cw_point *point)
 			       (unsigned long)point->at);
 	if (cw_text_log_is_on())
 		log_slot(slot_of(point), code, size);
-	return cw_text_write_unused(slot_of(point), code, size) ? 0 : cw_text_unwritable(slot_of(point));
+	return cw_text_write_unused(slot_of(point), code, size)
+		       ? 0
+		       : cw_text_unwritable(slot_of(point));
 }
 
 static struct cw_point *find_free_point(void)
 {
-	for_each_point(point) {
+	for_each_point(point)
+	{
 		if (!point->at)
 			return point;
 	}
@@ -232,11 +243,13 @@ int cw_point_open(uintptr_t at, const struct cw_step *step, struct cw_point **fo
 		return error;
 	point = find_free_point();
 	if (!point)
-		return cw_fail(CW_ENOMEM, "at most %u instructions can be probed at once", CW_PROBE_SLOTS);
+		return cw_fail(CW_ENOMEM, "at most %u instructions can be probed at once",
+			       CW_PROBE_SLOTS);
 
 	point->at = at;
 	point->step = *step;
-	point->resume = step->code.size ? slot_of(point) : (step->base ? 0 : at) + (uintptr_t)step->target;
+	point->resume =
+		step->code.size ? slot_of(point) : (step->base ? 0 : at) + (uintptr_t)step->target;
 	error = step->code.size ? fill_slot(point) : 0;
 	if (error)
 		return error;
@@ -260,7 +273,8 @@ static struct cw_edit edit_of(const struct cw_point *point)
 static void list_edits(const struct cw_batch *batch, struct cw_run *run)
 {
 	(void)batch;
-	for_each_point(point) {
+	for_each_point(point)
+	{
 		if (point->is_changing)
 			cw_run_add(run, point->at, edit_of(point).after);
 	}
@@ -284,15 +298,19 @@ static void nothing_to_note(const struct cw_batch *batch)
 
 static int change_traps(void)
 {
-	static const struct cw_batch_ops ops = { .list = list_edits, .find = find_edit, .done = nothing_to_note, .is_of_traps = true };
+	static const struct cw_batch_ops ops = {
+		.list = list_edits, .find = find_edit, .done = nothing_to_note, .is_of_traps = true
+	};
 	struct cw_survey survey = { 0 };
 
-	for_each_point(point) {
+	for_each_point(point)
+	{
 		struct cw_edit edit;
 
 		point->is_wanted = point->watches;
 		edit = edit_of(point);
-		point->is_changing = point->is_open && cw_text_read(edit.at, cw_isa.trap_size) == edit.before;
+		point->is_changing =
+			point->is_open && cw_text_read(edit.at, cw_isa.trap_size) == edit.before;
 		if (point->is_changing) {
 			cw_survey_kind(&survey, &edit);
 			survey.edits++;
@@ -319,9 +337,11 @@ int cw_points_update(void)
 	/* [slots-synced] */
 	error = error ?: cw_text_resync_all();
 	error = error ?: change_traps();
-	/* [old-traps-handled] After a rendezvous, a CPU may have met one and not yet looked it up. */
+	/* [old-traps-handled] After a rendezvous, a CPU may have met one and not yet looked it up.
+	 */
 	error = error ?: cw_text_resync_all();
-	for_each_point(point) {
+	for_each_point(point)
+	{
 		if (!error && point->is_open && !point->watches)
 			retire(point);
 	}
@@ -330,7 +350,8 @@ int cw_points_update(void)
 
 void cw_points_list(cw_code_visitor *visit, void *context)
 {
-	for_each_point(point) {
+	for_each_point(point)
+	{
 		if (point->is_open)
 			visit(point->at, cw_isa.trap_size, context);
 		/* Even a free one, as long as it differs from the image's. */
@@ -341,8 +362,10 @@ void cw_points_list(cw_code_visitor *visit, void *context)
 
 int cw_points_put_back(void)
 {
-	for_each_point(point) {
-		if (point->is_open && !cw_text_write_unused(point->at, point->step.original.bytes, cw_isa.trap_size))
+	for_each_point(point)
+	{
+		if (point->is_open &&
+		    !cw_text_write_unused(point->at, point->step.original.bytes, cw_isa.trap_size))
 			return cw_text_unwritable(point->at);
 	}
 	return 0;

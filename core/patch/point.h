@@ -21,16 +21,16 @@
 struct cw_watch;
 
 struct cw_point {
-	uintptr_t at; /* 0 in a free one */
-	struct cw_point *next; /* with the same hash */
+	uintptr_t at;		  /* 0 in a free one */
+	struct cw_point *next;	  /* with the same hash */
 	struct cw_watch *watches; /* its owner's */
-	uintptr_t resume; /* its slot, or where the instruction goes */
+	uintptr_t resume;	  /* its slot, or where the instruction goes */
 	struct cw_step step;
 	uint32_t visits; /* by interrupts that stopped a thread in its slot */
 	uint32_t visits_seen;
 	bool is_open;
 	bool is_changing; /* in the pending batch, */
-	bool is_wanted; /* and in which direction */
+	bool is_wanted;	  /* and in which direction */
 };
 
 #define CW_POINT_BUCKETS 256
@@ -51,7 +51,7 @@ int cw_point_open(uintptr_t at, const struct cw_step *step, struct cw_point **po
 int cw_points_update(void);
 
 void cw_points_list(cw_code_visitor *visit, void *context); /* all that they have changed */
-int cw_points_put_back(void); /* no other CPU may run */
+int cw_points_put_back(void);				    /* no other CPU may run */
 
 /* The rest run with interrupts masked. */
 static inline struct cw_point **cw_point_bucket(struct cw_points *points, uintptr_t at)
@@ -99,9 +99,9 @@ void cw_point_unpark(uint16_t slot);
 #else
 
 #define cw_points_list(visit, context) ((void)0)
-#define cw_points_put_back() 0
-#define cw_point_park(pc) 0
-#define cw_point_unpark(slot) ((void)0)
+#define cw_points_put_back()	       0
+#define cw_point_park(pc)	       0
+#define cw_point_unpark(slot)	       ((void)0)
 
 #endif
 #endif

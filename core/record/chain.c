@@ -53,7 +53,8 @@ void cw_chain_add_hooked(struct cw_chain chain, uintptr_t lowest, uintptr_t high
 		chain.head->flags |= CW_CHAIN_IS_CUT;
 	for (const struct cw_frame *frame = thread->top; frame > thread->bottom; frame--) {
 		/* Several subscribers can hook one call. */
-		bool is_same_call = (uint32_t)frame->site == (uint32_t)site && cw_frame_sp(frame) == sp;
+		bool is_same_call =
+			(uint32_t)frame->site == (uint32_t)site && cw_frame_sp(frame) == sp;
 
 		if (!cw_frame_sp(frame) || cw_frame_sp(frame) < lowest ||
 		    cw_frame_sp(frame) > highest || is_same_call)

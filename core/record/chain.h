@@ -11,9 +11,9 @@
 	cw_real_return(cw_plain_address((uintptr_t)__builtin_return_address(0)), \
 		       (uintptr_t)__builtin_frame_address(0))
 #define CW_CALLERS_FP()                                                                       \
-	(cw_system.port->is_stack                                                             \
-		 ? *(const uintptr_t *)((char *)__builtin_frame_address(0) + CW_FRAME_RECORD_OFFSET) \
-		 : 0)
+	(cw_system.port->is_stack ? *(const uintptr_t *)((char *)__builtin_frame_address(0) + \
+							 CW_FRAME_RECORD_OFFSET)              \
+				  : 0)
 
 struct cw_chain {
 	struct cw_chain_head *head;

@@ -25,7 +25,8 @@ static bool holds(const struct cw_real_stack *stack, uintptr_t sp)
 {
 	if (stack->size)
 		return stack->top - sp <= stack->size;
-	return sp <= stack->top && stack->floor <= stack->top && sp + SCHEDULER_ROOM >= stack->floor;
+	return sp <= stack->top && stack->floor <= stack->top &&
+	       sp + SCHEDULER_ROOM >= stack->floor;
 }
 
 /* The thread may have been removed and freed, so it is looked at only if it is listed. */

@@ -59,7 +59,8 @@ static void send_coverage(struct cw_chunk *chunk, const struct cw_site *sites, s
 
 static void send_probes(struct cw_chunk *chunk, const struct cw_probe_total *all)
 {
-	for (const struct cw_probe_total *probe = all; all && probe < all + CW_MAX_PROBES; probe++) {
+	for (const struct cw_probe_total *probe = all; all && probe < all + CW_MAX_PROBES;
+	     probe++) {
 		if (!probe->number)
 			continue;
 		cw_chunk_begin(chunk, CW_CHUNK_PROBE);
@@ -97,12 +98,14 @@ struct excerpt {
 
 static struct excerpt excerpt_of(const struct cw_peaks *peaks, size_t cpu_index)
 {
-	const struct cw_peak *peak = peaks && cpu_index < peaks->count ? cw_peak_at(peaks, cpu_index) : NULL;
+	const struct cw_peak *peak =
+		peaks && cpu_index < peaks->count ? cw_peak_at(peaks, cpu_index) : NULL;
 	const struct cw_slot *first = peak ? cw_peak_records(peaks, peak) : NULL;
 
 	if (!peak || !peak->records || peak->records > peaks->records || peak->records > peak->end)
 		return (struct excerpt){ 0 };
-	return (struct excerpt){ first, first + peak->records,
+	return (struct excerpt){ first,
+				 first + peak->records,
 				 { .number = peak->end, .thread = peak->thread } };
 }
 
@@ -128,7 +131,8 @@ static void pack(const struct cw_dump *dump, const struct cw_ring *ring, struct 
 	cw_chunk_begin(dump->chunk, CW_CHUNK_RECORDS);
 	CW_CHUNK_NUMBERS(dump->chunk, ring->cpu, ring->lane, excerpt->at.number, excerpt->at.thread,
 			 time);
-	while (excerpt->slot < excerpt->end && cw_chunk_has_room(dump->chunk, CW_CHUNK_RECORD_MAX)) {
+	while (excerpt->slot < excerpt->end &&
+	       cw_chunk_has_room(dump->chunk, CW_CHUNK_RECORD_MAX)) {
 		uint64_t ticks = cw_slot_has_time(excerpt->slot) ? time - excerpt->slot->time : 0;
 
 		if (ticks > UINT64_MAX >> CW_CODE_BITS)

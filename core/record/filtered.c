@@ -2,8 +2,8 @@
  * filtered.c: `function` and `graph` with options, in C.
  *
  * The trampolines of <callwake/options.inc> do the usual cases. This code takes over for stacks,
- * roots, floats, functions whose callees are left out, calls that --min finds long enough, and wherever a
- * plain recorder would leave its fast path.
+ * roots, floats, functions whose callees are left out, calls that --min finds long enough, and
+ * wherever a plain recorder would leave its fast path.
  */
 #include "base/atomic.h"
 #include "base/overhead.h"
@@ -109,7 +109,8 @@ static void enter(struct cw_cpu *cpu, struct cw_regs *regs)
 	    (!is_recording && !(marks & (CW_SITE_ROOT | CW_SITE_NO_CALLEES))))
 		return;
 	has_floats = wants_floats(site, scope);
-	if (!cw_return_has_room(thread, cw_scope_frames(scope) + (has_floats ? cw_floats_frames(scope) : 0))) {
+	if (!cw_return_has_room(thread, cw_scope_frames(scope) +
+						(has_floats ? cw_floats_frames(scope) : 0))) {
 		cw_record_unhooked(cpu, regs);
 		return;
 	}

@@ -22,7 +22,8 @@ static bool read_floats(union registers *registers)
 
 static size_t frames_of_words(uint64_t scope)
 {
-	size_t words = cw_scope_holds_calls(scope) ? cw_scope_arguments(scope) * WORDS_PER_FLOAT : 0;
+	size_t words =
+		cw_scope_holds_calls(scope) ? cw_scope_arguments(scope) * WORDS_PER_FLOAT : 0;
 
 	return (words + CW_SAVED_WORDS - 1) / CW_SAVED_WORDS;
 }
@@ -71,7 +72,8 @@ void cw_floats_add_held(struct cw_cpu *cpu, const struct cw_frame *held, uint64_
 	    !cw_frame_serial(held + 1))
 		return;
 	for (size_t i = 0; i < frames_of_words(scope) * CW_SAVED_WORDS; i++)
-		registers.words[i] = cw_frame_word(held + 1 + i / CW_SAVED_WORDS, i % CW_SAVED_WORDS);
+		registers.words[i] =
+			cw_frame_word(held + 1 + i / CW_SAVED_WORDS, i % CW_SAVED_WORDS);
 	add_arguments(cpu, &registers, scope);
 }
 
@@ -83,5 +85,6 @@ void cw_floats_add_result(struct cw_cpu *cpu, const uintptr_t *result)
 	if (read_floats(&registers))
 		cw_ring_add_value(cpu, CW_VALUE_FLOAT_RESULT, registers.floats[0]);
 	else if (WORDS_PER_FLOAT == 2)
-		cw_ring_add_value(cpu, CW_VALUE_FLOAT_RESULT, (uint64_t)result[1] << 32 | result[0]);
+		cw_ring_add_value(cpu, CW_VALUE_FLOAT_RESULT,
+				  (uint64_t)result[1] << 32 | result[0]);
 }

@@ -18,7 +18,7 @@
 #include "record/recorder.h"
 #include "record/recording.h"
 
-#define LINKS (CW_MICROCONTROLLER ? 8 : 32)
+#define LINKS	(CW_MICROCONTROLLER ? 8 : 32)
 #define SAMPLES 256
 
 /* The stretch that one CPU is in. */
@@ -89,8 +89,9 @@ static uint64_t recorders_ticks(const struct cw_cpu *cpu, const struct stretch *
 	if (!CW_CORRECTION || events < 0)
 		return 0;
 	if (sources & CW_RECORDER_GRAPH) {
-		unsigned path = cw_peek(&cw_graph_hook.sites) ? CW_PATH_PLAIN
-							      : cw_scope_path(cpu->options.first_scope);
+		unsigned path = cw_peek(&cw_graph_hook.sites)
+					? CW_PATH_PLAIN
+					: cw_scope_path(cpu->options.first_scope);
 
 		each = costs->paths[path].whole / 2;
 	}
@@ -126,7 +127,8 @@ static void end(struct cw_cpu *cpu, const struct stretch *stretch, struct place 
 	peak->cause = stretch->thread;
 	peak->chains[0] = stretch->head;
 	__builtin_memcpy(cw_peak_links(peaks, peak, 0), stretch->links, sizeof(stretch->links));
-	take_chain((struct cw_chain){ &peak->chains[1], cw_peak_links(peaks, peak, 1), LINKS }, place);
+	take_chain((struct cw_chain){ &peak->chains[1], cw_peak_links(peaks, peak, 1), LINKS },
+		   place);
 	cw_peak_keep_stretch(CW_PEAK_IRQSOFF, cpu, stretch->began, (uint64_t)ticks);
 	keep_own(peak, cw_ticks_between(now, cw_clock()));
 }
@@ -207,8 +209,8 @@ void cw_irqsoff_follow_handler(struct cw_cpu *cpu, bool is_entering, uintptr_t c
 
 	/* It may have started in the middle of this handler. */
 	if (stretch && (is_entering || stretch->handlers))
-		change(cpu, stretch, stretch->is_masked, stretch->handlers + (is_entering ? 1 : -1u),
-		       (struct place){ caller, fp });
+		change(cpu, stretch, stretch->is_masked,
+		       stretch->handlers + (is_entering ? 1 : -1u), (struct place){ caller, fp });
 }
 
 /* The ticks of an empty stretch that its thread is not charged for. */

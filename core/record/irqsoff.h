@@ -9,6 +9,7 @@ int cw_irqsoff_start(void);
 int cw_irqsoff_stop(void);
 
 /* With interrupts masked, while cw_irqsoff_key is on. `caller` and `fp` are of the handler. */
-void cw_irqsoff_follow_handler(struct cw_cpu *cpu, bool is_entering, uintptr_t caller, uintptr_t fp);
+void cw_irqsoff_follow_handler(struct cw_cpu *cpu, bool is_entering, uintptr_t caller,
+			       uintptr_t fp);
 
 #endif

@@ -100,7 +100,8 @@ static void keep_records(const struct cw_peaks *peaks, struct cw_peak *peak,
 	while (number-- > oldest && peak->records < peaks->records) {
 		*kept = *cw_ring_at(ring, number);
 		if (cw_slot_is_note(kept, CW_NOTE_SPOILT) ||
-		    (cw_slot_has_time(kept) && cw_ticks_between(began, cw_clock_at(kept->time)) < 0))
+		    (cw_slot_has_time(kept) &&
+		     cw_ticks_between(began, cw_clock_at(kept->time)) < 0))
 			return;
 		kept++;
 		peak->records++;

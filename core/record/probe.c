@@ -22,7 +22,7 @@ static struct table {
 	uint32_t last_number;
 } *table;
 
-#define for_each(array, each) \
+#define for_each(array, each)                                \
 	for (__auto_type each = table ? table->array : NULL; \
 	     (each) && (each) < table->array + CW_COUNT(table->array); (each)++)
 
@@ -34,8 +34,7 @@ static int allocate(void)
 	if (!table)
 		return cw_fail(CW_ENOMEM, "probes need %zu bytes from port.alloc", sizeof(*table));
 	__builtin_memset(table, 0, sizeof(*table));
-	for_each(probes, probe)
-		probe->total = &table->totals[probe - table->probes];
+	for_each(probes, probe) probe->total = &table->totals[probe - table->probes];
 	/* [probes-published] For a crash, which has no lock; pairs with cw_dump_findings(). */
 	cw_store_release(&cw_findings.probes, table->totals);
 	return 0;
@@ -56,8 +55,10 @@ struct cw_probe *cw_probe_after(const struct cw_probe *probe)
 	uint64_t above = probe ? probe->total->number : 0;
 	struct cw_probe *next = NULL;
 
-	for_each(probes, each) {
-		if (each->total->number > above && (!next || each->total->number < next->total->number))
+	for_each(probes, each)
+	{
+		if (each->total->number > above &&
+		    (!next || each->total->number < next->total->number))
 			next = each;
 	}
 	return next;
@@ -65,7 +66,8 @@ struct cw_probe *cw_probe_after(const struct cw_probe *probe)
 
 struct cw_probe *cw_probe_set_at(struct cw_span place)
 {
-	for_each(probes, probe) {
+	for_each(probes, probe)
+	{
 		if (probe->points && cw_spans_equal(cw_probe_place(probe), place))
 			return probe;
 	}
@@ -77,7 +79,8 @@ static struct cw_probe *find_room(const char *text)
 {
 	struct cw_probe *room = NULL;
 
-	for_each(probes, probe) {
+	for_each(probes, probe)
+	{
 		if (!probe->total->number)
 			room = room ?: probe;
 		else if (cw_span_is(cw_span_of(text), probe->total->text))
@@ -107,10 +110,12 @@ static int add_watch(struct cw_probe *probe, const struct cw_plan_point *planned
 
 	if (error)
 		return error;
-	for_each(watches, watch) {
+	for_each(watches, watch)
+	{
 		if (watch->point)
 			continue;
-		*watch = (struct cw_watch){ .next = point->watches, .probe = probe, .point = point };
+		*watch =
+			(struct cw_watch){ .next = point->watches, .probe = probe, .point = point };
 		__builtin_memcpy(watch->variables, planned->variables, sizeof(watch->variables));
 		/* [watch-published] Pairs with the acquire in cw_probe_hit(). */
 		cw_store_release(&point->watches, watch);
@@ -123,14 +128,16 @@ static int add_watch(struct cw_probe *probe, const struct cw_plan_point *planned
 /* A CPU may be using them until the next cw_points_begin() or cw_points_update() is done. */
 static void unlink_watches(struct cw_probe *probe)
 {
-	for_each(watches, watch) {
+	for_each(watches, watch)
+	{
 		struct cw_watch **link;
 
 		if (!watch->point || watch->probe != probe)
 			continue;
 		for (link = &watch->point->watches; *link != watch;)
 			link = &(*link)->next;
-		/* [watch-unlinked] Passes on what was published before; pairs with cw_probe_hit(). */
+		/* [watch-unlinked] Passes on what was published before; pairs with cw_probe_hit().
+		 */
 		cw_store_release(link, watch->next);
 		watch->point = NULL;
 	}
@@ -141,8 +148,7 @@ static int update_sources(void)
 {
 	unsigned sources = cw_recording.sources & ~CW_SOURCE_PROBES;
 
-	for_each(probes, probe)
-		sources |= probe->points ? CW_SOURCE_PROBES : 0;
+	for_each(probes, probe) sources |= probe->points ? CW_SOURCE_PROBES : 0;
 	return cw_sources_adjust(sources);
 }
 
@@ -153,13 +159,13 @@ int cw_probes_end(struct cw_probe *probe)
 
 	if (!(cw_recording.sources & CW_SOURCE_PROBES))
 		return 0;
-	for_each(probes, each)
-		points += !probe || each == probe ? each->points : 0;
+	for_each(probes, each) points += !probe || each == probe ? each->points : 0;
 	/* A rendezvous wants room to log its undoing too. */
 	error = cw_patch_finish() ?: cw_text_log_reserve(2 * points + 1);
 	if (error)
 		return error;
-	for_each(probes, each) {
+	for_each(probes, each)
+	{
 		if (!probe || each == probe)
 			unlink_watches(each);
 	}
@@ -213,7 +219,9 @@ int cw_probe_set(const char *text, struct cw_span word)
 		return error;
 	probe = find_room(text);
 	if (!probe)
-		return cw_fail(CW_ENOMEM, "there are %u probes; `clear` forgets those that have ended", CW_MAX_PROBES);
+		return cw_fail(CW_ENOMEM,
+			       "there are %u probes; `clear` forgets those that have ended",
+			       CW_MAX_PROBES);
 	if (probe == earlier)
 		return cw_points_update();
 
@@ -235,7 +243,8 @@ int cw_probe_set(const char *text, struct cw_span word)
 
 void cw_probes_clear(void)
 {
-	for_each(probes, probe) {
+	for_each(probes, probe)
+	{
 		cw_store(&probe->total->hits, 0);
 		if (!probe->points && !probe->triggers)
 			probe->total->number = 0;

@@ -51,7 +51,7 @@ bool cw_isa_read_all_floats(uint64_t registers[CW_FLOAT_REGISTERS]);
 #else
 
 #define cw_probes_end(probe) 0
-#define cw_probes_clear() ((void)0)
+#define cw_probes_clear()    ((void)0)
 
 #endif
 #endif

@@ -16,7 +16,8 @@ static bool read_base(uint8_t base, const struct cw_probe_regs *regs, uint64_t *
 	*value = base == CW_BASE_TEXT ? (uintptr_t)cw_image.text_start : 0;
 	if (base >= CW_BASE_REGISTER && base < CW_BASE_REGISTER + CW_GENERAL_REGISTERS)
 		*value = regs->reg[base - CW_BASE_REGISTER];
-	else if (base >= CW_BASE_FLOAT && cw_system.port->fp != CW_FP_NONE && cw_isa_read_all_floats(floats))
+	else if (base >= CW_BASE_FLOAT && cw_system.port->fp != CW_FP_NONE &&
+		 cw_isa_read_all_floats(floats))
 		*value = floats[base - CW_BASE_FLOAT];
 	else
 		return base == CW_BASE_TEXT || base == CW_BASE_ZERO;
@@ -33,7 +34,8 @@ static bool is_readable(uintptr_t address, size_t size)
 	return is_stack && is_stack(first) && (last == first || is_stack(last));
 }
 
-static bool read_variable(struct cw_variable variable, const struct cw_probe_regs *regs, uint64_t *value)
+static bool read_variable(struct cw_variable variable, const struct cw_probe_regs *regs,
+			  uint64_t *value)
 {
 	if (!read_base(variable.base, regs, value))
 		return false;
@@ -68,12 +70,14 @@ static void call_back(struct cw_probe *probe, struct cw_probe_regs *regs)
 		return;
 	/* So that commands are refused. */
 	claimed->trap_depth++;
-	cw_hook_call_saving_fp(&(struct cw_hook){ .data = probe }, regs, (void (*)(void))call_with_regs);
+	cw_hook_call_saving_fp(&(struct cw_hook){ .data = probe }, regs,
+			       (void (*)(void))call_with_regs);
 	claimed->trap_depth--;
 	cw_hook_release_callback(claimed);
 }
 
-__attribute__((noinline)) static void do_the_rest(const struct cw_watch *watch, struct cw_probe_regs *regs, bool is_recorded)
+__attribute__((noinline)) static void do_the_rest(const struct cw_watch *watch,
+						  struct cw_probe_regs *regs, bool is_recorded)
 {
 	struct cw_probe *probe = watch->probe;
 	struct cw_probe_pass pass;

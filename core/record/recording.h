@@ -14,7 +14,7 @@
 #define CW_SOURCE_IRQSOFF  64u
 #define CW_SOURCE_WAKEUP   128u
 #define CW_SOURCE_MAXSTACK 256u
-#define CW_SOURCE_PROBES 512u
+#define CW_SOURCE_PROBES   512u
 
 /* Of those bits, the highest that stands for a hook on sites. */
 #define CW_LAST_RECORDER (CW_CONSOLE ? CW_SOURCE_PROFILE : CW_RECORDER_GRAPH)

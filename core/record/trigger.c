@@ -25,9 +25,9 @@ static struct trigger {
 	struct cw_trigger is;
 	uint64_t after_ticks;
 	int64_t operands[CW_MAX_CONDITIONS]; /* a duration's is in ticks */
-	uint32_t *listed_in; /* a probe's bits, if it watches one */
-	int number;	 /* 0 in a free one */
-	unsigned fired;	 /* any context */
+	uint32_t *listed_in;		     /* a probe's bits, if it watches one */
+	int number;			     /* 0 in a free one */
+	unsigned fired;			     /* any context */
 } triggers[CW_MAX_TRIGGERS];
 
 static int last_number;
@@ -75,7 +75,8 @@ static bool read_subject(const struct cw_condition *condition, const struct hit 
 		*bits = hit->pass->values[*which];
 	} else if (hit->call) {
 		*which = condition->subject == CW_ON_RESULT ? CW_VALUE_RESULT : CW_VALUE_ELAPSED;
-		*bits = condition->subject == CW_ON_RESULT ? hit->call->result : (uint64_t)hit->ticks;
+		*bits = condition->subject == CW_ON_RESULT ? hit->call->result
+							   : (uint64_t)hit->ticks;
 	} else if (condition->subject == CW_ON_ARGUMENT) {
 		*which = CW_VALUE_ARGUMENT + condition->argument - 1;
 		*bits = hit->regs->arg[condition->argument - 1];
@@ -110,8 +111,10 @@ static bool meets(const struct trigger *trigger, size_t index, const struct hit 
 	else if (which <= CW_VALUE_RESULT)
 		type = cw_type_of(types_of(cw_regs_function(&site)), which);
 	if (condition.mask)
-		return compares(comparison, cw_value_as(type, bits) & (int64_t)condition.mask, operand);
-	if ((comparison == CW_EQUAL || comparison == CW_NOT_EQUAL) && is_same_bits(type, bits, operand))
+		return compares(comparison, cw_value_as(type, bits) & (int64_t)condition.mask,
+				operand);
+	if ((comparison == CW_EQUAL || comparison == CW_NOT_EQUAL) &&
+	    is_same_bits(type, bits, operand))
 		return comparison == CW_EQUAL;
 	return compares(comparison, cw_value_as(type, bits), operand);
 }
@@ -246,8 +249,10 @@ static void test_entry(struct cw_hook *hook, struct cw_regs *regs)
 
 void cw_triggers_test_pass(const uint32_t *places, const struct cw_probe_pass *pass)
 {
-	/* As a site's, the address lies just past a byte of the function, and leaves room for a kind. */
-	const struct hit hit = { .resume = (pass->pc | CW_KIND_MASK >> CW_SITE_SHIFT) + 1, .pass = pass };
+	/* As a site's, the address lies just past a byte of the function, and leaves room for a
+	 * kind. */
+	const struct hit hit = { .resume = (pass->pc | CW_KIND_MASK >> CW_SITE_SHIFT) + 1,
+				 .pass = pass };
 	/* [probe-trigger-found] Pairs with the update in cw_trigger_attach_to_probe(). */
 	uint32_t bits = cw_load_acquire(places);
 
@@ -361,9 +366,10 @@ void cw_triggers_follow_rate(void)
 		for (size_t i = 0; i < CW_MAX_CONDITIONS; i++) {
 			const struct cw_condition is = cw_trigger_condition(&trigger->is, i);
 
-			trigger->operands[i] = is.subject == CW_ON_DURATION
-						       ? (int64_t)cw_ns_to_ticks((uint64_t)is.operand)
-						       : is.operand;
+			trigger->operands[i] =
+				is.subject == CW_ON_DURATION
+					? (int64_t)cw_ns_to_ticks((uint64_t)is.operand)
+					: is.operand;
 		}
 		if (trigger->hook.tests_duration && (uint64_t)trigger->operands[0] < shortest)
 			shortest = (uint64_t)trigger->operands[0];
@@ -436,7 +442,9 @@ int cw_trigger_attach_to_probe(const struct cw_trigger *is, struct cw_probe *pro
 		error = cw_hook_await_leavers();
 	if (error)
 		return error;
-	*trigger = (struct trigger){ .is = *is, .listed_in = &probe->triggers, .number = ++last_number };
+	*trigger = (struct trigger){ .is = *is,
+				     .listed_in = &probe->triggers,
+				     .number = ++last_number };
 	cw_triggers_follow_rate();
 	/* [probe-trigger-published] Pairs with the acquire in cw_triggers_test_pass(). */
 	cw_set_bits(trigger->listed_in, UINT32_C(1) << (trigger - triggers));

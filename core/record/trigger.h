@@ -24,7 +24,8 @@ static inline struct cw_condition cw_trigger_condition(const struct cw_trigger *
 {
 	if (index)
 		return is->also[index - 1];
-	return (struct cw_condition){ is->subject, is->argument, is->comparison, is->operand, is->mask };
+	return (struct cw_condition){ is->subject, is->argument, is->comparison, is->operand,
+				      is->mask };
 }
 
 /* Knows the types of a function's arguments and result. */

@@ -7,9 +7,9 @@
 #include "record/stops.h"
 #include "record/wakeup.h"
 
-#define TURNS	      (CW_MICROCONTROLLER ? 8 : 64)
+#define TURNS (CW_MICROCONTROLLER ? 8 : 64)
 #define WAKES (CW_MICROCONTROLLER ? 16 : 256)
-#define LINKS	      (CW_MICROCONTROLLER ? 4 : 16)
+#define LINKS (CW_MICROCONTROLLER ? 4 : 16)
 
 struct wake {
 	uint64_t time;
@@ -73,7 +73,8 @@ void cw_wakeup_follow_wake(struct cw_cpu *cpu, const struct cw_thread *thread)
 		cw_findings.peaks[CW_PEAK_WAKEUP]->missed++;
 	else if (!find_wake(all, thread->id))
 		all->wakes[all->wake_count++] =
-			(struct wake){ cw_clock(), thread->id, is_in_handler ? 0 : cpu->thread->id };
+			(struct wake){ cw_clock(), thread->id,
+				       is_in_handler ? 0 : cpu->thread->id };
 	cw_spin_unlock(&wakes_lock, irq);
 }
 

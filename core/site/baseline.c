@@ -29,7 +29,8 @@ static void stage_baseline(uintptr_t at, size_t size, void *unused)
 	(void)unused;
 	for (size_t done = 0; done < size && cw_text_holds(at, size); done += sizeof(cw_insn)) {
 		size_t part = size - done < sizeof(cw_insn) ? size - done : sizeof(cw_insn);
-		struct cw_edit present = { at + done, 0, cw_insn_read((const uint8_t *)(at + done), part) };
+		struct cw_edit present = { at + done, 0,
+					   cw_insn_read((const uint8_t *)(at + done), part) };
 
 		cw_text_log_stage(CW_TEXT_BASELINE, &present, part);
 	}

@@ -16,7 +16,7 @@ enum cw_site_mark {
 	CW_SITE_SELECTED_THIRD = 1 << 2,
 	CW_SITE_KEPT_SECOND = 1 << 3, /* for such lists, once they outlast their command */
 	CW_SITE_KEPT_THIRD = 1 << 4,
-	CW_SITE_WAS_HELD = 1 << 5, /* these two let a change of subscribers be undone */
+	CW_SITE_WAS_HELD = 1 << 5,	/* these two let a change of subscribers be undone */
 	CW_SITE_WAS_DISPLACED = 1 << 6, /* and the last bit is CW_SITE_COVERED */
 };
 

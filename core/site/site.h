@@ -99,7 +99,8 @@ static CW_FOLDS uintptr_t cw_site_pointer(const struct cw_site *site)
 
 static CW_FOLDS uintptr_t cw_site_saver(const struct cw_site *site)
 {
-	return cw_site_function(site) + (cw_isa.has_landing_pads ? site->has_landing_pad * CW_LANDING_PAD_SIZE : 0);
+	return cw_site_function(site) +
+	       (cw_isa.has_landing_pads ? site->traits & CW_LANDING_PAD_SIZE : 0);
 }
 
 static CW_FOLDS uintptr_t cw_site_call(const struct cw_site *site)

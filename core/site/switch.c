@@ -91,7 +91,9 @@ static void savers_done(const struct cw_batch *batch)
 
 int cw_sites_switch_savers(struct cw_bounds bounds)
 {
-	static const struct cw_batch_ops ops = { .list = list_savers, .find = find_saver, .done = savers_done };
+	static const struct cw_batch_ops ops = { .list = list_savers,
+						 .find = find_saver,
+						 .done = savers_done };
 	const struct cw_batch batch = { &ops, .sites = bounds };
 	struct cw_survey survey = { 0 };
 
@@ -208,7 +210,9 @@ static void calls_done(const struct cw_batch *batch)
 
 int cw_sites_switch_calls(struct cw_bounds bounds, const struct cw_survey *survey)
 {
-	static const struct cw_batch_ops ops = { .list = list_calls, .find = find_call, .done = calls_done };
+	static const struct cw_batch_ops ops = { .list = list_calls,
+						 .find = find_call,
+						 .done = calls_done };
 	const struct cw_batch batch = { &ops, .sites = bounds };
 
 	return cw_patch(&batch, survey);

@@ -32,7 +32,8 @@ int cw_wakeup(void)
 int cw_maxstack_matching(struct cw_span patterns)
 {
 	struct cw_selection selection = CW_EMPTY_SELECTION(CW_SITE_SELECTED);
-	int error = cw_deferred_check(&cw_maxstack_hook, patterns) ?: cw_choose(patterns, &selection);
+	int error =
+		cw_deferred_check(&cw_maxstack_hook, patterns) ?: cw_choose(patterns, &selection);
 
 	error = error ?: cw_maxstack_start(&selection);
 	if (!error)

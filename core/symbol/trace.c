@@ -207,7 +207,8 @@ static int start_trace(struct options *options, struct cw_recorder_change *chang
 		cw_selection_add(&change->selection, site);
 	cw_for_each_selected(&options->no_callees, site)
 		cw_selection_add(&change->selection, site);
-	return select_with_floats(change, patterns, request->filter.arguments || request->filter.result);
+	return select_with_floats(change, patterns,
+				  request->filter.arguments || request->filter.result);
 }
 
 static int start_profile(struct options *options, struct cw_recorder_change *change,

@@ -153,7 +153,7 @@ bool pair_may_race(cw_insn one, cw_insn other); /* of the first fetch unit */
 
 /* program.c: the code that the CPUs run. */
 #define FUNCTIONS 3
-#define PLACES 2 /* nops, for probes */
+#define PLACES	  2 /* nops, for probes */
 
 extern struct cw_key model_key;
 

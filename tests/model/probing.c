@@ -1,4 +1,5 @@
-/* probing.c: probes come and go, and reuse their slots, while threads and NMIs pass through them. */
+/* probing.c: probes come and go, and reuse their slots, while threads and NMIs pass through them.
+ */
 #include <string.h>
 
 #include "firmware.h"
@@ -120,7 +121,9 @@ static void toggle(unsigned place)
 			must(cw_probe_attach(names[place], NULL, NULL));
 			set_alive(place, false);
 		}
-		must(cw_lock() ?: cw_unlock(cw_probes_end(cw_probe_set_at(cw_span_of(names[place])))));
+		must(cw_lock()
+			     ?: cw_unlock(
+					cw_probes_end(cw_probe_set_at(cw_span_of(names[place])))));
 		set_alive(place, false);
 		is_set[place] = false;
 		return;
@@ -152,7 +155,8 @@ static void set_up(void)
 }
 
 const struct scenario probing_scenarios[] = {
-	{ "probes", .threads = { change_probes, pass_throughout, pass_throughout }, .thread_count = 3, .cpus = 2,
-	  .budget = { 20, UINT32_MAX, 0 }, .varied = true, .set_up = set_up, .nmi = pass_once },
+	{ "probes", .threads = { change_probes, pass_throughout, pass_throughout },
+	  .thread_count = 3, .cpus = 2, .budget = { 20, UINT32_MAX, 0 }, .varied = true,
+	  .set_up = set_up, .nmi = pass_once },
 	{ NULL },
 };

@@ -9,7 +9,7 @@
 #define KEY_SITE      ((uintptr_t)text + 96)
 #define KEY_LABEL     ((uintptr_t)text + 112)
 #define JUMP_TABLE    ((uintptr_t)text + 128) /* twice, as RISC-V has it */
-#define PROBE_SLOTS 144 /* nothing is ever fetched from the table */
+#define PROBE_SLOTS   144		      /* nothing is ever fetched from the table */
 #define ENTRY_SIZE    4
 #define ENTRY(n)      (JUMP_TABLE + (uintptr_t)(n) * ENTRY_SIZE)
 
@@ -18,8 +18,8 @@ struct cw_key model_key;
 static struct cw_site sites[FUNCTIONS];
 static uintptr_t jumps[] = { KEY_SITE, KEY_LABEL, (uintptr_t)&model_key };
 
-const uintptr_t cw_trampolines[CW_TRAMPOLINES] = { ENTRY(0), ENTRY(1), ENTRY(2), ENTRY(3),
-						   ENTRY(4), ENTRY(5), ENTRY(6), ENTRY(7), ENTRY(8) };
+const uintptr_t cw_trampolines[CW_TRAMPOLINES] = { ENTRY(0), ENTRY(1), ENTRY(2), ENTRY(3), ENTRY(4),
+						   ENTRY(5), ENTRY(6), ENTRY(7), ENTRY(8) };
 
 struct cw_site_counts cw_site_counts = { .is_prepared = true, .usable = FUNCTIONS };
 

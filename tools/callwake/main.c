@@ -27,7 +27,7 @@ static const char version[] =
 #define WHICH_DUMP "  --dump N          read the Nth dump in the log, not the last\n"
 #define SELECTION                                                                            \
 	"  --from TIME, --to TIME  only this stretch; +TIME counts from the trace's start\n" \
-	"  --worst irqsoff|wakeup  only the longest stretch that it found\n" \
+	"  --worst irqsoff|wakeup  only the longest stretch that it found\n"                 \
 	"  --cpu LIST        only these CPUs, such as 0,2-3\n"                               \
 	"  --thread LIST     only these threads, by glob or id; !glob takes away\n"          \
 	"  --root PATTERN    only these functions, and what they call; may be repeated\n"    \

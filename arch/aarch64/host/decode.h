@@ -6,7 +6,7 @@
 
 #define LINK_REGISTER 30
 #define ZERO_REGISTER 31
-#define PAGE UINT64_C(4096)
+#define PAGE	      UINT64_C(4096)
 
 #define IS(word, mask, pattern) (((word) & (mask)) == (pattern))
 
@@ -74,7 +74,8 @@ static bool decode(const uint8_t *code, size_t size, struct instruction *instruc
 		jump(instruction, 4 * signed_field(word, 0, 26));
 	else if (IS(word, 0xfc000000, 0x94000000)) /* BL */
 		call(instruction, LINK_REGISTER, 4 * signed_field(word, 0, 26));
-	else if (IS(word, 0xff000000, 0x54000000) || IS(word, 0x7e000000, 0x34000000)) /* B.cond, CBZ */
+	else if (IS(word, 0xff000000, 0x54000000) ||
+		 IS(word, 0x7e000000, 0x34000000)) /* B.cond, CBZ */
 		decode_branch(instruction, word, 19);
 	else if (IS(word, 0x7e000000, 0x36000000)) /* TBZ */
 		decode_branch(instruction, word, 14);
@@ -84,12 +85,14 @@ static bool decode(const uint8_t *code, size_t size, struct instruction *instruc
 		decode_literal(instruction, word);
 	else if (IS(word, 0xfe000000, 0xd6000000))
 		decode_register_branch(instruction, word);
-	else if (IS(word, 0x3f800000, 0x08000000) && !IS(word, 0x80200000, 0x00200000)) /* not CASP */
+	else if (IS(word, 0x3f800000, 0x08000000) &&
+		 !IS(word, 0x80200000, 0x00200000)) /* not CASP */
 		instruction->flow = word >> 22 & 1 ? FLOW_EXCLUSIVE_LOAD : FLOW_EXCLUSIVE_STORE;
 	else if (IS(word, 0xff000000, 0xd4000000) || word >> 16 == 0) /* SVC and the like, UDF */
 		instruction->refusal = TRAPS_ITSELF;
-	else if (IS(word, 0xfffffc00, 0x0420bc00) || IS(word, 0xff3ee000, 0x04102000) || /* MOVPRFX */
-		 IS(word, 0x3b200c00, 0x19000400)) /* CPYP, SETP and their sequels */
+	else if (IS(word, 0xfffffc00, 0x0420bc00) ||
+		 IS(word, 0xff3ee000, 0x04102000) || /* MOVPRFX */
+		 IS(word, 0x3b200c00, 0x19000400))   /* CPYP, SETP and their sequels */
 		instruction->refusal = "it must stay next to its neighbour";
 	return true;
 }

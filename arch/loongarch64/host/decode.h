@@ -24,7 +24,7 @@ enum address_opcode {
 };
 
 #define RESERVED_REGISTER 21
-#define PAGE UINT64_C(4096)
+#define PAGE		  UINT64_C(4096)
 
 /* An offset in words has its low 16 bits at bit 10, and any others at bit 0. */
 static int64_t offset_of(uint32_t word, unsigned high_bits)
@@ -87,7 +87,8 @@ static bool decode(const uint8_t *code, size_t size, struct instruction *instruc
 		instruction->flow = word >> 10 & 1 ? FLOW_EXCLUSIVE_STORE : FLOW_EXCLUSIVE_LOAD;
 	else if (word == 0x06483800) /* ERTN */
 		instruction->flow = FLOW_TRAP_RETURN;
-	else if (word >> 17 == 0x15 || word >> 15 == 0x06488000 >> 15) /* BREAK and the like, IDLE */
+	else if (word >> 17 == 0x15 ||
+		 word >> 15 == 0x06488000 >> 15) /* BREAK and the like, IDLE */
 		instruction->refusal = TRAPS_ITSELF;
 	if (instruction->step.sets == CW_BASE_REGISTER + RESERVED_REGISTER)
 		instruction->refusal = SETS_FIXED_REGISTER;

@@ -14,7 +14,7 @@ enum opcode {
 };
 
 #define BRANCH_OFFSET 0xfe000f80u
-#define SKIP_A_JUMP 0x00000400u /* an offset of 8 */
+#define SKIP_A_JUMP   0x00000400u /* an offset of 8 */
 
 /* Gathers an offset. `places` has the bit of it that each of the word's holds, from `top` down. */
 static int64_t gather(uint32_t word, unsigned top, const int8_t *places, size_t count)
@@ -37,7 +37,8 @@ static void decode_compressed(struct instruction *instruction, uint32_t half)
 	if (operation == 0xa001) { /* C.J */
 		jump(instruction, GATHER(half, 12, 11, 4, 9, 8, 10, 6, 7, 3, 2, 1, 5));
 	} else if (operation == 0xc001 || operation == 0xe001) { /* C.BEQZ, C.BNEZ */
-		run_instead(instruction, OPCODE_BRANCH | SKIP_A_JUMP | (half >> 13 & 1) << 12 | (8 + from % 8) << 15);
+		run_instead(instruction, OPCODE_BRANCH | SKIP_A_JUMP | (half >> 13 & 1) << 12 |
+						 (8 + from % 8) << 15);
 		branch(instruction, GATHER(half, 12, 8, 4, 3, -1, -1, -1, 7, 6, 2, 1, 5));
 	} else if (!half || half == 0x9002) { /* C.EBREAK */
 		instruction->refusal = TRAPS_ITSELF;
@@ -58,7 +59,8 @@ static void decode_word(struct instruction *instruction, uint32_t word)
 	if (opcode == OPCODE_AUIPC && to) {
 		load_address(instruction, to, (int32_t)(word & 0xfffff000));
 	} else if (opcode == OPCODE_JAL) {
-		jump(instruction, GATHER(word, 31, 20, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 11, 19, 18, 17, 16, 15, 14, 13, 12));
+		jump(instruction, GATHER(word, 31, 20, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 11, 19, 18,
+					 17, 16, 15, 14, 13, 12));
 		if (to)
 			call(instruction, to, instruction->step.target);
 	} else if (opcode == OPCODE_JALR && !to) {
@@ -69,7 +71,8 @@ static void decode_word(struct instruction *instruction, uint32_t word)
 		instruction->refusal = from ? NULL : "it calls an absolute address";
 	} else if (opcode == OPCODE_BRANCH) {
 		run_instead(instruction, (word & ~BRANCH_OFFSET) | SKIP_A_JUMP);
-		branch(instruction, GATHER(word >> 25 << 5 | to, 11, 12, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 11));
+		branch(instruction,
+		       GATHER(word >> 25 << 5 | to, 11, 12, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 11));
 	} else if (opcode == OPCODE_ATOMIC && word >> 28 == 1) { /* LR, SC */
 		instruction->flow = word >> 27 & 1 ? FLOW_EXCLUSIVE_STORE : FLOW_EXCLUSIVE_LOAD;
 	} else if (word == 0x10200073 || word == 0x30200073) { /* SRET, MRET */
@@ -89,7 +92,8 @@ static bool decode(const uint8_t *code, size_t size, struct instruction *instruc
 	if (size < length || (code[0] & 0x1f) == 0x1f)
 		return false;
 	run_a_copy(instruction, code, length);
-	(length == 4 ? decode_word : decode_compressed)(instruction, (uint32_t)cw_insn_read(code, length));
+	(length == 4 ? decode_word : decode_compressed)(instruction,
+							(uint32_t)cw_insn_read(code, length));
 	return true;
 }
 

@@ -11,7 +11,7 @@
 
 #define K_FRAME_SP	   16
 #define K_FRAME_PC	   256
-#define K_FRAME_CAUSE 264
+#define K_FRAME_CAUSE	   264
 #define K_FRAME_SSTATUS	   272
 #define K_FRAME_SIE	   280
 #define K_FRAME_FCSR	   288

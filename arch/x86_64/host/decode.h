@@ -6,11 +6,11 @@
 
 #include "image/instruction.h"
 
-#define JUMP_SIZE 5
-#define SHORT_JUMP_IF 0x70
+#define JUMP_SIZE	5
+#define SHORT_JUMP_IF	0x70
 #define MODRM_OPERATION 0x38
-#define MODRM_JUMP 0x20
-#define MODRM_MODE 0xc0
+#define MODRM_JUMP	0x20
+#define MODRM_MODE	0xc0
 #define MODRM_OFFSET_32 0x80
 
 static bool is_in(const cs_insn *insn, uint8_t group)
@@ -75,7 +75,8 @@ static void decode_relative_operand(struct instruction *instruction, const cs_in
 
 	if (!operand)
 		return;
-	if (at + sizeof(int32_t) <= insn->size && (int32_t)cw_insn_read(insn->bytes + at, sizeof(int32_t)) == operand->disp)
+	if (at + sizeof(int32_t) <= insn->size &&
+	    (int32_t)cw_insn_read(insn->bytes + at, sizeof(int32_t)) == operand->disp)
 		instruction->step.distance_at = (uint8_t)at;
 	else
 		instruction->refusal = "the decoder cannot tell where its operand lies";
@@ -83,8 +84,10 @@ static void decode_relative_operand(struct instruction *instruction, const cs_in
 
 static bool traps_or_waits(const cs_insn *insn)
 {
-	static const x86_insn ids[] = { X86_INS_STI, X86_INS_HLT, X86_INS_MWAIT, X86_INS_UD2, X86_INS_SYSCALL,
-					X86_INS_SYSENTER, X86_INS_XBEGIN, X86_INS_LCALL, X86_INS_LJMP, X86_INS_VMCALL };
+	static const x86_insn ids[] = { X86_INS_STI,	X86_INS_HLT,	 X86_INS_MWAIT,
+					X86_INS_UD2,	X86_INS_SYSCALL, X86_INS_SYSENTER,
+					X86_INS_XBEGIN, X86_INS_LCALL,	 X86_INS_LJMP,
+					X86_INS_VMCALL };
 
 	for (size_t i = 0; i < COUNT(ids); i++) {
 		if (insn->id == ids[i])
@@ -121,7 +124,8 @@ static bool decode(const uint8_t *code, size_t size, struct instruction *instruc
 	static csh decoder;
 	cs_insn *insn;
 
-	if (!decoder && (cs_open(CS_ARCH_X86, CS_MODE_64, &decoder) || cs_option(decoder, CS_OPT_DETAIL, CS_OPT_ON)))
+	if (!decoder && (cs_open(CS_ARCH_X86, CS_MODE_64, &decoder) ||
+			 cs_option(decoder, CS_OPT_DETAIL, CS_OPT_ON)))
 		return false;
 	if (!cs_disasm(decoder, code, size, instruction->address, 1, &insn))
 		return false;

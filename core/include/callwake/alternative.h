@@ -26,13 +26,13 @@
 
 #include <callwake/base.h>
 
-#define CW_AS_TEXT(...) #__VA_ARGS__ "\n"
+#define CW_AS_TEXT(...)		 #__VA_ARGS__ "\n"
 #define CW_EXPANDED_AS_TEXT(...) CW_AS_TEXT(__VA_ARGS__)
 
-#define CW_ALTERNATIVE(usual, feature, other) \
-	CW_EXPANDED_AS_TEXT(CW_ALTERNATIVE_BEGIN) usual "\n" \
-	CW_EXPANDED_AS_TEXT(CW_ALTERNATIVE_IF(feature)) other "\n" \
-	CW_EXPANDED_AS_TEXT(CW_ALTERNATIVE_END)
+#define CW_ALTERNATIVE(usual, feature, other)                            \
+	CW_EXPANDED_AS_TEXT(CW_ALTERNATIVE_BEGIN)                        \
+	usual "\n" CW_EXPANDED_AS_TEXT(CW_ALTERNATIVE_IF(feature)) other \
+		"\n" CW_EXPANDED_AS_TEXT(CW_ALTERNATIVE_END)
 
 CW_BEGIN_DECLS
 

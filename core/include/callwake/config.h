@@ -170,7 +170,8 @@
 #error "the console, a stream and modules need CW_DENSE_DUMPS"
 #endif
 
-#if (CW_CORRECTION || CW_IRQSOFF || CW_WAKEUP || CW_MAXSTACK || CW_COVER || CW_FLOATS) && !CW_CONSOLE
+#if (CW_CORRECTION || CW_IRQSOFF || CW_WAKEUP || CW_MAXSTACK || CW_COVER || CW_FLOATS) && \
+	!CW_CONSOLE
 #error "corrected times, irqsoff, wakeup, maxstack, cover and floats need CW_CONSOLE"
 #endif
 #if CW_TEXT_LOG && !CW_SMP

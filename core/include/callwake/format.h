@@ -35,12 +35,14 @@ enum cw_note {
 	CW_NOTE_WAKE,  /* value: the thread that became ready */
 	CW_NOTE_BLOCK, /* the text says on what kind of object, and CW_VALUE_USER on which */
 	CW_NOTE_PEAK,  /* value: an enum cw_peak_kind. The longest so far began CW_VALUE_USER ago */
-	CW_NOTE_PROBE, /* value: its number. detail: the address. Its variables follow as arguments */
+	CW_NOTE_PROBE, /* value: its number. detail: the address. Its variables follow as arguments
+			*/
 	CW_NOTE_TYPES,
 };
 
-#define CW_EVENT_NOTES \
-	(1 << CW_NOTE_UNHOOKED | 1 << CW_NOTE_UNWOUND | 1 << CW_NOTE_LATE_EXIT | 1 << CW_NOTE_MARK | (CW_MICROCONTROLLER ? 0 : 1 << CW_NOTE_PROBE))
+#define CW_EVENT_NOTES                                                           \
+	(1 << CW_NOTE_UNHOOKED | 1 << CW_NOTE_UNWOUND | 1 << CW_NOTE_LATE_EXIT | \
+	 1 << CW_NOTE_MARK | (CW_MICROCONTROLLER ? 0 : 1 << CW_NOTE_PROBE))
 
 #define CW_WRAPS_MODULUS 0x10000
 #define CW_MAX_ARGUMENTS 8
@@ -64,7 +66,8 @@ enum cw_value {
 	CW_VALUE_LAST_CPU, /* where a thread ran before, if not on this CPU */
 	CW_VALUE_DEPTH,	   /* of the stack, in bytes */
 	CW_VALUE_FLOAT_RESULT,
-	CW_VALUE_FLOAT, /* the low 64 bits of an FP argument register; repeated as an integer one is */
+	CW_VALUE_FLOAT, /* the low 64 bits of an FP argument register; repeated as an integer one is
+			 */
 	CW_VALUES = CW_VALUE_FLOAT + CW_MAX_ARGUMENTS,
 };
 
@@ -338,10 +341,10 @@ struct cw_link {
 
 /* The worst case that one CPU or thread has seen. It has the same widths on every target. */
 struct cw_peak {
-	uint64_t size;	 /* ticks without the tracer's own, or bytes */
-	uint64_t whole;	 /* ticks as they were measured, or the size of the stack if that is known */
-	uint64_t own;	 /* the ticks of the longest stretch that was the tracer's */
-	uint64_t end;	 /* the number after the last of its records, or the top of the stack */
+	uint64_t size;	/* ticks without the tracer's own, or bytes */
+	uint64_t whole; /* ticks as they were measured, or the size of the stack if that is known */
+	uint64_t own;	/* the ticks of the longest stretch that was the tracer's */
+	uint64_t end;	/* the number after the last of its records, or the top of the stack */
 	uint32_t cpu;
 	uint32_t thread; /* that ran at its end; 0 for a stack that only interrupts use */
 	uint32_t cause;	 /* the thread that began it, or 0 for an interrupt */
@@ -353,13 +356,13 @@ struct cw_peak {
 	char name[CW_NAME_SIZE];
 };
 
-#define CW_MAX_PROBES 64
+#define CW_MAX_PROBES	   64
 #define CW_PROBE_TEXT_SIZE 144
 
 /* What a dump tells of one probe. It has the same widths on every target. */
 struct cw_probe_total {
 	uint64_t hits;
-	uint64_t number; /* from 1; 0 in a free one */
+	uint64_t number;	       /* from 1; 0 in a free one */
 	char text[CW_PROBE_TEXT_SIZE]; /* its place and its variables, between single blanks */
 };
 

@@ -57,7 +57,7 @@ struct __attribute__((may_alias)) cw_freertos_task {
 #define CW_FREERTOS_TASK(tcb) CW_FREERTOS_TASK_IN((tcb)->pvThreadLocalStoragePointers)
 
 #if CW_MAXSTACK && configRECORD_STACK_HIGH_ADDRESS
-#define CW_FREERTOS_TELL_STACK(tcb) \
+#define CW_FREERTOS_TELL_STACK(tcb)                                         \
 	cw_thread_set_stack(&CW_FREERTOS_TASK(tcb)->thread, (tcb)->pxStack, \
 			    (size_t)((char *)(tcb)->pxEndOfStack - (char *)(tcb)->pxStack))
 #else
@@ -71,7 +71,7 @@ struct __attribute__((may_alias)) cw_freertos_task {
 			       "CW_FREERTOS_THREAD_BYTES is too small");               \
 		cw_thread_add(&CW_FREERTOS_TASK(tcb)->thread, (tcb)->pcTaskName,       \
 			      CW_FREERTOS_TASK(tcb)->frames, CW_FREERTOS_DEPTH + 1);   \
-		CW_FREERTOS_TELL_STACK(tcb); \
+		CW_FREERTOS_TELL_STACK(tcb);                                           \
 	} while (0)
 
 /* A task that is ready already comes here too, when its priority changes. */
@@ -79,14 +79,16 @@ struct __attribute__((may_alias)) cw_freertos_task {
 	(xSchedulerRunning ? cw_trace_wake(&CW_FREERTOS_TASK(tcb)->thread) : (void)0)
 
 /* These expand in queue.c. Mutexes and semaphores are queues whose items have no size. */
-#define CW_FREERTOS_BLOCK(queue) \
-	cw_trace_block(queue, (queue)->uxItemSize ? "queue" : (queue)->pcHead ? "semaphore" : "mutex")
-#define traceBLOCKING_ON_QUEUE_RECEIVE(queue) CW_FREERTOS_BLOCK(queue)
-#define traceBLOCKING_ON_QUEUE_PEEK(queue) CW_FREERTOS_BLOCK(queue)
-#define traceBLOCKING_ON_QUEUE_SEND(queue) CW_FREERTOS_BLOCK(queue)
+#define CW_FREERTOS_BLOCK(queue)                                \
+	cw_trace_block(queue, (queue)->uxItemSize ? "queue"     \
+			      : (queue)->pcHead	  ? "semaphore" \
+						  : "mutex")
+#define traceBLOCKING_ON_QUEUE_RECEIVE(queue)	       CW_FREERTOS_BLOCK(queue)
+#define traceBLOCKING_ON_QUEUE_PEEK(queue)	       CW_FREERTOS_BLOCK(queue)
+#define traceBLOCKING_ON_QUEUE_SEND(queue)	       CW_FREERTOS_BLOCK(queue)
 #define traceBLOCKING_ON_STREAM_BUFFER_RECEIVE(buffer) cw_trace_block(buffer, "stream")
-#define traceBLOCKING_ON_STREAM_BUFFER_SEND(buffer) cw_trace_block(buffer, "stream")
-#define traceEVENT_GROUP_WAIT_BITS_BLOCK(group, bits) cw_trace_block(group, "events")
+#define traceBLOCKING_ON_STREAM_BUFFER_SEND(buffer)    cw_trace_block(buffer, "stream")
+#define traceEVENT_GROUP_WAIT_BITS_BLOCK(group, bits)  cw_trace_block(group, "events")
 
 #define traceTASK_SWITCHED_IN() cw_thread_switch(&CW_FREERTOS_TASK(pxCurrentTCB)->thread)
 

@@ -37,7 +37,8 @@ int main(void)
 	double bare = cost_of(probed_bare);
 	double with_value = cost_of(probed_with_value);
 
-	require(cw_probe_hits("probed_bare") == HITS && status_now().events.made == (uint64_t)2 * HITS,
+	require(cw_probe_hits("probed_bare") == HITS &&
+			status_now().events.made == (uint64_t)2 * HITS,
 		"not every hit was recorded");
 	command("off; clear");
 	print_figure("probe", bare - cost_of(probed_bare));

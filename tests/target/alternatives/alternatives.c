@@ -1,4 +1,5 @@
-/* alternatives.c: chooses between sequences before the library starts, and finds them in the log. */
+/* alternatives.c: chooses between sequences before the library starts, and finds them in the log.
+ */
 #include <callwake/alternative.h>
 
 #include "check.h"
@@ -14,7 +15,7 @@
 #endif
 
 #define PRESENT 40
-#define ABSENT 3
+#define ABSENT	3
 
 SUBJECT static long chosen(void)
 {

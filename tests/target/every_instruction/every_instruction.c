@@ -1,6 +1,7 @@
 /*
- * every_instruction.c: runs Duktape's sort, memcpy() and strtod() in just the same way for each line
- * "work", and prints a digest of their results. Other lines are commands. Hits count only in the work.
+ * every_instruction.c: runs Duktape's sort, memcpy() and strtod() in just the same way for each
+ * line "work", and prints a digest of their results. Other lines are commands. Hits count only in
+ * the work.
  */
 #include <sys/time.h>
 
@@ -56,7 +57,9 @@ static void absorb(const void *bytes, size_t size)
 
 static void copy_pieces(void)
 {
-	static const size_t sizes[] = { 0, 1, 2, 3, 7, 8, 15, 17, 33, 64, 97, 129, 300, 1100, 4200 };
+	static const size_t sizes[] = {
+		0, 1, 2, 3, 7, 8, 15, 17, 33, 64, 97, 129, 300, 1100, 4200
+	};
 	void *(*volatile copy)(void *, const void *, size_t) = memcpy;
 	static _Alignas(64) char to[4300];
 
@@ -69,9 +72,24 @@ static void copy_pieces(void)
 
 static void parse_numbers(void)
 {
-	static const char *const texts[] = { "0", " -1.5", "+3.14159265358979323846", "1e308", "1e-310", "4.9e-324",
-		"1e999", "1e-999", "0x1.8p3", "inf", "nan(7)", "junk", "0.000123e+5x", "9007199254740993",
-		"123456789012345678901234567890", "2.2250738585072011e-308", "1e23", "8.5e" };
+	static const char *const texts[] = { "0",
+					     " -1.5",
+					     "+3.14159265358979323846",
+					     "1e308",
+					     "1e-310",
+					     "4.9e-324",
+					     "1e999",
+					     "1e-999",
+					     "0x1.8p3",
+					     "inf",
+					     "nan(7)",
+					     "junk",
+					     "0.000123e+5x",
+					     "9007199254740993",
+					     "123456789012345678901234567890",
+					     "2.2250738585072011e-308",
+					     "1e23",
+					     "8.5e" };
 
 	for (size_t i = 0; i < COUNT(texts); i++) {
 		char *end;
@@ -115,8 +133,10 @@ int main(void)
 	duk_context *js = duk_create_heap(allocate, reallocate, release, NULL, NULL);
 	static char line[CW_MAX_COMMAND_LINE];
 
-	duk_eval_string(js, "(function () { return [5, 3, 9, 1, 7, 3, 8].sort(function (a, b) { return a - b; })"
-			    " + ';' + ['b', undefined, , 'c', 'a', , 10, 9].sort(); })");
+	duk_eval_string(
+		js,
+		"(function () { return [5, 3, 9, 1, 7, 3, 8].sort(function (a, b) { return a - b; })"
+		" + ';' + ['b', undefined, , 'c', 'a', , 10, 9].sort(); })");
 	/* newlib keeps the big numbers that it has freed, so its first run is unlike the others. */
 	parse_numbers();
 	heap_before = heap;

@@ -1,4 +1,5 @@
-/* probed.c: lines and inlined functions to probe. A comment in capitals names each for the tests. */
+/* probed.c: lines and inlined functions to probe. A comment in capitals names each for the tests.
+ */
 #include <callwake/key.h>
 #include <callwake/probe.h>
 

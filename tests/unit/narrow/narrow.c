@@ -54,8 +54,9 @@ const struct cw_image cw_image = {
 };
 struct cw_site_counts cw_site_counts = { .is_prepared = true, .usable = FUNCTIONS };
 
-const uintptr_t cw_trampolines[CW_TRAMPOLINES] = { TEXT + 256, TEXT + 260, TEXT + 264, TEXT + 268,
-						   TEXT + 272, TEXT + 276, TEXT + 280, TEXT + 284, TEXT + 288 };
+const uintptr_t cw_trampolines[CW_TRAMPOLINES] = { TEXT + 256, TEXT + 260, TEXT + 264,
+						   TEXT + 268, TEXT + 272, TEXT + 276,
+						   TEXT + 280, TEXT + 284, TEXT + 288 };
 const struct cw_window cw_restart_windows[1];
 extern const struct cw_window cw_restart_windows_end[1]
 	__attribute__((alias("cw_restart_windows")));

@@ -383,8 +383,9 @@ void dump_read(struct dump *dump, struct image *image, struct bytes text, const 
 		[CW_CHUNK_TEXT] = read_text_records, [CW_CHUNK_SYMBOL] = read_symbol,
 		[CW_CHUNK_CPUS] = read_cpus,	     [CW_CHUNK_STACK] = read_stack,
 		[CW_CHUNK_PROFILE] = read_tallies,   [CW_CHUNK_RATES] = read_rates,
-[CW_CHUNK_PEAKS] = read_peaks, [CW_CHUNK_PEAK] = read_peak, [CW_CHUNK_LINKS] = read_links,
-[CW_CHUNK_COVERAGE] = read_coverage, [CW_CHUNK_PROBE] = read_probe,
+		[CW_CHUNK_PEAKS] = read_peaks,	     [CW_CHUNK_PEAK] = read_peak,
+		[CW_CHUNK_LINKS] = read_links,	     [CW_CHUNK_COVERAGE] = read_coverage,
+		[CW_CHUNK_PROBE] = read_probe,
 	};
 	struct capture *capture = &dump->capture;
 	bool ended = false;

@@ -106,7 +106,7 @@ struct dump {
 	uint64_t text_records_made;
 	struct peaks peaks[CW_PEAK_KINDS];
 	GArray *coverage; /* struct covered; NULL if `cover` has not run */
-	GArray *probes; /* struct cw_probe_total; NULL if there are none */
+	GArray *probes;	  /* struct cw_probe_total; NULL if there are none */
 
 	bool damaged;
 	bool is_counted;	  /* its records have been decoded once; see dump_count() */

@@ -505,7 +505,8 @@ struct snapshot take_snapshot(const struct memory *memory, const struct image *i
 			header->rings[i].tallies = fetch_tallies(&fetcher, tallies);
 	}
 	if (fetcher.snapshot.system)
-		fetcher.snapshot.findings = fetch_findings(memory, image, number_in(head, HEADER_SYSTEM),
-							   &fetcher.snapshot.is_damaged);
+		fetcher.snapshot.findings =
+			fetch_findings(memory, image, number_in(head, HEADER_SYSTEM),
+				       &fetcher.snapshot.is_damaged);
 	return fetcher.snapshot;
 }

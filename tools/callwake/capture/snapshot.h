@@ -12,7 +12,7 @@
 /* The library's state, rebuilt in the host's own structures. It is never freed. */
 struct snapshot {
 	struct cw_header *header;
-	struct cw_system *system; /* NULL if a reset has cleared it, or it cannot be read */
+	struct cw_system *system;     /* NULL if a reset has cleared it, or it cannot be read */
 	struct cw_findings *findings; /* may be NULL */
 	bool is_damaged;
 };
@@ -22,8 +22,8 @@ struct snapshot take_snapshot(const struct memory *memory, const struct image *i
 			      uint64_t newest);
 
 /*
- * snapshot_findings.c. `system` is the address of the target's cw_system. Returns NULL if its library
- * keeps none. Leaves out what makes no sense, with a warning.
+ * snapshot_findings.c. `system` is the address of the target's cw_system. Returns NULL if its
+ * library keeps none. Leaves out what makes no sense, with a warning.
  */
 struct cw_findings *fetch_findings(const struct memory *memory, const struct image *image,
 				   uint64_t system, bool *is_damaged);

@@ -34,7 +34,7 @@ struct bytes snapshot_as_dump(const struct snapshot *snapshot)
 				.header = snapshot->header,
 				.system = snapshot->system,
 				.threads_any = threads_any,
-.findings = snapshot->findings };
+				.findings = snapshot->findings };
 	size_t size;
 
 	target.threads = snapshot->system ? snapshot->system->threads : NULL;

@@ -29,7 +29,8 @@ static struct cw_peaks *fetch_peaks(const struct memory *memory, uint64_t addres
 
 	if (!head || head->chains > G_N_ELEMENTS(((struct cw_peak *)NULL)->chains))
 		return NULL;
-	peaks = fetch(memory, address, sizeof(*head) + (unsigned __int128)head->count * cw_peak_size(head));
+	peaks = fetch(memory, address,
+		      sizeof(*head) + (unsigned __int128)head->count * cw_peak_size(head));
 	/* A CPU that runs on may have changed it since. */
 	if (peaks)
 		*peaks = *head;
@@ -60,12 +61,14 @@ struct cw_findings *fetch_findings(const struct memory *memory, const struct ima
 	}
 	if (words[WORD_OF(covered)]) {
 		findings->site_count = words[WORD_OF(site_count)];
-		findings->covered = fetch(memory, words[WORD_OF(covered)],
-					  (unsigned __int128)findings->site_count * sizeof(struct cw_site));
+		findings->covered =
+			fetch(memory, words[WORD_OF(covered)],
+			      (unsigned __int128)findings->site_count * sizeof(struct cw_site));
 		is_whole &= findings->covered != NULL;
 	}
 	if (words[WORD_OF(probes)]) {
-		findings->probes = fetch(memory, words[WORD_OF(probes)], CW_MAX_PROBES * sizeof(struct cw_probe_total));
+		findings->probes = fetch(memory, words[WORD_OF(probes)],
+					 CW_MAX_PROBES * sizeof(struct cw_probe_total));
 		is_whole &= findings->probes != NULL;
 	}
 	if (!is_whole)

@@ -16,7 +16,8 @@ void find_definitions(struct image *image);
 const struct function *function_called(const struct image *image, const struct function *code,
 				       uint64_t return_address);
 
-/* The file that such an attribute names. elfutils 0.188's dwarf_decl_file() refuses DWARF 5's first. */
+/* The file that such an attribute names. elfutils 0.188's dwarf_decl_file() refuses DWARF 5's
+ * first. */
 const char *file_named_by(Dwarf_Die *die, unsigned attribute_name);
 
 static inline const char *declared_file(Dwarf_Die *die)

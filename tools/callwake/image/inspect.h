@@ -43,8 +43,8 @@ struct inspector {
 	uint32_t single_float_flags; /* those among them that leave doubles to the integer ones */
 	bool packs_floats; /* two to a register; and a pair of integer ones begins at an even one */
 	uint8_t frame_pointer; /* its number in DWARF */
-	bool keeps_vectors;	     /* every build of the library can save vector registers */
-	uint8_t variant_mark; /* in st_other, for a convention that the library does not keep */
+	bool keeps_vectors;    /* every build of the library can save vector registers */
+	uint8_t variant_mark;  /* in st_other, for a convention that the library does not keep */
 	unsigned (*traits)(const uint8_t *code, size_t size);
 	/*
 	 * For code that must keep all registers. Finds the calls and tail calls around which it
@@ -60,10 +60,11 @@ struct inspector {
 	 */
 	uint64_t (*vector_base)(const uint8_t *code, size_t at, uint64_t address);
 	unsigned vector_alignment;
-	/* For probes. It gets an instruction with only its address, and is false if there is none. */
+	/* For probes. It gets an instruction with only its address, and is false if there is none.
+	 */
 	bool (*decode)(const uint8_t *code, size_t size, struct instruction *instruction);
 	uint8_t general_registers;
-	uint8_t first_float_register; /* its number in DWARF */
+	uint8_t first_float_register;	  /* its number in DWARF */
 	const struct site_writer *writer; /* NULL where the library's own encoders serve */
 	uint8_t code_bit;		  /* is set in the address of a function's symbol */
 	bool site_takes_static_chain;	  /* from a nested function */

@@ -23,11 +23,11 @@ enum flow {
 struct instruction {
 	uint64_t address;
 	struct cw_step step;
-	enum flow flow; /* 0: straight on */
+	enum flow flow;	     /* 0: straight on */
 	const char *refusal; /* why it cannot be probed, or NULL */
 };
 
-#define TRAPS_ITSELF "it traps, or waits for an interrupt"
+#define TRAPS_ITSELF	    "it traps, or waits for an interrupt"
 #define SETS_FIXED_REGISTER "it sets a register that a trap handler does not put back"
 
 static inline uint64_t instruction_target(const struct instruction *instruction)

@@ -1,9 +1,9 @@
 /*
  * lines.c: finds where a line of source begins, in each copy that the compiler has made of it.
  *
- * GCC's optimiser marks the start of every copy of every statement, so the copies of the line's first
- * statement are its passes. Other line tables only mark where the line changes. There, a mark counts
- * unless the code runs straight on to it from one that does.
+ * GCC's optimiser marks the start of every copy of every statement, so the copies of the line's
+ * first statement are its passes. Other line tables only mark where the line changes. There, a mark
+ * counts unless the code runs straight on to it from one that does.
  */
 #include <string.h>
 
@@ -26,7 +26,7 @@ struct search {
 	int line;
 	GArray *marks;
 	GPtrArray *paths; /* the files that match */
-	int next_line; /* that has code */
+	int next_line;	  /* that has code */
 };
 
 static bool marks_statements(Dwarf_Die *unit)
@@ -56,7 +56,8 @@ static char *matching_path(Dwarf_Die *unit, Dwarf_Line *row, const char *wanted)
 }
 
 /* Of the copies that lie at the address, the one whose source is nearest above the line. */
-static void find_scope(const struct search *search, Dwarf_Die *die, struct spot *spot, int *nearest, unsigned depth)
+static void find_scope(const struct search *search, Dwarf_Die *die, struct spot *spot, int *nearest,
+		       unsigned depth)
 {
 	Dwarf_Addr entry = 0;
 	Dwarf_Die child;
@@ -64,20 +65,23 @@ static void find_scope(const struct search *search, Dwarf_Die *die, struct spot 
 
 	if (dwarf_tag(die) != DW_TAG_lexical_block) {
 		dwarf_entrypc(die, &entry);
-		if ((dwarf_haspc(die, spot->address) > 0 || entry == spot->address) && !dwarf_decl_line(die, &line) &&
-		    line <= search->line && line >= *nearest &&
+		if ((dwarf_haspc(die, spot->address) > 0 || entry == spot->address) &&
+		    !dwarf_decl_line(die, &line) && line <= search->line && line >= *nearest &&
 		    !strcmp(base_name(declared_file(die) ?: ""), base_name(search->file))) {
 			spot->scope = *die;
 			*nearest = line;
 		}
 	}
-	for (int ended = dwarf_child(die, &child); !ended && depth < MAX_DEPTH; ended = dwarf_siblingof(&child, &child)) {
-		if (dwarf_tag(&child) == DW_TAG_lexical_block || dwarf_tag(&child) == DW_TAG_inlined_subroutine)
+	for (int ended = dwarf_child(die, &child); !ended && depth < MAX_DEPTH;
+	     ended = dwarf_siblingof(&child, &child)) {
+		if (dwarf_tag(&child) == DW_TAG_lexical_block ||
+		    dwarf_tag(&child) == DW_TAG_inlined_subroutine)
 			find_scope(search, &child, spot, nearest, depth + 1);
 	}
 }
 
-static void add_mark(struct search *search, Dwarf_Die *unit, Dwarf_Line *row, const struct function *function)
+static void add_mark(struct search *search, Dwarf_Die *unit, Dwarf_Line *row,
+		     const struct function *function)
 {
 	struct mark *mark = array_add(search->marks, struct mark);
 	Dwarf_Die definition = function->definition;
@@ -103,8 +107,9 @@ static void take_row(struct search *search, Dwarf_Die *unit, Dwarf_Line *row)
 	char *path;
 	int line;
 
-	if (dwarf_lineaddr(row, &address) || dwarf_lineno(row, &line) || dwarf_linebeginstatement(row, &begins) ||
-	    dwarf_lineendsequence(row, &ends) || !begins || ends)
+	if (dwarf_lineaddr(row, &address) || dwarf_lineno(row, &line) ||
+	    dwarf_linebeginstatement(row, &begins) || dwarf_lineendsequence(row, &ends) ||
+	    !begins || ends)
 		return;
 	/* The linker leaves the rows of code that it dropped, near address 0. */
 	function = image_function_at(search->image, address);
@@ -128,7 +133,8 @@ static bool runs_straight(const struct image *image, uint64_t from, uint64_t to)
 	if (!function || from >= to || function != image_function_at(image, to))
 		return false;
 	array_for_each(struct instruction, each, listing_of(image, function)) {
-		if (each->address >= from && each->address < to && (each->flow == FLOW_JUMP || each->flow == FLOW_AWAY))
+		if (each->address >= from && each->address < to &&
+		    (each->flow == FLOW_JUMP || each->flow == FLOW_AWAY))
 			return false;
 	}
 	return true;
@@ -143,7 +149,8 @@ static bool is_outranked(const struct search *search, const struct mark *mark)
 		if (mark->is_statement ? other->column < mark->column
 				       : other->spot.address < mark->spot.address &&
 						 (other->column != mark->column ||
-						  runs_straight(search->image, other->spot.address, mark->spot.address)))
+						  runs_straight(search->image, other->spot.address,
+								mark->spot.address)))
 			return true;
 	}
 	return false;
@@ -154,14 +161,17 @@ static char *complain_of_line(const struct search *search)
 	if (!search->image->dwarf)
 		return g_strdup("lines need debug information; build with -g");
 	if (!search->paths->len)
-		return g_strdup_printf("no code in the text is from a file called %s", search->file);
+		return g_strdup_printf("no code in the text is from a file called %s",
+				       search->file);
 	if (search->paths->len > 1)
-		return g_strdup_printf("that may be %s or %s; give more of its path", (char *)search->paths->pdata[0],
+		return g_strdup_printf("that may be %s or %s; give more of its path",
+				       (char *)search->paths->pdata[0],
 				       (char *)search->paths->pdata[1]);
 	if (search->marks->len)
 		return NULL;
 	if (search->next_line)
-		return g_strdup_printf("that line has no code; the next that has is %d", search->next_line);
+		return g_strdup_printf("that line has no code; the next that has is %d",
+				       search->next_line);
 	return g_strdup("that line has no code, nor has any after it");
 }
 
@@ -193,9 +203,11 @@ static bool stores_parameters(Dwarf_Die *function)
 	Dwarf_Op *operations;
 	size_t count;
 
-	for (int ended = dwarf_child(function, &child); !ended; ended = dwarf_siblingof(&child, &child)) {
+	for (int ended = dwarf_child(function, &child); !ended;
+	     ended = dwarf_siblingof(&child, &child)) {
 		if (dwarf_tag(&child) == DW_TAG_formal_parameter &&
-		    !dwarf_getlocation(dwarf_attr(&child, DW_AT_location, &attribute), &operations, &count) &&
+		    !dwarf_getlocation(dwarf_attr(&child, DW_AT_location, &attribute), &operations,
+				       &count) &&
 		    count && operations->atom == DW_OP_fbreg)
 			return true;
 	}
@@ -210,8 +222,9 @@ uint64_t past_prologue(const struct image *image, const struct function *functio
 	Dwarf_Die unit;
 	size_t count;
 
-	if (!definition.addr || !stores_parameters(&definition) || !dwarf_diecu(&definition, &unit, NULL, NULL) ||
-	    marks_statements(&unit) || dwarf_getsrclines(&unit, &rows, &count))
+	if (!definition.addr || !stores_parameters(&definition) ||
+	    !dwarf_diecu(&definition, &unit, NULL, NULL) || marks_statements(&unit) ||
+	    dwarf_getsrclines(&unit, &rows, &count))
 		return start;
 	for (size_t i = 0; i < count; i++) {
 		Dwarf_Addr address;

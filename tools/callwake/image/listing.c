@@ -11,7 +11,7 @@
 static struct {
 	struct sites sites;
 	GHashTable *jumps;
-	GHashTable *listings; /* by function */
+	GHashTable *listings;  /* by function */
 	GHashTable *trap_path; /* the functions without sites that are on it */
 } known;
 
@@ -31,7 +31,8 @@ static GArray *decode_function(const struct image *image, const struct function 
 	return all;
 }
 
-static const struct function *function_reached(const struct image *image, const struct instruction *instruction)
+static const struct function *function_reached(const struct image *image,
+					       const struct instruction *instruction)
 {
 	bool has_target = instruction->flow && instruction->flow <= FLOW_CALL;
 
@@ -43,7 +44,8 @@ static bool handles_traps(const struct image *image, const GArray *listing)
 	array_for_each(struct instruction, instruction, listing) {
 		const struct function *callee = function_reached(image, instruction);
 
-		if (instruction->flow == FLOW_TRAP_RETURN || (callee && !strcmp(callee->symbol, "cw_probe_hit")))
+		if (instruction->flow == FLOW_TRAP_RETURN ||
+		    (callee && !strcmp(callee->symbol, "cw_probe_hit")))
 			return true;
 	}
 	return false;
@@ -53,22 +55,25 @@ static bool handles_traps(const struct image *image, const GArray *listing)
  * Adds a function without a site, and those that it calls. Beyond those, `follows_c` takes in C
  * alone, since assembly that C calls is an ordinary function, such as memcpy().
  */
-static void add_to_path(const struct image *image, GHashTable *listings, const struct function *function,
-			bool follows_c)
+static void add_to_path(const struct image *image, GHashTable *listings,
+			const struct function *function, bool follows_c)
 {
 	if (!g_hash_table_add(known.trap_path, (void *)function))
 		return;
-	array_for_each(struct instruction, instruction, (GArray *)g_hash_table_lookup(listings, function)) {
+	array_for_each(struct instruction, instruction,
+		       (GArray *)g_hash_table_lookup(listings, function)) {
 		const struct function *callee = function_reached(image, instruction);
 
-		if (!g_hash_table_contains(listings, callee) || (function->definition.addr && !callee->definition.addr))
+		if (!g_hash_table_contains(listings, callee) ||
+		    (function->definition.addr && !callee->definition.addr))
 			continue;
 		if (follows_c || !callee->definition.addr)
 			add_to_path(image, listings, callee, follows_c);
 	}
 }
 
-static bool leads_to_a_handler(const struct image *image, GHashTable *handlers, const GArray *listing)
+static bool leads_to_a_handler(const struct image *image, GHashTable *handlers,
+			       const GArray *listing)
 {
 	array_for_each(struct instruction, instruction, listing) {
 		if (g_hash_table_contains(handlers, function_reached(image, instruction)))
@@ -79,7 +84,8 @@ static bool leads_to_a_handler(const struct image *image, GHashTable *handlers, 
 
 static void find_trap_path(const struct image *image)
 {
-	g_autoptr(GHashTable) listings = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
+	g_autoptr(GHashTable) listings =
+		g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
 	g_autoptr(GHashTable) handlers = g_hash_table_new(NULL, NULL);
 	GHashTableIter each;
 	GElf_Ehdr header;
@@ -96,12 +102,16 @@ static void find_trap_path(const struct image *image)
 			g_hash_table_add(handlers, function);
 	}
 	known.trap_path = g_hash_table_new(NULL, NULL);
-	for (g_hash_table_iter_init(&each, listings); g_hash_table_iter_next(&each, &function, &listing);) {
-		if (g_hash_table_contains(handlers, function) || leads_to_a_handler(image, handlers, listing))
+	for (g_hash_table_iter_init(&each, listings);
+	     g_hash_table_iter_next(&each, &function, &listing);) {
+		if (g_hash_table_contains(handlers, function) ||
+		    leads_to_a_handler(image, handlers, listing))
 			add_to_path(image, listings, function, true);
 	}
 	/* A CPU that starts has no vectors yet. */
-	function = gelf_getehdr(image->elf, &header) ? (void *)image_function_at(image, header.e_entry) : NULL;
+	function = gelf_getehdr(image->elf, &header)
+			   ? (void *)image_function_at(image, header.e_entry)
+			   : NULL;
 	if (g_hash_table_contains(listings, function))
 		add_to_path(image, listings, function, false);
 }
@@ -120,7 +130,8 @@ static bool has_opted_out(const struct site *site)
 {
 	const struct unit *unit = site->unit;
 
-	return site->verdict == NO_SITE && site->function->definition.addr && !strstr(site->function->symbol, ".cold") &&
+	return site->verdict == NO_SITE && site->function->definition.addr &&
+	       !strstr(site->function->symbol, ".cold") &&
 	       (unit->has_flag || unit->without_site < unit->functions);
 }
 
@@ -134,9 +145,12 @@ static const char *refuse_function(const struct image *image, const struct funct
 	if (g_hash_table_contains(known.trap_path, function) || site->verdict == TRAP_HANDLER)
 		return "it is on the path of traps, or of a CPU's start";
 	if (site->verdict == SWITCHES_STACKS ||
-	    (code && !function->definition.addr && image->inspector->traits(code, function->size) & LOADS_SP))
+	    (code && !function->definition.addr &&
+	     image->inspector->traits(code, function->size) & LOADS_SP))
 		return "its function switches stacks";
-	return has_opted_out(site) ? "its function is CW_NOTRACE, and so may be on the path of traps" : NULL;
+	return has_opted_out(site)
+		       ? "its function is CW_NOTRACE, and so may be on the path of traps"
+		       : NULL;
 }
 
 uint64_t past_site(const struct image *image, uint64_t address)
@@ -148,7 +162,8 @@ uint64_t past_site(const struct image *image, uint64_t address)
 	site = function ? site_of(&known.sites, function) : NULL;
 	if (!site || site->verdict == NO_SITE || site->verdict == WRONG_NOPS)
 		return address;
-	return MAX(address, function->address + site->landing_pad + image->isa->saver_size + image->isa->insn_size);
+	return MAX(address, function->address + site->landing_pad + image->isa->saver_size +
+				    image->isa->insn_size);
 }
 
 static void refuse_instructions(const struct image *image, GArray *listing)
@@ -161,7 +176,8 @@ static void refuse_instructions(const struct image *image, GArray *listing)
 		if (instruction->flow == FLOW_EXCLUSIVE_LOAD)
 			exclusive_end = address + LONGEST_EXCLUSIVE;
 		if (address < exclusive_end || instruction->flow == FLOW_EXCLUSIVE_STORE)
-			instruction->refusal = "it is in an exclusive sequence, which a trap would make fail for ever";
+			instruction->refusal =
+				"it is in an exclusive sequence, which a trap would make fail for ever";
 		if (instruction->flow == FLOW_EXCLUSIVE_STORE)
 			exclusive_end = 0;
 		if (past_site(image, address) != address)

@@ -7,7 +7,8 @@
 #include "image/image.h"
 #include "image/instruction.h"
 
-/* struct instruction, as far as they can be decoded. All calls are for one image, and it keeps them. */
+/* struct instruction, as far as they can be decoded. All calls are for one image, and it keeps
+ * them. */
 const GArray *listing_of(const struct image *image, const struct function *function);
 
 /* NULL if none begins there. */

@@ -132,7 +132,8 @@ static bool holds_patterns(const struct reading *reading, struct cw_span word)
 	bool is_unit =
 		g_ascii_isdigit(*previous.start) && is_among(word, "ns us \u00b5s \u03bcs ms s %");
 
-	if (*word.start == '-' || is_unit || (is_among(reading->command, "trigger") && names_a_probe(word)))
+	if (*word.start == '-' || is_unit ||
+	    (is_among(reading->command, "trigger") && names_a_probe(word)))
 		return false;
 	if (previous.end[-1] == ',')
 		return reading->has_patterns;
@@ -281,7 +282,9 @@ void set_startup_commands(struct image *image, const char *commands)
 	commands = translate_commands(image, commands);
 	if (strlen(commands) >= CW_STARTUP_SIZE)
 		die("start-up commands may be %u characters long at most%s", CW_STARTUP_SIZE - 1,
-		    strchr(commands, CW_PLAN_MARK) ? ", with the plans of their probes; give those on the console" : "");
+		    strchr(commands, CW_PLAN_MARK)
+			    ? ", with the plans of their probes; give those on the console"
+			    : "");
 	strncpy((char *)room, commands, CW_STARTUP_SIZE);
 }
 

@@ -14,8 +14,10 @@ static const char *split_number(const char *text, char separator, uint64_t *numb
 	const char *split = strrchr(text, separator);
 	bool is_hex = split && !g_ascii_strncasecmp(split + 1, "0x", 2);
 
-	return split && g_ascii_string_to_unsigned(split + (is_hex ? 3 : 1), is_hex ? 16 : 10, 0, INT32_MAX, number, NULL)
-		       ? split : NULL;
+	return split && g_ascii_string_to_unsigned(split + (is_hex ? 3 : 1), is_hex ? 16 : 10, 0,
+						   INT32_MAX, number, NULL)
+		       ? split
+		       : NULL;
 }
 
 bool is_only_a_place(const char *text)
@@ -25,42 +27,51 @@ bool is_only_a_place(const char *text)
 	return split_number(text, ':', &number) || split_number(text, '+', &number);
 }
 
-static char *complain_of_name(const struct image *image, const char *name, const struct cw_pattern *pattern)
+static char *complain_of_name(const struct image *image, const char *name,
+			      const struct cw_pattern *pattern)
 {
 	for (size_t i = 0; i < image->stray_count; i++) {
 		if (function_matches(&image->strays[i].function, pattern))
-			return g_strdup_printf("%s lies outside the text that can be changed, as code in flash does", name);
+			return g_strdup_printf(
+				"%s lies outside the text that can be changed, as code in flash does",
+				name);
 	}
 	return g_strdup_printf("no function is called '%s'%s", name,
-			       image->dwarf ? "" : ", and only debug information tells of inlined ones");
+			       image->dwarf ? ""
+					    : ", and only debug information tells of inlined ones");
 }
 
 /* The library has a private memcpy(), which is better known as cw_memcpy(). */
-static bool is_meant(const struct image *image, const struct function *function, const struct cw_pattern *pattern)
+static bool is_meant(const struct image *image, const struct function *function,
+		     const struct cw_pattern *pattern)
 {
 	const struct function *best = image_function_at(image, function->address) ?: function;
 
 	return function_matches(has_library_prefix(best->symbol) ? best : function, pattern);
 }
 
-static char *find_offset(const struct image *image, const char *name, const struct cw_pattern *pattern,
-			 uint64_t offset, GArray *spots)
+static char *find_offset(const struct image *image, const char *name,
+			 const struct cw_pattern *pattern, uint64_t offset, GArray *spots)
 {
 	const struct function *found = NULL;
 
-	for (const struct function *each = image->functions; each < image->functions + image->function_count; each++) {
-		if (!is_meant(image, each, pattern) || (each->suffix && !strstr(name, each->suffix)))
+	for (const struct function *each = image->functions;
+	     each < image->functions + image->function_count; each++) {
+		if (!is_meant(image, each, pattern) ||
+		    (each->suffix && !strstr(name, each->suffix)))
 			continue;
 		if (found && found->address != each->address)
-			return g_strdup_printf("several functions are called '%s'; say which, as in %s:%s", name,
-					       function_file(each), each->name);
+			return g_strdup_printf(
+				"several functions are called '%s'; say which, as in %s:%s", name,
+				function_file(each), each->name);
 		found = each;
 	}
 	if (!found)
 		return complain_of_name(image, name, pattern);
 	if (offset >= found->size)
 		return g_strdup_printf("%s has only %lu bytes", name, found->size);
-	*array_add(spots, struct spot) = (struct spot){ found->address + offset, found->definition, false };
+	*array_add(spots, struct spot) =
+		(struct spot){ found->address + offset, found->definition, false };
 	return NULL;
 }
 
@@ -73,7 +84,8 @@ static void add_entry(const struct image *image, uint64_t address, Dwarf_Die sco
 	for (size_t i = 0; listing && i < listing->len; i++) {
 		const struct instruction *each = &g_array_index(listing, struct instruction, i);
 
-		spot.is_in_its_loop |= (each->flow == FLOW_BRANCH || each->flow == FLOW_JUMP) && each->address > spot.address &&
+		spot.is_in_its_loop |= (each->flow == FLOW_BRANCH || each->flow == FLOW_JUMP) &&
+				       each->address > spot.address &&
 				       instruction_target(each) == spot.address && scope.addr &&
 				       dwarf_haspc(&scope, each->address) > 0;
 	}
@@ -86,7 +98,8 @@ struct search {
 	GArray *spots;
 };
 
-/* GCC splits a function and joins it again, which shows as a copy that it calls from its own head. */
+/* GCC splits a function and joins it again, which shows as a copy that it calls from its own head.
+ */
 static bool is_own_part(Dwarf_Die *copy)
 {
 	Dwarf_Attribute attribute;
@@ -102,7 +115,9 @@ static bool is_own_part(Dwarf_Die *copy)
 static void add_if_a_copy(Dwarf_Die *die, const struct function *host, void *context)
 {
 	const struct search *search = context;
-	struct function function = { .symbol = dwarf_tag(die) == DW_TAG_inlined_subroutine ? symbol_of(die) : NULL };
+	struct function function = { .symbol = dwarf_tag(die) == DW_TAG_inlined_subroutine
+						       ? symbol_of(die)
+						       : NULL };
 	Dwarf_Addr entry;
 	Dwarf_Addr base;
 	Dwarf_Addr end;
@@ -119,13 +134,17 @@ static void add_if_a_copy(Dwarf_Die *die, const struct function *host, void *con
 		add_entry(search->image, entry, *die, search->spots);
 }
 
-static char *find_entries(const struct image *image, const char *name, const struct cw_pattern *pattern, GArray *spots)
+static char *find_entries(const struct image *image, const char *name,
+			  const struct cw_pattern *pattern, GArray *spots)
 {
-	for (const struct function *each = image->functions; each < image->functions + image->function_count; each++) {
-		if (is_meant(image, each, pattern) && !strstr(each->symbol, ".cold") && !strstr(each->symbol, ".part"))
+	for (const struct function *each = image->functions;
+	     each < image->functions + image->function_count; each++) {
+		if (is_meant(image, each, pattern) && !strstr(each->symbol, ".cold") &&
+		    !strstr(each->symbol, ".part"))
 			add_entry(image, past_prologue(image, each), each->definition, spots);
 	}
-	walk_definitions(image, &(struct walk){ add_if_a_copy, &(struct search){ image, pattern, spots } });
+	walk_definitions(
+		image, &(struct walk){ add_if_a_copy, &(struct search){ image, pattern, spots } });
 	return spots->len ? NULL : complain_of_name(image, name, pattern);
 }
 
@@ -141,12 +160,14 @@ static char *find_unsorted(const struct image *image, const char *place, GArray 
 		return find_line(image, name, (int)number, spots);
 	if (!*name || *name == '!' || cw_pattern_parse(cw_span_of(name), &pattern))
 		return g_strdup("a place is file.c:LINE, function+OFFSET or a function");
-	return offset ? find_offset(image, name, &pattern, number, spots) : find_entries(image, name, &pattern, spots);
+	return offset ? find_offset(image, name, &pattern, number, spots)
+		      : find_entries(image, name, &pattern, spots);
 }
 
 static int compare_spots(const void *left, const void *right)
 {
-	return compare_numbers(((const struct spot *)left)->address, ((const struct spot *)right)->address);
+	return compare_numbers(((const struct spot *)left)->address,
+			       ((const struct spot *)right)->address);
 }
 
 char *find_spots(const struct image *image, const char *place, GArray *spots)
@@ -155,7 +176,8 @@ char *find_spots(const struct image *image, const char *place, GArray *spots)
 
 	g_array_sort(spots, compare_spots);
 	for (guint i = spots->len; i-- > 1;) {
-		if (!compare_spots(array_at(spots, struct spot, i - 1), array_at(spots, struct spot, i)))
+		if (!compare_spots(array_at(spots, struct spot, i - 1),
+				   array_at(spots, struct spot, i)))
 			g_array_remove_index(spots, i);
 	}
 	return complaint;

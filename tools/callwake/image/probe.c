@@ -20,15 +20,18 @@ bool names_a_probe(struct cw_span word)
 {
 	g_autofree char *text = g_strndup(word.start, cw_span_size(word));
 
-	return is_only_a_place(text) || (planned_places && g_hash_table_contains(planned_places, text));
+	return is_only_a_place(text) ||
+	       (planned_places && g_hash_table_contains(planned_places, text));
 }
 
 static void check_image(struct image *image)
 {
 	if (image->is_gated || !image->inspector->decode)
-		die("%s is gated, so its code may be in flash, where no probe can be set", image->path);
+		die("%s is gated, so its code may be in flash, where no probe can be set",
+		    image->path);
 	if (!image_has_symbol(image, "cw_probe_slots"))
-		die("%s has no probes, as its library was built without CW_PROBES; use the configuration `full`", image->path);
+		die("%s has no probes, as its library was built without CW_PROBES; use the configuration `full`",
+		    image->path);
 	if (!image->dwarf)
 		image_find_files(image);
 }
@@ -66,33 +69,40 @@ static GArray *find_usable_spots(const struct image *image, const char *place)
 		const char *refusal = refusal_at(image, spot->address);
 
 		if (refusal && !usable->len)
-			die("cannot probe %s%s%s: %s", place, strchr(place, '+') ? "" : ", at ", strchr(place, '+') ? "" : name, refusal);
+			die("cannot probe %s%s%s: %s", place, strchr(place, '+') ? "" : ", at ",
+			    strchr(place, '+') ? "" : name, refusal);
 		if (refusal)
 			warn("the copy of %s at %s is left out: %s", place, name, refusal);
 		else if (spot->is_in_its_loop)
-			warn("the copy of %s at %s begins with a loop, whose turns may count as hits", place, name);
+			warn("the copy of %s at %s begins with a loop, whose turns may count as hits",
+			     place, name);
 	}
 	return usable;
 }
 
 /* Fills in one variable of each point, and returns its type. */
-static enum cw_type plan_variable(const struct image *image, char **words, size_t index, const GArray *spots,
-				  struct cw_plan_point *points)
+static enum cw_type plan_variable(const struct image *image, char **words, size_t index,
+				  const GArray *spots, struct cw_plan_point *points)
 {
 	const char *name = words[1 + index];
 	struct variable best = { 0 };
 
 	for (size_t i = 0; i < spots->len; i++) {
-		struct variable variable = find_variable(image, &g_array_index(spots, struct spot, i), name);
+		struct variable variable =
+			find_variable(image, &g_array_index(spots, struct spot, i), name);
 
 		points[i].variables[index] = variable.location;
 		if (variable.is_in_scope && (!best.is_in_scope || best.excuse))
 			best = variable;
 	}
 	if (!best.is_in_scope)
-		die("cannot probe %s: the debug information has no variable '%s' there", words[0], name);
+		die("cannot probe %s: the debug information has no variable '%s' there", words[0],
+		    name);
 	if (best.excuse)
-		warn("at %s, %s is %s", words[0], name, strcmp(best.excuse, OPTIMISED_OUT) ? "of a type or in a place that cannot be captured" : "optimised out");
+		warn("at %s, %s is %s", words[0], name,
+		     strcmp(best.excuse, OPTIMISED_OUT)
+			     ? "of a type or in a place that cannot be captured"
+			     : "optimised out");
 	return type_for_target(&best.type);
 }
 
@@ -114,12 +124,13 @@ static char *plan_probe(const struct image *image, char **words)
 	g_autofree char *text = g_strjoinv(" ", words);
 	g_autoptr(GArray) spots = find_usable_spots(image, words[0]);
 	g_autofree struct cw_plan_point *points = g_new0(struct cw_plan_point, spots->len);
-	struct cw_plan_head head = { cw_plan_build(image->build_id.data, image->build_id.size), spots->len,
-				     g_strv_length(words) - 1, 0 };
+	struct cw_plan_head head = { cw_plan_build(image->build_id.data, image->build_id.size),
+				     spots->len, g_strv_length(words) - 1, 0 };
 	GString *out = g_string_new("probe ");
 
 	if (head.variables > CW_MAX_VARIABLES || strlen(text) + 1 >= CW_PROBE_TEXT_SIZE)
-		die("a probe takes at most %u variables, and %u characters with its place", CW_MAX_VARIABLES, CW_PROBE_TEXT_SIZE - 2);
+		die("a probe takes at most %u variables, and %u characters with its place",
+		    CW_MAX_VARIABLES, CW_PROBE_TEXT_SIZE - 2);
 	for (size_t i = 0; i < spots->len; i++) {
 		uint64_t address = g_array_index(spots, struct spot, i).address;
 
@@ -127,7 +138,8 @@ static char *plan_probe(const struct image *image, char **words)
 		points[i].step = instruction_at(image, address)->step;
 	}
 	for (size_t i = 0; i < head.variables; i++)
-		head.types |= (uint32_t)plan_variable(image, words, i, spots, points) << CW_TYPE_BITS * i;
+		head.types |= (uint32_t)plan_variable(image, words, i, spots, points)
+			      << CW_TYPE_BITS * i;
 	append_plan(g_string_append(out, text), head, points);
 	if (out->len > CW_MAX_COMMAND_LINE)
 		die("%s has %u copies, whose plan is too long for a command", words[0], spots->len);
@@ -179,11 +191,13 @@ static void print_every_instruction(const struct image *image, char **words)
 		die("cannot probe %s: %s", pattern, complaint);
 	function = image_function_at(image, g_array_index(spots, struct spot, 0).address);
 	array_for_each(struct instruction, each, listing_of(image, function)) {
-		g_autofree char *place = g_strdup_printf("%s+0x%lx", name, each->address - function->address);
+		g_autofree char *place =
+			g_strdup_printf("%s+0x%lx", name, each->address - function->address);
 		g_autofree char *command = NULL;
 
 		words[0] = place;
-		command = each->refusal ? g_strdup_printf("# %s: %s", place, each->refusal) : plan_probe(image, words);
+		command = each->refusal ? g_strdup_printf("# %s: %s", place, each->refusal)
+					: plan_probe(image, words);
 		puts(command);
 	}
 	words[0] = pattern;

@@ -44,9 +44,11 @@ static void describe_base(const struct image *image, struct parameter *parameter
 	Dwarf_Word encoding = number_of(type, DW_AT_encoding);
 
 	parameter->is_signed = encoding == DW_ATE_signed || encoding == DW_ATE_signed_char;
-	if (encoding == DW_ATE_float && (parameter->size == sizeof(float) || parameter->size == sizeof(double)))
+	if (encoding == DW_ATE_float &&
+	    (parameter->size == sizeof(float) || parameter->size == sizeof(double)))
 		parameter->shape = SHAPE_FLOAT;
-	else if (encoding == DW_ATE_float || encoding == DW_ATE_complex_float || parameter->size > image->word_size)
+	else if (encoding == DW_ATE_float || encoding == DW_ATE_complex_float ||
+		 parameter->size > image->word_size)
 		parameter->shape = SHAPE_OTHER;
 	else if (encoding == DW_ATE_boolean)
 		parameter->shape = SHAPE_BOOL;
@@ -194,7 +196,10 @@ static void assign_registers(const struct image *image, struct signature *signat
 	unsigned widest = widest_apart(image, signature);
 	unsigned taken = 0;
 
-	if (result->shape != SHAPE_VOID && (result->shape < SHAPE_FLOAT || (result->shape == SHAPE_FLOAT && result->size > widest && result->size <= image->word_size)))
+	if (result->shape != SHAPE_VOID &&
+	    (result->shape < SHAPE_FLOAT ||
+	     (result->shape == SHAPE_FLOAT && result->size > widest &&
+	      result->size <= image->word_size)))
 		signature->result.place = 0;
 	/* A long integer comes back in two registers everywhere. */
 	if (next && result->size <= (image->inspector->returns_one_word && is_aggregate ? 1 : 2) *
@@ -363,7 +368,9 @@ enum cw_type type_for_target(const struct parameter *parameter)
 
 static uint32_t type_bits(const struct parameter *parameter, int place)
 {
-	return parameter->place == NO_REGISTER ? 0 : (uint32_t)type_for_target(parameter) << CW_TYPE_BITS * place;
+	return parameter->place == NO_REGISTER
+		       ? 0
+		       : (uint32_t)type_for_target(parameter) << CW_TYPE_BITS * place;
 }
 
 uint32_t signature_types(const struct signature *signature)

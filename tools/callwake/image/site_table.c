@@ -64,7 +64,7 @@ static void write_image_table(const struct image *image, const struct sites *sit
 		struct cw_site entry = {
 			.offset = (uint32_t)(site->function->address - image->text_start),
 			.has_floats = signature_has_floats(signature_of(image, site->function)),
-.has_landing_pad = site->landing_pad != 0,
+			.has_landing_pad = site->landing_pad != 0,
 		};
 
 		if (image->is_gated ? !site->is_gated : site->verdict != TRACEABLE)

@@ -76,7 +76,8 @@ bool is_library_unit(const struct unit *unit);
 const char *verdict_text(enum verdict verdict);
 const char *verdict_remedy(const struct image *image, enum verdict verdict);
 
-/* numbers.c. Translating plans the probes, and in an image without names, turns patterns into numbers. */
+/* numbers.c. Translating plans the probes, and in an image without names, turns patterns into
+ * numbers. */
 char *sites_as_numbers(const bool *chosen,
 		       size_t count); /* by number, and one more that is false */
 const char *translate_commands(struct image *image, const char *commands);

@@ -6,7 +6,7 @@
 #include "image/places.h"
 #include "image/signature.h"
 
-#define NOT_CAPTURED "<not captured>"
+#define NOT_CAPTURED  "<not captured>"
 #define OPTIMISED_OUT "<optimised out>"
 
 struct variable {

@@ -12,7 +12,8 @@ struct event {
 	enum cw_line_kind kind;
 	const struct ring *ring;
 	uint32_t thread;
-	uint32_t number; /* the interrupt, the trigger, the probe, the kind of mark, or the next thread */
+	uint32_t number; /* the interrupt, the trigger, the probe, the kind of mark, or the next
+			    thread */
 	size_t stack;	 /* from 0: one for each thread, and for each CPU's NMIs */
 	unsigned depth;
 	unsigned interrupts; /* that it lies in */
@@ -27,7 +28,7 @@ struct event {
 	size_t function; /* both for dump_function() */
 	size_t caller;
 	uint64_t caller_address; /* in the image */
-	uint64_t probed; /* likewise */
+	uint64_t probed;	 /* likewise */
 	uint64_t call;		 /* counts calls from 0, or is NO_CALL */
 	uint64_t entered;	 /* before `time`, if --min held the entry back */
 	struct cw_extras *extras;

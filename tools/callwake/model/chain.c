@@ -28,7 +28,8 @@ static uint64_t bytes_above_record(const struct image *image, uint64_t address)
 
 	if (frame &&
 	    !dwarf_frame_register(frame, image->inspector->frame_pointer, room, &rule, &length) &&
-	    length == 2 && rule[0].atom == DW_OP_call_frame_cfa && rule[1].atom == DW_OP_plus_uconst)
+	    length == 2 && rule[0].atom == DW_OP_call_frame_cfa &&
+	    rule[1].atom == DW_OP_plus_uconst)
 		bytes = -rule[1].number;
 	free(frame);
 	return bytes;
@@ -43,17 +44,22 @@ GArray *calls_of_chain(const struct dump *dump, const struct peak *peak, size_t 
 	bool is_first = true;
 
 	array_for_each(struct cw_link, link, peak->links[chain]) {
-		uint64_t address = (dump_address(dump, link->what, 0) & ~(uint64_t)image->inspector->code_bit) - 1;
-		const struct function *function =
-			dump_function(dump, link->times ? dump_function_at(dump, address, AT_THE_END) : dump_nameless(dump));
-		struct chained_call *last = calls->len ? array_at(calls, struct chained_call, calls->len - 1) : NULL;
+		uint64_t address = (dump_address(dump, link->what, 0) &
+				    ~(uint64_t)image->inspector->code_bit) -
+				   1;
+		const struct function *function = dump_function(
+			dump, link->times ? dump_function_at(dump, address, AT_THE_END)
+					  : dump_nameless(dump));
+		struct chained_call *last =
+			calls->len ? array_at(calls, struct chained_call, calls->len - 1) : NULL;
 		uint64_t above = link->amount ?: peak->is.end;
 		unsigned times = MAX(link->times, 1);
 
 		if (has_records && !is_first && link->amount)
 			above += bytes_above_record(image, address);
 		above = link->times ? MAX(MIN(above, peak->is.end), below) : below;
-		/* A function that masks may be on the shadow stack too, and is still only one call. */
+		/* A function that masks may be on the shadow stack too, and is still only one call.
+		 */
 		if (last && calls->len == 1 && !has_records && last->function == function &&
 		    !g_array_index(peak->links[chain], struct cw_link, 0).amount)
 			times--;
@@ -61,7 +67,8 @@ GArray *calls_of_chain(const struct dump *dump, const struct peak *peak, size_t 
 			last->times += times;
 			last->bytes += above - below;
 		} else if (times)
-			*array_add(calls, struct chained_call) = (struct chained_call){ function, times, above - below };
+			*array_add(calls, struct chained_call) =
+				(struct chained_call){ function, times, above - below };
 		below = above;
 		is_first = false;
 	}

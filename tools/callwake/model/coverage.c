@@ -38,7 +38,8 @@ static void add(struct work *work, struct covered_function function, Dwarf_Die d
 	function.path = source_path(&definition);
 	if (function.path)
 		dwarf_decl_line(&definition, &function.line);
-	if (function.path && strchr(function.symbol, '.') && !g_str_has_prefix(function.symbol, "_Z"))
+	if (function.path && strchr(function.symbol, '.') &&
+	    !g_str_has_prefix(function.symbol, "_Z"))
 		function.name = function.symbol = dwarf_diename(&definition) ?: function.symbol;
 	place = g_strdup_printf("%s:%d %s", function.path ?: function.file, function.line,
 				function.path ? dwarf_diename(&definition) ?: "" : function.name);
@@ -70,7 +71,9 @@ static int add_if_inlined(Dwarf_Die *definition, void *context)
 
 	if (path && name && g_hash_table_contains(work->paths, path) &&
 	    dwarf_func_inline_instances(definition, has_copy, NULL) == DWARF_CB_ABORT)
-		add(work, (struct covered_function){ UNKNOWN, name, name, .file = base_name(declared_file(definition)) },
+		add(work,
+		    (struct covered_function){ UNKNOWN, name, name,
+					       .file = base_name(declared_file(definition)) },
 		    *definition);
 	return DWARF_CB_OK;
 }
@@ -114,11 +117,15 @@ GArray *find_coverage(const struct selection *selection)
 		size_t index = dump_function_at(dump, image->text_start + covered->offset, 0);
 		const struct function *function = dump_function(dump, index);
 
-		if (index >= image->function_count || (selection->functions && !selection->functions[index]))
+		if (index >= image->function_count ||
+		    (selection->functions && !selection->functions[index]))
 			continue;
 		add(&work,
-		    (struct covered_function){ covered->has_run ? RAN : hosts[index].count ? UNKNOWN : MISSED,
-					       function->full_name, function->symbol, .file = function_file(function) },
+		    (struct covered_function){ covered->has_run	    ? RAN
+					       : hosts[index].count ? UNKNOWN
+								    : MISSED,
+					       function->full_name, function->symbol,
+					       .file = function_file(function) },
 		    function->definition);
 	}
 	if (!selection->functions)

@@ -30,10 +30,10 @@ struct scheduling {
 	const struct dump *dump;
 	struct summary *summary;
 	unsigned extras;
-	bool sees_all;	  /* no interrupt is left out between two that are not */
-	struct cpu *cpus; /* by ring */
-	GArray *arrivals; /* struct arrival, by row */
-	GHashTable *rows; /* their indices plus 1, by name and detail */
+	bool sees_all;	   /* no interrupt is left out between two that are not */
+	struct cpu *cpus;  /* by ring */
+	GArray *arrivals;  /* struct arrival, by row */
+	GHashTable *rows;  /* their indices plus 1, by name and detail */
 	GHashTable *waits; /* struct wait, by thread */
 };
 
@@ -76,9 +76,11 @@ static size_t count_in(struct scheduling *scheduling, GArray *rows, const char *
 	size_t number = GPOINTER_TO_SIZE(g_hash_table_lookup(scheduling->rows, key));
 
 	if (!number) {
-		*array_add(rows, struct row) = (struct row){ .name = g_strdup(name), .detail = g_strdup(detail) };
+		*array_add(rows, struct row) =
+			(struct row){ .name = g_strdup(name), .detail = g_strdup(detail) };
 		number = rows->len;
-		g_hash_table_insert(scheduling->rows, g_steal_pointer(&key), GSIZE_TO_POINTER(number));
+		g_hash_table_insert(scheduling->rows, g_steal_pointer(&key),
+				    GSIZE_TO_POINTER(number));
 	}
 	array_at(rows, struct row, number - 1)->values[CALLS]++;
 	return number - 1;
@@ -103,10 +105,12 @@ static void enter_interrupt(struct scheduling *scheduling, const struct event *e
 	struct arrival *last = array_at(scheduling->arrivals, struct arrival, row);
 
 	if (scheduling->sees_all && last->gaps_plus_1 == cpu->gaps + 1)
-		range_add(&array_at(rows, struct row, row)->range, (int64_t)(event->time - last->time));
+		range_add(&array_at(rows, struct row, row)->range,
+			  (int64_t)(event->time - last->time));
 	*last = (struct arrival){ event->time, cpu->gaps + 1 };
 	*array_add(cpu->open, struct open_interrupt) =
-		(struct open_interrupt){ event->number, row, event->epoch, fine(event->time) - event->overhead };
+		(struct open_interrupt){ event->number, row, event->epoch,
+					 fine(event->time) - event->overhead };
 }
 
 static void leave_interrupt(struct scheduling *scheduling, const struct event *event)
@@ -137,10 +141,12 @@ static void begin_wait(struct scheduling *scheduling, const struct event *event)
 /* At the thread's wake-up, or if the port tells of none, when it runs again. */
 static void end_wait(struct scheduling *scheduling, const struct event *event)
 {
-	const struct wait *wait = g_hash_table_lookup(scheduling->waits, GUINT_TO_POINTER(event->number));
+	const struct wait *wait =
+		g_hash_table_lookup(scheduling->waits, GUINT_TO_POINTER(event->number));
 
 	if (wait && event->time >= wait->began)
-		add_time(scheduling, scheduling->summary->objects, wait->row, fine(event->time - wait->began));
+		add_time(scheduling, scheduling->summary->objects, wait->row,
+			 fine(event->time - wait->began));
 	g_hash_table_remove(scheduling->waits, GUINT_TO_POINTER(event->number));
 }
 

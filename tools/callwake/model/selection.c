@@ -84,7 +84,8 @@ void question_take_option(struct question *question, int option, char *argument)
 			    argument);
 	} else if (option == OPTION_WORST) {
 		question->has_worst = true;
-		question->worst = (enum cw_peak_kind)parse_choice("--worst", argument, stretch_names);
+		question->worst =
+			(enum cw_peak_kind)parse_choice("--worst", argument, stretch_names);
 	}
 	question->is_raw |= option == OPTION_RAW;
 }
@@ -113,7 +114,8 @@ static struct limits limits_of_worst(struct dump *dump, const struct question *q
 	if (!dump_worst(dump, question->worst))
 		die("the dump holds nothing from `%s`", name);
 	if (!find_worst(dump, question->worst, &limits))
-		die("the records of the worst `%s` are not in the dump; was its buffer full?", name);
+		die("the records of the worst `%s` are not in the dump; was its buffer full?",
+		    name);
 	return limits;
 }
 
@@ -146,7 +148,8 @@ struct selection select_in(struct dump *dump, const struct question *question)
 {
 	return (struct selection){
 		.dump = dump,
-		.limits = question->has_worst ? limits_of_worst(dump, question) : find_limits(dump, question),
+		.limits = question->has_worst ? limits_of_worst(dump, question)
+					      : find_limits(dump, question),
 		.threads = question->threads ? question->threads->str : NULL,
 		.roots = question->roots ? dump_choose(dump, question->roots) : NULL,
 		.functions = question->functions ? dump_choose(dump, question->functions) : NULL,
@@ -191,8 +194,9 @@ static bool is_in_calls(const struct selection *selection, struct track *track,
 	if (selection->roots && !follow_scope(&track->in_root, event,
 					      is_of_a_call && selection->roots[event->function]))
 		return false;
-	return !selection->functions || ((is_of_a_call || event->kind == CW_LINE_TRIGGER || event->kind == CW_LINE_PROBE) &&
-					 selection->functions[event->function]);
+	return !selection->functions ||
+	       ((is_of_a_call || event->kind == CW_LINE_TRIGGER || event->kind == CW_LINE_PROBE) &&
+		selection->functions[event->function]);
 }
 
 static void pick(const struct event *event, void *context)

@@ -211,7 +211,8 @@ static void add_to_mark(struct work *work, const struct event *event)
 static void list_probes(const struct dump *dump, GArray *rows, enum source source)
 {
 	for (size_t i = 0; dump->probes && i < dump->probes->len; i++) {
-		const struct cw_probe_total *probe = &g_array_index(dump->probes, struct cw_probe_total, i);
+		const struct cw_probe_total *probe =
+			&g_array_index(dump->probes, struct cw_probe_total, i);
 		size_t length = strcspn(probe->text, " ");
 		struct row *row = array_at(rows, struct row, i);
 
@@ -228,7 +229,8 @@ static void add_to_probe(struct work *work, const struct event *event)
 
 	if (probe)
 		array_at(work->summary->probes, struct row,
-			 (size_t)(probe - (const struct cw_probe_total *)work->dump->probes->data))->values[CALLS]++;
+			 (size_t)(probe - (const struct cw_probe_total *)work->dump->probes->data))
+			->values[CALLS]++;
 }
 
 static void add_event(const struct event *event, void *context)
@@ -408,8 +410,9 @@ void summarise(struct summary *summary, const struct selection *selection, enum 
 				     .threads = array_new(struct row),
 				     .marks = array_new(struct row),
 				     .interrupts = array_new(struct row),
-.objects = array_new(struct row), .probes = array_new(struct row),
-.edges = array_new(struct edge) };
+				     .objects = array_new(struct row),
+				     .probes = array_new(struct row),
+				     .edges = array_new(struct edge) };
 	g_array_set_size(summary->functions, (guint)dump_nameless(dump) + 1);
 	work.last_edge = g_new0(struct edge *, summary->functions->len);
 	work.edges = g_hash_table_new_full(hash_edge, edges_equal, g_free, NULL);

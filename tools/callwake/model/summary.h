@@ -42,7 +42,8 @@ static inline void range_add(struct range *range, int64_t value)
 
 struct row {
 	const char *name;
-	const char *detail; /* a function's file, a thread's id, a CPU, or a kind of mark or object */
+	const char
+		*detail; /* a function's file, a thread's id, a CPU, or a kind of mark or object */
 	const struct function *function;
 	uint64_t values[COLUMNS]; /* counts, and nanoseconds */
 	unsigned known;		  /* a bit for each column */
@@ -75,8 +76,8 @@ struct summary {
 	GArray *marks;
 	GArray *interrupts;
 	GArray *objects; /* that threads have blocked on */
-	GArray *probes; /* in the order of the dump's, with hits as calls */
-	GArray *edges; /* struct edge, in no order */
+	GArray *probes;	 /* in the order of the dump's, with hits as calls */
+	GArray *edges;	 /* struct edge, in no order */
 	struct findings findings;
 	uint64_t overhead_ns;	   /* what the tracer cost */
 	bool overhead_may_be_more; /* a profile keeps no sum of what its dearer calls cost */

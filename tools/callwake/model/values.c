@@ -109,7 +109,8 @@ static void format_float(unsigned size, uint64_t bits, char *text)
 	memcpy(&narrow, &bits, sizeof(narrow));
 	for (int digits = FLT_DIG; digits <= DBL_DECIMAL_DIG; digits++) {
 		snprintf(text, VALUE_SIZE, "%.*g", digits, size == sizeof(narrow) ? narrow : wide);
-		if (size == sizeof(narrow) ? strtof(text, NULL) == narrow : strtod(text, NULL) == wide)
+		if (size == sizeof(narrow) ? strtof(text, NULL) == narrow
+					   : strtod(text, NULL) == wide)
 			return;
 	}
 }
@@ -177,7 +178,8 @@ static bool find_argument(const struct dump *dump, const struct parameter *param
 	return true;
 }
 
-static void describe_variables(const struct dump *dump, const struct event *event, value_taker *take, void *context)
+static void describe_variables(const struct dump *dump, const struct event *event,
+			       value_taker *take, void *context)
 {
 	const struct probed *probed = probed_by(dump, event);
 
@@ -267,7 +269,8 @@ void format_result(const struct dump *dump, const struct event *event, char text
 		cw_format_value(text, VALUE_SIZE, CW_TYPE_UNKNOWN, bits);
 	else if (signature->result.shape == SHAPE_FLOAT &&
 		 cw_extras_have(event->extras, CW_VALUE_FLOAT_RESULT))
-		format_float(signature->result.size, event->extras->values[CW_VALUE_FLOAT_RESULT], text);
+		format_float(signature->result.size, event->extras->values[CW_VALUE_FLOAT_RESULT],
+			     text);
 	else if (signature->result.place != NO_REGISTER)
 		format_value(dump, &signature->result, bits, text);
 	else if (signature->result.shape != SHAPE_VOID)

@@ -83,8 +83,7 @@ static void add_row(struct diff *diff, enum side side, const struct row *row)
 	char *stem = row->function ? stem_of(row) : g_strconcat("probe ", row->name, NULL);
 	const char *file = row->function ? file_in_key(diff, stem, row->function) : "";
 	const char *module = row->function ? row->function->module : NULL;
-	struct pair *pair = pair_for(
-		diff, g_strjoin("\n", stem, file ?: "", module ?: "", NULL));
+	struct pair *pair = pair_for(diff, g_strjoin("\n", stem, file ?: "", module ?: "", NULL));
 	uint64_t value = row->values[diff->column];
 
 	g_free((char *)pair->name);

@@ -117,7 +117,8 @@ static void print_irqsoff(struct dump *dump)
 		if (peak == dump_worst(dump, CW_PEAK_IRQSOFF))
 			print_calls(dump, CW_PEAK_IRQSOFF);
 	}
-	print_ns("irqsoff: the tracer's own longest was ", dump_ns(dump, tracers_longest(dump)), "\n");
+	print_ns("irqsoff: the tracer's own longest was ", dump_ns(dump, tracers_longest(dump)),
+		 "\n");
 }
 
 static void print_wakeup(struct dump *dump)
@@ -178,12 +179,15 @@ static void print_maxstack(const struct dump *dump)
 	array_for_each(struct peak, peak, peaks->all)
 		print_deepest(dump, peak);
 	if (peaks->missed)
-		printf("\nmaxstack: %lu threads found no room, and were not measured\n", peaks->missed);
+		printf("\nmaxstack: %lu threads found no room, and were not measured\n",
+		       peaks->missed);
 }
 
 static void print_coverage(const struct selection *selection)
 {
-	static const char *const labels[] = { [MISSED] = "  never ran  ", [UNKNOWN] = "  unknown    " };
+	static const char *const labels[] = {
+		[MISSED] = "  never ran  ", [UNKNOWN] = "  unknown    "
+	};
 	g_autoptr(GArray) all = find_coverage(selection);
 	size_t counts[COVERAGES] = { 0 };
 

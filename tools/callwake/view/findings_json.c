@@ -105,19 +105,22 @@ static void print_wakeup(struct dump *dump)
 static void print_stacks_of(const struct dump *dump, const GArray *all)
 {
 	array_for_each(struct peak, peak, all) {
-		print_member((char *)peak == all->data ? "\n  {" : ",\n  {", "thread", peak->is.name);
+		print_member((char *)peak == all->data ? "\n  {" : ",\n  {", "thread",
+			     peak->is.name);
 		printf(peak->is.whole ? ", \"id\": %u, \"bytes\": %lu, \"size\": %lu"
 				      : ", \"id\": %u, \"bytes\": %lu, \"size\": null",
 		       peak->is.thread, peak->is.size, peak->is.whole);
 		print_chain(dump, peak, 0, "chain", false);
 		print_chain(dump, peak, 0, "shares", true);
-		printf(", \"is_cut\": %s}", peak->is.chains[0].flags & CW_CHAIN_IS_CUT ? "true" : "false");
+		printf(", \"is_cut\": %s}",
+		       peak->is.chains[0].flags & CW_CHAIN_IS_CUT ? "true" : "false");
 	}
 }
 
 static void print_coverage(const struct selection *selection)
 {
-	static const char *const keys[] = { "{\"ran\": [", "],\n  \"missed\": [", "],\n  \"unknown\": [" };
+	static const char *const keys[] = { "{\"ran\": [", "],\n  \"missed\": [",
+					    "],\n  \"unknown\": [" };
 	g_autoptr(GArray) all = find_coverage(selection);
 
 	for (enum coverage coverage = 0; coverage < COVERAGES; coverage++) {

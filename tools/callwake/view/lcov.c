@@ -14,7 +14,8 @@ static void put_function(FILE *out, const char *tag, int number, const char *sym
 	putc('\n', out);
 }
 
-static void put_file(FILE *out, const struct covered_function *first, const struct covered_function *end)
+static void put_file(FILE *out, const struct covered_function *first,
+		     const struct covered_function *end)
 {
 	unsigned functions[2] = { 0 };
 	unsigned lines[2] = { 0 };

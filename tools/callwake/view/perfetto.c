@@ -380,7 +380,8 @@ static void put_mark(struct perfetto *trace, const struct event *event)
 	message_write(message, trace->out);
 }
 
-static struct message *begin_ftrace(struct perfetto *trace, const struct event *event, unsigned field)
+static struct message *begin_ftrace(struct perfetto *trace, const struct event *event,
+				    unsigned field)
 {
 	struct message *message = begin_packet(trace, 0);
 

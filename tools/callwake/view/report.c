@@ -30,12 +30,9 @@ static const struct {
 	const char *name;
 	const char *plural;
 	const char *detail;
-} subjects[] = { { "function", "functions", "file" },
-		 { "thread", "threads", "id" },
-		 { "mark", "marks", "kind" },
-{ "irq", "interrupts", "cpu" },
-{ "object", "objects", "kind" },
-{ "probe", "probes", "variables" } };
+} subjects[] = { { "function", "functions", "file" }, { "thread", "threads", "id" },
+		 { "mark", "marks", "kind" },	      { "irq", "interrupts", "cpu" },
+		 { "object", "objects", "kind" },     { "probe", "probes", "variables" } };
 
 /* In the order of enum column. */
 static const char *const column_names[] = { "calls",	"timed", "total", "self", "irq",
@@ -68,7 +65,8 @@ static int compare_rows(const void *left, const void *right, void *context)
 
 	if (order != BY_NAME && a->values[order] != b->values[order])
 		return compare_numbers(b->values[order], a->values[order]);
-	if (order == SELF && !row_knows(a, SELF) && !row_knows(b, SELF) && a->values[TOTAL] != b->values[TOTAL])
+	if (order == SELF && !row_knows(a, SELF) && !row_knows(b, SELF) &&
+	    a->values[TOTAL] != b->values[TOTAL])
 		return compare_numbers(b->values[TOTAL], a->values[TOTAL]);
 	if (order != BY_NAME && a->values[CALLS] != b->values[CALLS])
 		return compare_numbers(b->values[CALLS], a->values[CALLS]);
@@ -242,7 +240,8 @@ static void print_csv(const struct report *report)
 		for (size_t i = 0; i < 2 && range_names[report->subject][i]; i++) {
 			putchar(',');
 			if (row->range.count)
-				printf("%ld", range_value(&report->dump, report->subject, row->range, i));
+				printf("%ld",
+				       range_value(&report->dump, report->subject, row->range, i));
 		}
 	}
 	putchar('\n');
@@ -267,7 +266,8 @@ static void print_name(const char *name, const char *detail, const char *module)
 
 static bool is_shown(const struct report *report, enum subject subject, enum column column)
 {
-	if (subject == PROBES || (subject >= INTERRUPTS && column >= SELF && column <= SWITCHED_OUT))
+	if (subject == PROBES ||
+	    (subject >= INTERRUPTS && column >= SELF && column <= SWITCHED_OUT))
 		return false;
 	return column >= TOTAL && ((report->wide && column <= P99) ||
 				   (int)column == report->order || column <= LONGEST);
@@ -364,7 +364,8 @@ static void print_text(const struct report *report, const struct selection *sele
 	const struct dump *dump = &report->dump;
 	bool is_whole = report->subject == FUNCTIONS && !question_needs_trace(&report->question);
 	const bool goes_along[SUBJECTS] = { [INTERRUPTS] = dump->peaks[CW_PEAK_IRQSOFF].all,
-					    [OBJECTS] = dump->peaks[CW_PEAK_WAKEUP].all, [PROBES] = true };
+					    [OBJECTS] = dump->peaks[CW_PEAK_WAKEUP].all,
+					    [PROBES] = true };
 
 	print_counts(report);
 	if (!is_whole || !has_findings(dump) || report->rows[FUNCTIONS]->len)
@@ -391,7 +392,8 @@ static double parse_budget(const char *text)
 
 static void parse_options(struct report *report, int argc, char **argv)
 {
-	static const char *const subject_names[] = { "function", "thread", "mark", "irq", "object", "probe", NULL };
+	static const char *const subject_names[] = { "function", "thread", "mark", "irq",
+						     "object",	 "probe",  NULL };
 	static const struct option options[] = {
 		{ "json", no_argument, NULL, 'j' },
 		{ "csv", no_argument, NULL, 'c' },

@@ -58,7 +58,8 @@ static const char *colour_of(const struct dump *dump, const struct event *event)
 	if (event->kind == CW_LINE_MARK || event->kind == CW_LINE_PROBE)
 		return CYAN;
 	if (event_is_an_interrupt(event) || cw_line_is_bookkeeping(event->kind) ||
-	    event->kind == CW_LINE_UNFINISHED || event->kind == CW_LINE_WAKE || event->kind == CW_LINE_BLOCK)
+	    event->kind == CW_LINE_UNFINISHED || event->kind == CW_LINE_WAKE ||
+	    event->kind == CW_LINE_BLOCK)
 		return DIM;
 	return event_has_duration(event) && dump_ns(dump, event->duration) > SLOW_NS ? YELLOW
 										     : NULL;
@@ -133,7 +134,8 @@ static void print_event(const struct event *event, void *context)
 	if (!focus_shows(&show->focus, event) || (show->returns && !event_is_a_return(event)))
 		return;
 	/* That a call goes on past the slice needs no line, nor that records are missing there. */
-	if ((event->kind == CW_LINE_UNFINISHED || event->kind == CW_LINE_HOLE) && event->time == show->selection.limits.to)
+	if ((event->kind == CW_LINE_UNFINISHED || event->kind == CW_LINE_HOLE) &&
+	    event->time == show->selection.limits.to)
 		return;
 	format_arguments(dump, event, arguments, sizeof(arguments));
 	format_result(dump, event, result);
@@ -150,8 +152,9 @@ static void print_event(const struct event *event, void *context)
 		.time = event->time,
 		.duration = event->duration,
 		.depth = event->depth,
-		.name = cw_line_names_thread(event->kind) ? dump_thread_name(dump, event->number)
-						      : dump_function(dump, event->function)->name,
+		.name = cw_line_names_thread(event->kind)
+				? dump_thread_name(dump, event->number)
+				: dump_function(dump, event->function)->name,
 		.other = caller_name(dump, event, address, sizeof(address)),
 		.number = event->number,
 		.extras = event->extras,
@@ -226,9 +229,8 @@ static void take_option(struct show *show, int option)
 	focus->by_duration |= option == '<' || option == '>';
 	focus->fold |= option == 'F';
 	show->returns |= option == 'R';
-	show->timestamps |=
-		option == 'T' || option == 'a' || option == OPTION_FROM || option == OPTION_TO ||
- option == OPTION_WORST;
+	show->timestamps |= option == 'T' || option == 'a' || option == OPTION_FROM ||
+			    option == OPTION_TO || option == OPTION_WORST;
 }
 
 int verb_show(int argc, char **argv)

@@ -11,8 +11,8 @@
 
 /* For <callwake/probe.h>: how many general registers there are, and DWARF's numbers for two. */
 #define CW_GENERAL_REGISTERS 32
-#define CW_STACK_POINTER 3
-#define CW_FRAME_POINTER 22
+#define CW_STACK_POINTER     3
+#define CW_FRAME_POINTER     22
 
 #define CW_PROBE_SLOT_SIZE 12 /* any instruction and a jump, or a branch and two */
 

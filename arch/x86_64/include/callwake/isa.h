@@ -17,8 +17,8 @@
 
 /* For <callwake/probe.h>: how many general registers there are, and DWARF's numbers for two. */
 #define CW_GENERAL_REGISTERS 16
-#define CW_STACK_POINTER 7
-#define CW_FRAME_POINTER 6
+#define CW_STACK_POINTER     7
+#define CW_FRAME_POINTER     6
 
 #define CW_PROBE_SLOT_SIZE 20 /* any instruction and a jump, or a branch and two */
 
