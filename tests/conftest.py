@@ -67,7 +67,8 @@ def applies(item, config):
         return False
     if arch and board.arch not in arch.args:
         return False
-    return (board.name.startswith("qemu-") and not board.variant) or suits_dev_board(item, board, config)
+    is_generic = board.name.startswith("qemu-") and not board.variant
+    return is_generic or suits_dev_board(item, board, config)
 
 
 def pytest_collection_modifyitems(config, items):

@@ -115,7 +115,8 @@ def test_each_condition_counts(board):
     conditions = {"arg1 & 3 == 1 && arg2 > 2": 8, "arg1 & 0x6 && ret < 0": 24, "ret & 1": 32,
                   "> 30us && arg1 >= 12": 4, "> 30us && < 31us": 0,
                   "arg1 > 1 && arg1 < 4 && arg2 != 1 && ret > 2": 4}
-    run = play(board, "conditions", "".join(f"trigger transfer {each} stack;" for each in conditions))
+    run = play(board, "conditions",
+               "".join(f"trigger transfer {each} stack;" for each in conditions))
     assert list(map(int, re.findall(r"fired (\d+)", run.text))) == list(conditions.values())
 
 

@@ -75,16 +75,18 @@ def test_hang(board, tmp_path):
 
 def test_interrupts_off(board, tmp_path):
     report, calls = (follow(step, board, tmp_path) for step in steps("interrupts-off"))
-    assert re.search(r"irqsoff: 8\d\d\.\d+ us on CPU 0.*\n  began in  k_irq_save <- log_append", report)
+    assert re.search(r"irqsoff: 8\d\d\.\d+ us on CPU 0.*\n  began in  k_irq_save <- log_append",
+                     report)
     assert "flash_write_page() {" in calls and "16 times" in calls
 
 
 def test_priority_inversion(board, tmp_path):
     report, story = (follow(step, board, tmp_path) for step in steps("priority-inversion"))
-    assert re.search(r"wakeup: sensor waited 8\d{3}\..*\n.*\n?  instead   compressor ran for 8\d{3}\.",
+    assert re.search(r"sensor waited 8\d{3}\..*\n.*\n?  instead   compressor ran for 8\d{3}\.",
                      report)
     assert re.search(r" 8\d{3}\.\d+  bus_lock \(mutex\)", report)
-    assert re.search(r"control-\d+ .*blocks on mutex bus_lock.*control-\d+ => compressor", story, re.S)
+    assert re.search(r"control-\d+ .*blocks on mutex bus_lock.*control-\d+ => compressor", story,
+                     re.S)
 
 
 @pytest.mark.boards("qemu-aarch64", "qemu-loongarch64", "qemu-riscv64", "qemu-x86_64", "stm32f405")

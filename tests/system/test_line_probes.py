@@ -6,7 +6,7 @@ import re
 
 import pytest
 
-from harness import ROOT, Machine, execute, executed_entries, qemu_version, tool
+from harness import ROOT, Machine, execute, executed_entries, follow, qemu_version, tool
 from viewers import export
 
 SOURCE = (ROOT / "tests/target/probed/probed.c").read_text().splitlines()
@@ -41,7 +41,8 @@ BUILDS = [{}, pytest.param({"OPT": "-O0"}, marks=pytest.mark.full),
 
 @pytest.mark.parametrize("options", BUILDS, ids=str)
 def test_each_pass_of_a_line_has_its_variables(board, options):
-    run = play(board, f"probe {line('IN_LOOP')} i, square; probe {line('INLINED')} value", **options)
+    run = play(board, f"probe {line('IN_LOOP')} i, square; probe {line('INLINED')} value",
+               **options)
     assert passes(run) == ["in first_user: value=5", "in second_user: value=-4",
                            "in first_user: value=6",
                            *(f"in loop: i={i}, square={i * i}" for i in range(4))]
@@ -55,6 +56,13 @@ def test_every_inlined_copy_is_found(board):
         "in first_user: value=5, scale=3", "in second_user: value=-4, scale=-4",
         "in first_user: value=6, scale=3", "in loop: turns=4"]
     assert hits(run) == {"store_scaled": 3, line("INLINED"): 3, "loop": 1}
+
+
+def test_the_manuals_example_counts_each_copy_of_a_loops_test(board, tmp_path):
+    page = (ROOT / "docs/line-probes.md").read_text()
+    said = follow(re.search(r"```sh\n(.*?)```", page, re.S)[1], board, tmp_path)
+    assert "probe is_digit, in parse_number: c=" in said
+    assert re.findall(r"^ +(\d+)  (\S+)", said, re.M) == [("24", "is_digit"), ("5", "parser.c:50")]
 
 
 def test_values_have_their_types_or_an_excuse(board):
@@ -163,7 +171,8 @@ def test_every_view_shows_them(board, tmp_path):
     within = json.loads(run.decode("report", "--json", "--root", "first_user").stdout)
     assert within["probes"][0]["hits"] == 2
     for kind in "perfetto", "trace-dat":
-        assert b"probe store_scaled, in second_user: value=-4" in export(run, kind, tmp_path).read_bytes()
+        exported = export(run, kind, tmp_path).read_bytes()
+        assert b"probe store_scaled, in second_user: value=-4" in exported
     (tmp_path / "log").write_text(run.console)
     assert re.search(r"3 +3 .*probe store_scaled", run.decode("diff", tmp_path / "log").stdout)
 
@@ -183,26 +192,18 @@ def test_hits_outlast_the_buffer_and_can_be_pulled(board, tmp_path):
 @pytest.mark.parametrize("order", ["patch log 1M; probe answer", "probe answer; patch log 1M"])
 def test_the_text_log_has_the_trap_and_the_slot(board, tmp_path, order):
     run = play(board, order, "dump", "off", "dump")
-    image = run.image
+    symbols = execute("llvm-nm-19", run.image.path).stdout
+    slots = int(re.search(r"(?m)^(\w+) \w cw_probe_slots$", symbols)[1], 16)
+    probed = run.image.symbols["answer"].address + (5 if board.arch == "x86_64" else 8)
 
-    def text_of(dump):
+    def code_at(path, address):
+        return execute("llvm-objdump-19", "-dz", f"--start-address={address}",
+                       f"--stop-address={address + 8}", path).stdout.split(">:")[-1]
+
+    for dump, changed in (1, [True, True]), (2, [True, False]):
         run.decode("text", "--dump", dump, "-o", tmp_path / "then.elf")
-        return (tmp_path / "then.elf").read_bytes()
-
-    probed, ended = text_of(1), text_of(2)
-    assert probed != ended
-    slots = int(re.search(r"(?m)^(\w+) \w cw_probe_slots$", nm(image))[1], 16)
-    for address, is_changed in (slots, True), (image.symbols["answer"].address + 8, False):
-        assert (words_at(tmp_path / "then.elf", address) != words_at(image.path, address)) == is_changed
-
-
-def nm(image):
-    return execute("llvm-nm-19", image.path).stdout
-
-
-def words_at(path, address):
-    return execute("llvm-objdump-19", "-dz", f"--start-address={address}",
-                   f"--stop-address={address + 8}", path).stdout.split(">:")[-1]
+        assert [code_at(tmp_path / "then.elf", address) != code_at(run.image.path, address)
+                for address in (slots, probed)] == changed
 
 
 def count_executions(board, image, functions, tmp_path):
@@ -210,7 +211,8 @@ def count_executions(board, image, functions, tmp_path):
     marks = {image.symbols[name].address: name for name in ("work_begins", "work_ends")}
     ranges = [f"{address:#x}+1" for address in marks]
     ranges += ["{:#x}+{}".format(*image.symbols[name]) for name in functions]
-    stepping = ["-singlestep"] if qemu_version(board) < (8, 1) else ["-global", "tcg-accel.one-insn-per-tb=on"]
+    stepping = (["-singlestep"] if qemu_version(board) < (8, 1)
+                else ["-global", "tcg-accel.one-insn-per-tb=on"])
     run = image.run(cpus=1, input="work\n\x04", qemu=[
         *stepping, "-d", "exec,nochain", "-dfilter", ",".join(ranges), "-D", tmp_path / "log"])
     names = {address: address for name in functions for address in range(
@@ -224,16 +226,17 @@ def count_executions(board, image, functions, tmp_path):
 
 def test_every_instruction_of_real_functions(board, tmp_path):
     image = board.build("every_instruction")
-    functions = [name for name in image.symbols if re.fullmatch(
-        r"(duk_bi_array_prototype_sort|duk__array_(qsort|sort_\w+)|memcpy|strtod|_strtod_l)(\.[a-z]+\.\d)?", name)]
+    stems = r"duk_bi_array_prototype_sort|duk__array_(qsort|sort_\w+)|memcpy|strtod|_strtod_l"
+    functions = [name for name in image.symbols if re.fullmatch(rf"({stems})(\.\w+\.\d)?", name)]
     truth, result = count_executions(board, image, functions, tmp_path)
     assert "1,3,3,5,7,8,9;10,9,a,b,c,,," in result
 
-    lines = [text for name in functions for text in tool("probe", image.path, f"{name}+*").stdout.splitlines()]
+    lines = [text for name in functions
+             for text in tool("probe", image.path, f"{name}+*").stdout.splitlines()]
     commands = [text for text in lines if not text.endswith("it is in its function's site")]
     assert len(lines) == sum(len(image.instructions(name)) for name in functions) > 1000
     assert [text for text in commands if text.startswith("#")] == []
-    script = "".join("\n".join(commands[first:first + PROBES_AT_ONCE]) + "\nwork\nprobe\noff\nclear\n"
+    script = "".join("\n".join([*commands[first:first + PROBES_AT_ONCE], "work\nprobe;off;clear\n"])
                      for first in range(0, len(commands), PROBES_AT_ONCE))
     run = image.run(cpus=1, input=script + "\x04")
     assert set(re.findall("sorted .*", run.text)) == {result}
@@ -242,4 +245,3 @@ def test_every_instruction_of_real_functions(board, tmp_path):
     assert len(counted) == len(commands)
     assert counted == {address: truth[address] for address in counted}
     assert sum(map(bool, counted.values())) > len(counted) / 3
-    print(f"{len(counted)} instructions, {sum(map(bool, counted.values()))} run, {sum(counted.values())} hits")

@@ -101,4 +101,5 @@ def test_alternatives_are_applied_and_logged(board, tmp_path):
     run.decode("text", "-o", tmp_path / "then.elf")
     code = execute("llvm-objdump-19", "--disassemble-symbols=chosen", "--no-print-imm-hex",
                    tmp_path / "then.elf").stdout
-    assert re.findall(r"(?:mov|li|ori)\w*\s.*?[ #$\t]([1-4])\b(?:,|\s*(?://.*)?$)", code, re.M)[:2] == ["2", "3"]
+    loads = re.findall(r"(?:mov|li|ori)\w*\s.*?[ #$\t]([1-4])\b(?:,|\s*(?://.*)?$)", code, re.M)
+    assert loads[:2] == ["2", "3"]

@@ -68,5 +68,6 @@ def test_u_boot_reads_the_zcu102s_card(board, tmp_path):
     with u_boot(board, "-drive", f"if=virtio,format=raw,readonly=on,file=fat:{tmp_path}/card") \
             as answer:
         said = answer("virtio scan; setenv fdt_addr_r 0x48000000; "
-                      "sysboot virtio 0:1 any $scriptaddr /extlinux/extlinux.conf", "Starting kernel")
+                      "sysboot virtio 0:1 any $scriptaddr /extlinux/extlinux.conf",
+                      "Starting kernel")
     assert "callwake.dtb" in said, said

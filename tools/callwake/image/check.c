@@ -314,7 +314,7 @@ static void report_inlining(struct search *search, Dwarf_Die *die)
 	put_terminal_text(stdout, host->name);
 	fputs(" at ", stdout);
 	put_terminal_text(stdout, base_name(file ?: "?"));
-	printf(":%lu, where no trace sees it\n", line);
+	printf(":%lu, where only a probe sees it\n", line);
 	search->found++;
 }
 

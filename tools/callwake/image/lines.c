@@ -133,8 +133,14 @@ static bool runs_straight(const struct image *image, uint64_t from, uint64_t to)
 	if (!function || from >= to || function != image_function_at(image, to))
 		return false;
 	array_for_each(struct instruction, each, listing_of(image, function)) {
-		if (each->address >= from && each->address < to &&
-		    (each->flow == FLOW_JUMP || each->flow == FLOW_AWAY))
+		uint64_t target = instruction_target(each);
+		bool is_between = each->address >= from && each->address < to;
+		bool is_branch = each->flow == FLOW_BRANCH || each->flow == FLOW_JUMP;
+
+		if (is_between && (each->flow == FLOW_JUMP || each->flow == FLOW_AWAY))
+			return false;
+		/* A loop holds only the second. */
+		if (is_branch && each->address >= to && target > from && target <= to)
 			return false;
 	}
 	return true;
@@ -233,4 +239,29 @@ uint64_t past_prologue(const struct image *image, const struct function *functio
 			return address - function->address < function->size ? address : start;
 	}
 	return start;
+}
+
+int line_of_entry(Dwarf_Die *copy, uint64_t entry)
+{
+	const char *file = declared_file(copy);
+	int lowest = INT_MAX;
+	Dwarf_Lines *rows;
+	Dwarf_Die unit;
+	size_t count;
+	int head;
+
+	if (!file || dwarf_decl_line(copy, &head) || !dwarf_diecu(copy, &unit, NULL, NULL) ||
+	    dwarf_getsrclines(&unit, &rows, &count))
+		return 0;
+	for (size_t i = 0; i < count; i++) {
+		Dwarf_Line *row = dwarf_onesrcline(rows, i);
+		Dwarf_Addr address;
+		int line;
+
+		if (!dwarf_lineaddr(row, &address) && address == entry &&
+		    !dwarf_lineno(row, &line) && line >= head &&
+		    !g_strcmp0(dwarf_linesrc(row, NULL, NULL), file))
+			lowest = MIN(lowest, line);
+	}
+	return lowest == INT_MAX ? 0 : lowest;
 }

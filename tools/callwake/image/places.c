@@ -112,6 +112,41 @@ static bool is_own_part(Dwarf_Die *copy)
 	       !g_strcmp0(file_named_by(copy, DW_AT_call_file), declared_file(copy));
 }
 
+static bool has_spot_of(const GArray *spots, const Dwarf_Die *copy, uint64_t address)
+{
+	array_for_each(struct spot, spot, spots) {
+		if (spot->address == address && spot->scope.addr == copy->addr)
+			return true;
+	}
+	return false;
+}
+
+/*
+ * DWARF gives a copy one entry, even if the optimiser has doubled it, as it does the test of a
+ * loop. The table of lines knows the others. A mark may lie just outside its copy's own
+ * instructions.
+ */
+static void add_other_entries(const struct search *search, Dwarf_Die *copy, uint64_t entry)
+{
+	const struct image *image = search->image;
+	g_autoptr(GArray) marks = array_new(struct spot);
+	int line = line_of_entry(copy, entry);
+
+	if (line)
+		g_free(find_line(image, declared_file(copy), line, marks));
+	if (!has_spot_of(marks, copy, past_site(image, entry)))
+		return;
+	array_for_each(struct spot, mark, marks) {
+		const struct function *host = image_function_at(image, mark->address);
+		bool is_astray = dwarf_tag(&mark->scope) != DW_TAG_inlined_subroutine &&
+				 host == image_function_at(image, entry) &&
+				 !function_matches(host, search->pattern);
+
+		if (mark->scope.addr == copy->addr || is_astray)
+			add_entry(image, mark->address, *copy, search->spots);
+	}
+}
+
 static void add_if_a_copy(Dwarf_Die *die, const struct function *host, void *context)
 {
 	const struct search *search = context;
@@ -129,9 +164,11 @@ static void add_if_a_copy(Dwarf_Die *die, const struct function *host, void *con
 	function.name = dwarf_diename(die);
 	if (g_str_has_prefix(function.symbol, "_"))
 		demangle(&function);
-	if (function_matches(&function, search->pattern) && !is_own_part(die) &&
-	    (!dwarf_entrypc(die, &entry) || dwarf_ranges(die, 0, &base, &entry, &end) > 0))
-		add_entry(search->image, entry, *die, search->spots);
+	if (!function_matches(&function, search->pattern) || is_own_part(die) ||
+	    (dwarf_entrypc(die, &entry) && dwarf_ranges(die, 0, &base, &entry, &end) <= 0))
+		return;
+	add_entry(search->image, entry, *die, search->spots);
+	add_other_entries(search, die, entry);
 }
 
 static char *find_entries(const struct image *image, const char *name,

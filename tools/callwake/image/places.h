@@ -22,5 +22,6 @@ bool is_only_a_place(const char *text);
 /* lines.c. The second gives where a function's parameters can first be read. */
 char *find_line(const struct image *image, const char *file, int line, GArray *spots);
 uint64_t past_prologue(const struct image *image, const struct function *function);
+int line_of_entry(Dwarf_Die *copy, uint64_t entry); /* that marks it, or 0 */
 
 #endif
