@@ -193,7 +193,7 @@ static void record_held_entries(struct cw_cpu *cpu, struct cw_frame *newest)
 {
 	struct cw_frame *oldest = newest;
 
-	for (struct cw_frame *outer = newest; outer; outer = held_around(cpu, outer))
+	for (struct cw_frame *outer; (outer = held_around(cpu, oldest));)
 		oldest = outer;
 	for (struct cw_frame *frame = oldest; frame <= newest; frame++) {
 		if (cw_frame_kind(frame) == CW_FRAME_HELD)

@@ -8,7 +8,7 @@
 #include "record/floats.h"
 #include "record/ring.h"
 
-#define WORDS_PER_FLOAT (sizeof(uint64_t) / sizeof(uintptr_t))
+#define WORDS_PER_FLOAT (UINTPTR_MAX < UINT64_MAX ? 2u : 1u)
 
 union registers {
 	uint64_t floats[CW_MAX_ARGUMENTS];
@@ -65,7 +65,7 @@ void cw_floats_add_arguments(struct cw_cpu *cpu, uint64_t scope)
 void cw_floats_add_held(struct cw_cpu *cpu, const struct cw_frame *held, uint64_t scope)
 {
 	const struct cw_frame *top = held + cw_floats_frames(scope);
-	union registers registers;
+	union registers registers = { 0 };
 
 	if (top > cpu->thread->top || cw_frame_kind(top) != CW_FRAME_CALLBACK ||
 	    top->data != CW_AWAITS_FLOAT || top->site != held->site || !frames_of_words(scope) ||

@@ -86,12 +86,12 @@ __attribute__((noinline)) static void do_the_rest(const struct cw_watch *watch,
 	pass.fp = regs->reg[CW_FRAME_POINTER];
 	pass.types = probe->types;
 	pass.present = 0;
-	for (unsigned i = 0; i < probe->variables; i++) {
+	for (enum cw_value i = CW_VALUE_ARGUMENT; i < probe->variables; i++) {
 		if (!read_variable(watch->variables[i], regs, &pass.values[i]))
 			continue;
 		pass.present |= 1u << i;
 		if (is_recorded)
-			cw_ring_add_value(cw_this_cpu(), CW_VALUE_ARGUMENT + i, pass.values[i]);
+			cw_ring_add_value(cw_this_cpu(), i, pass.values[i]);
 	}
 	if (cw_load(&probe->triggers))
 		cw_triggers_test_pass(&probe->triggers, &pass);

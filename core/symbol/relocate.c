@@ -107,15 +107,16 @@ static void move_record(const struct cw_shift *text, struct cw_slot *slot)
 {
 	const unsigned with_sites = 1 << CW_NOTE_UNHOOKED | 1 << CW_NOTE_UNWOUND |
 				    1 << CW_NOTE_LATE_EXIT | 1 << CW_NOTE_TRIGGER;
+	bool has_site = (uint64_t)with_sites >> cw_note_type(slot) & 1;
+	bool is_frame =
+		cw_slot_is_note(slot, CW_NOTE_STACK) && cw_note_value(slot) == CW_STACK_FRAME;
 
 	if (cw_slot_kind(slot) != CW_KIND_NOTE) {
 		move_address(text, &slot->what, CW_SITE_SHIFT);
 		if (cw_slot_kind(slot) != CW_KIND_EXIT)
 			move_address(text, &slot->detail, 0);
-	} else if ((uint64_t)with_sites >> cw_note_type(slot) & 1) {
-		move_address(text, &slot->detail, CW_SITE_SHIFT);
-	} else if (cw_slot_is_note(slot, CW_NOTE_STACK) && cw_note_value(slot) == CW_STACK_FRAME) {
-		move_address(text, &slot->detail, 0);
+	} else if (has_site || is_frame) {
+		move_address(text, &slot->detail, has_site * CW_SITE_SHIFT);
 	}
 }
 

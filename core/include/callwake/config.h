@@ -104,7 +104,7 @@
 
 /* The command `probe`. Each probed instruction needs one of the slots, which lie in the text. */
 #ifndef CW_PROBES
-#define CW_PROBES (CW_CONFIG >= CW_CONFIG_full && CW_SMP && CW_CONSOLE && !CW_GATED)
+#define CW_PROBES (CW_GATED ? 0 : CW_SMP ? CW_CONFIG >= CW_CONFIG_full && CW_CONSOLE : 0)
 #endif
 #ifndef CW_PROBE_SLOTS
 #define CW_PROBE_SLOTS 256
@@ -186,6 +186,10 @@
 
 /* Whether one function can have several subscribers. The two recorders alone never share one. */
 #define CW_SHARING (CW_CONSOLE || CW_HOOKS)
+
+#if CW_PROBES && (CW_GATED || !CW_SMP || !CW_CONSOLE)
+#error "probes need CW_SMP, CW_CONSOLE, and text that can be patched"
+#endif
 
 /* Whether anything keeps the worst case that it has seen. */
 #define CW_PEAKS (CW_IRQSOFF || CW_WAKEUP || CW_MAXSTACK)

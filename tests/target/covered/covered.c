@@ -73,6 +73,7 @@ int main(void)
 	COMMAND("off");
 	early();
 	CHECK(!has_run(early) && has_run(late) && text_equals(text));
+	free(text);
 
 	switch_under_calls();
 	return 0;

@@ -60,7 +60,7 @@ APART static void loop(int turns)
 
 APART static void typed(double ratio, const char *label, enum colour colour, int unused)
 {
-	volatile signed char on_stack = -3;
+	volatile short on_stack = -3;
 	volatile struct pair pair = { 1, 2, 3 };
 	int gone = unused + (int)sink;
 

@@ -58,14 +58,14 @@ static bool handles_traps(const struct image *image, const GArray *listing)
 static void add_to_path(const struct image *image, GHashTable *listings,
 			const struct function *function, bool follows_c)
 {
-	if (!g_hash_table_add(known.trap_path, (void *)function))
+	const GArray *listing = g_hash_table_lookup(listings, function);
+
+	if (!function || !listing || !g_hash_table_add(known.trap_path, (void *)function))
 		return;
-	array_for_each(struct instruction, instruction,
-		       (GArray *)g_hash_table_lookup(listings, function)) {
+	array_for_each(struct instruction, instruction, listing) {
 		const struct function *callee = function_reached(image, instruction);
 
-		if (!g_hash_table_contains(listings, callee) ||
-		    (function->definition.addr && !callee->definition.addr))
+		if (!callee || (function->definition.addr && !callee->definition.addr))
 			continue;
 		if (follows_c || !callee->definition.addr)
 			add_to_path(image, listings, callee, follows_c);
@@ -112,8 +112,7 @@ static void find_trap_path(const struct image *image)
 	function = gelf_getehdr(image->elf, &header)
 			   ? (void *)image_function_at(image, header.e_entry)
 			   : NULL;
-	if (g_hash_table_contains(listings, function))
-		add_to_path(image, listings, function, false);
+	add_to_path(image, listings, function, false);
 }
 
 static void learn_image(const struct image *image)

@@ -58,12 +58,11 @@ GArray *calls_of_chain(const struct dump *dump, const struct peak *peak, size_t 
 		if (has_records && !is_first && link->amount)
 			above += bytes_above_record(image, address);
 		above = link->times ? MAX(MIN(above, peak->is.end), below) : below;
-		/* A function that masks may be on the shadow stack too, and is still only one call.
-		 */
+		/* A function that masks may be on the shadow stack too, and is still one call. */
 		if (last && calls->len == 1 && !has_records && last->function == function &&
 		    !g_array_index(peak->links[chain], struct cw_link, 0).amount)
 			times--;
-		if (calls->len > 1 && last->function == function) {
+		if (last && calls->len > 1 && last->function == function) {
 			last->times += times;
 			last->bytes += above - below;
 		} else if (times)

@@ -99,9 +99,10 @@ static int64_t new_deadline(struct monitor *monitor)
 /* A server that has gone must give an error, and not a signal. */
 static ssize_t write_to_port(const struct monitor *monitor, const char *text, size_t length)
 {
-	if (is_network_address(monitor->path))
-		return send(monitor->port, text, length, MSG_NOSIGNAL | MSG_DONTWAIT);
-	return write(monitor->port, text, length);
+	if (!is_network_address(monitor->path))
+		return write(monitor->port, text, length);
+	/* NOLINTNEXTLINE(clang-analyzer-unix.StdCLibraryFunctions): a piece is never too long */
+	return send(monitor->port, text, length, MSG_NOSIGNAL | MSG_DONTWAIT);
 }
 
 static void send_bytes(struct monitor *monitor, const char *text, size_t length)

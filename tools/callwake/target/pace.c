@@ -32,7 +32,7 @@ size_t pace_take(struct pace *pace, const char **text, size_t *length)
 		pace->is_in_line = !ends_line(character);
 		pace->follows_return = character == '\r';
 		if (!is_second_half && (g_ascii_isprint(character) || ends_line(character)))
-			*awaited++ = ends_line(character) ? '\n' : character;
+			*awaited++ = (char)(ends_line(character) ? '\n' : character);
 	} while (taken < most && pace->is_in_line);
 
 	*awaited = '\0';

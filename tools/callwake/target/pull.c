@@ -66,11 +66,12 @@ static uint64_t read_field(const struct memory *memory, uint64_t address, enum f
 			   enum field field)
 {
 	size_t size = size_of(memory->layout, structure);
-	g_autofree uint8_t *bytes = g_malloc(size);
+	uint8_t *bytes = g_malloc(size);
+	bool is_read = address && memory->read(memory->source, address, bytes, size);
+	uint64_t number = is_read ? number_in((struct copy){ memory->layout, bytes }, field) : 0;
 
-	if (!address || !memory->read(memory->source, address, bytes, size))
-		return 0;
-	return number_in((struct copy){ memory->layout, bytes }, field);
+	g_free(bytes);
+	return number;
 }
 
 /* Sets `header` if the debugger can see one. */
