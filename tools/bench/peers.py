@@ -104,9 +104,6 @@ def main() -> None:
                  for name, figures in peers.items() if key in figures])
     print("Linux's callback is its function tracer, not recording. It enables among more sites:",
           int(next(iter(peers.values()))["sites"]))
-    for figures in peers.values():
-        if "probe-optimised" in figures:
-            print("Linux's kprobe, once it has become a jump:", figures["probe-optimised"])
     save("bench-peers", {"callwake": ours, **peers})
 
 

@@ -157,19 +157,14 @@ static void measure_stack_tracer(void)
 /* Past the function's entry, or ftrace would stand in for the breakpoint. */
 static void measure_kprobe(void)
 {
-	static const char optimisation[] = "/proc/sys/debug/kprobes-optimization";
 	double untraced;
 
 	set("buffer_size_kb", "64");
 	untraced = cost_of_recording("nop", 0);
 	set("kprobe_events", "p:hit " TRACED_CALL "+" PAST_THE_SITE);
 	set("events/kprobes/hit/enable", "1");
-	if (!access(optimisation, W_OK)) {
-		/* A worker turns the breakpoint into a jump, a little later. */
-		sleep(1);
-		print_figure("probe-optimised", cost_of_recording("nop", 1) - untraced);
-		set(optimisation, "0");
-	}
+	/* Where it can, a worker turns the breakpoint into a jump a little later. */
+	sleep(1);
 	print_figure("probe", cost_of_recording("nop", 1) - untraced);
 	set("events/kprobes/hit/enable", "0");
 }
