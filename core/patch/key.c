@@ -240,7 +240,7 @@ int cw_keys_put_back(void)
 		if (jump->label)
 			jump->key->value = 0;
 		jump->key->patched = 0;
-		if (!error && cw_text_holds(jump->at, cw_isa.insn_size) &&
+		if (!CW_GATED && !error && cw_text_holds(jump->at, cw_isa.insn_size) &&
 		    !cw_isa.is_nops(cw_text_read(jump->at, cw_isa.insn_size)))
 			error = cw_text_write(jump->at, cw_text_nop(), cw_isa.insn_size);
 	}

@@ -75,20 +75,34 @@ struct __attribute__((may_alias)) cw_freertos_task {
 	} while (0)
 
 /* A task that is ready already comes here too, when its priority changes. */
+#ifndef traceMOVED_TASK_TO_READY_STATE
 #define traceMOVED_TASK_TO_READY_STATE(tcb) \
 	(xSchedulerRunning ? cw_trace_wake(&CW_FREERTOS_TASK(tcb)->thread) : (void)0)
+#endif
 
 /* These expand in queue.c. Mutexes and semaphores are queues whose items have no size. */
 #define CW_FREERTOS_BLOCK(queue)                                \
 	cw_trace_block(queue, (queue)->uxItemSize ? "queue"     \
 			      : (queue)->pcHead	  ? "semaphore" \
 						  : "mutex")
-#define traceBLOCKING_ON_QUEUE_RECEIVE(queue)	       CW_FREERTOS_BLOCK(queue)
-#define traceBLOCKING_ON_QUEUE_PEEK(queue)	       CW_FREERTOS_BLOCK(queue)
-#define traceBLOCKING_ON_QUEUE_SEND(queue)	       CW_FREERTOS_BLOCK(queue)
+#ifndef traceBLOCKING_ON_QUEUE_RECEIVE
+#define traceBLOCKING_ON_QUEUE_RECEIVE(queue) CW_FREERTOS_BLOCK(queue)
+#endif
+#ifndef traceBLOCKING_ON_QUEUE_PEEK
+#define traceBLOCKING_ON_QUEUE_PEEK(queue) CW_FREERTOS_BLOCK(queue)
+#endif
+#ifndef traceBLOCKING_ON_QUEUE_SEND
+#define traceBLOCKING_ON_QUEUE_SEND(queue) CW_FREERTOS_BLOCK(queue)
+#endif
+#ifndef traceBLOCKING_ON_STREAM_BUFFER_RECEIVE
 #define traceBLOCKING_ON_STREAM_BUFFER_RECEIVE(buffer) cw_trace_block(buffer, "stream")
-#define traceBLOCKING_ON_STREAM_BUFFER_SEND(buffer)    cw_trace_block(buffer, "stream")
-#define traceEVENT_GROUP_WAIT_BITS_BLOCK(group, bits)  cw_trace_block(group, "events")
+#endif
+#ifndef traceBLOCKING_ON_STREAM_BUFFER_SEND
+#define traceBLOCKING_ON_STREAM_BUFFER_SEND(buffer) cw_trace_block(buffer, "stream")
+#endif
+#ifndef traceEVENT_GROUP_WAIT_BITS_BLOCK
+#define traceEVENT_GROUP_WAIT_BITS_BLOCK(group, bits) cw_trace_block(group, "events")
+#endif
 
 #define traceTASK_SWITCHED_IN() cw_thread_switch(&CW_FREERTOS_TASK(pxCurrentTCB)->thread)
 

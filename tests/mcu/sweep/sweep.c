@@ -12,7 +12,8 @@
 
 #include <callwake.h>
 
-#define CW_FREERTOS_DEPTH 23
+#define CW_FREERTOS_DEPTH		23
+#define configRECORD_STACK_HIGH_ADDRESS 0
 #include <callwake/freertos.h>
 
 #include "base/system.h"
