@@ -65,7 +65,10 @@ __asm__(".pushsection .text.cw_probe_slots, \"ax\"\n"
 	".balign 8\n"
 	".globl cw_probe_slots\n"
 	".hidden cw_probe_slots\n"
-	"cw_probe_slots:\n" ROOM(CW_PROBE_SLOTS, CW_PROBE_SLOT_SIZE) ".popsection");
+	".type cw_probe_slots, %function\n"
+	"cw_probe_slots:\n" ROOM(CW_PROBE_SLOTS,
+				 CW_PROBE_SLOT_SIZE) ".size cw_probe_slots, . - cw_probe_slots\n"
+						     ".popsection");
 extern const char cw_probe_slots[] __attribute__((visibility("hidden")));
 #endif
 

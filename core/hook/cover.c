@@ -16,7 +16,7 @@ static void close_if_alone(struct cw_site *site)
 	cw_irq_restore(irq);
 }
 
-static void mark_as_run(struct cw_hook *hook, struct cw_regs *regs)
+static void cw_mark_as_run(struct cw_hook *hook, struct cw_regs *regs)
 {
 	struct cw_site *site = cw_site_of(cw_regs_function(regs));
 
@@ -31,7 +31,7 @@ static void mark_as_run(struct cw_hook *hook, struct cw_regs *regs)
 }
 
 struct cw_hook cw_cover_hook = {
-	.entry = mark_as_run,
+	.entry = cw_mark_as_run,
 	.built_in = true,
 	.trampoline = CW_TRAMPOLINE_COVER,
 };

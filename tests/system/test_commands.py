@@ -83,7 +83,8 @@ def test_function_layout_and_thread_names_stay_text(board):
 
 @pytest.mark.arch("aarch64")
 def test_help_covers_every_command(board):
-    names = ("list function graph profile top marks off trigger pause resume freeze clear status "
+    names = ("list function graph profile top marks irqsoff wakeup maxstack cover probe off "
+             "trigger pause resume freeze clear status "
              "buffer show dump stream redirect fail restore patch selftest help").split()
     _, replies = session(board, "help", *(f"help {name}" for name in names))
     assert [line.split()[0] for line in replies[0][0].splitlines()[:len(names)]] == names

@@ -9,17 +9,17 @@ import pytest
 from harness import ROOT, Machine, execute, executed_entries, follow, qemu_version, tool
 from viewers import export
 
-SOURCE = (ROOT / "tests/target/probed/probed.c").read_text().splitlines()
+SOURCE = (ROOT / "tests/target/lines/lines.c").read_text().splitlines()
 PROBES_AT_ONCE = 64
 one_board = pytest.mark.arch("aarch64")
 
 
 def line(label):
-    return f"probed.c:{next(n for n, text in enumerate(SOURCE, 1) if f'/* {label} */' in text)}"
+    return f"lines.c:{next(n for n, text in enumerate(SOURCE, 1) if f'/* {label} */' in text)}"
 
 
 def play(board, commands, *lines, status=0, **options):
-    return board.build("probed", **options).run(
+    return board.build("lines", **options).run(
         commands=commands, input="\n".join(lines or ["work"]) + "\n\x04", status=status)
 
 
@@ -32,7 +32,7 @@ def hits(run):
 
 
 def planned(board, *words):
-    return tool("probe", board.build("probed").path, *words).stdout.strip()
+    return tool("probe", board.build("lines").path, *words).stdout.strip()
 
 
 BUILDS = [{}, pytest.param({"OPT": "-O0"}, marks=pytest.mark.full),
@@ -117,11 +117,11 @@ def test_a_slot_that_no_jump_reaches_from_ends_in_a_trap(board):
 
 
 def test_what_cannot_be_probed_is_refused(board):
-    image = board.build("probed")
+    image = board.build("lines")
     refusals = {"loop+0": "its function's site", "cw_probe_hit": "in the library",
                 "k_arch_vectors+0": "the path of traps", "_start+0": "a CPU's start",
                 "k_breakpoint": "path of traps", "untraced": "CW_NOTRACE",
-                "probed.c:1": "the next that has is", "absent.c:3": "a file called absent.c",
+                "lines.c:1": "the next that has is", "absent.c:3": "a file called absent.c",
                 "absent": "no function is called 'absent'", "loop+9000": "has only",
                 "loop+1": "no instruction|site", "loop absent": "no variable 'absent'"}
     for place, reason in refusals.items():
@@ -150,7 +150,7 @@ def test_the_target_checks_the_plan(board):
 
 @one_board
 def test_the_target_checks_the_bytes(board, tmp_path):
-    image = board.build("probed")
+    image = board.build("lines")
     code = image.path.read_bytes()
     command = planned(board, "answer")
     start = image.symbols["answer"].address - image.symbols["_start"].address + code.index(
@@ -179,7 +179,7 @@ def test_every_view_shows_them(board, tmp_path):
 
 @one_board
 def test_hits_outlast_the_buffer_and_can_be_pulled(board, tmp_path):
-    image = board.build("probed")
+    image = board.build("lines")
     with Machine(image, tmp_path, "-c", f"buffer 1K; probe {line('IN_LOOP')} i",
                  qemu=["-gdb", "unix:gdb.sock,server=on,wait=off"]) as machine:
         machine.type(*["work"] * 50, "freeze")
@@ -192,8 +192,7 @@ def test_hits_outlast_the_buffer_and_can_be_pulled(board, tmp_path):
 @pytest.mark.parametrize("order", ["patch log 1M; probe answer", "probe answer; patch log 1M"])
 def test_the_text_log_has_the_trap_and_the_slot(board, tmp_path, order):
     run = play(board, order, "dump", "off", "dump")
-    symbols = execute("llvm-nm-19", run.image.path).stdout
-    slots = int(re.search(r"(?m)^(\w+) \w cw_probe_slots$", symbols)[1], 16)
+    slots = run.image.symbols["cw_probe_slots"].address
     probed = run.image.symbols["answer"].address + (5 if board.arch == "x86_64" else 8)
 
     def code_at(path, address):
