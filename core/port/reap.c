@@ -34,11 +34,16 @@ static bool has_twin(const struct cw_thread *thread, const struct cw_frame *fram
 	return false;
 }
 
+/* Live calls only ever go down a stack, so a twin begins where that order breaks. */
 static bool has_dead_calls(const struct cw_thread *thread)
 {
-	for (const struct cw_frame *frame = thread->top; frame > thread->bottom; frame--) {
-		if (cw_frame_sp(frame) && begins_anew(frame->caller) && has_twin(thread, frame))
+	uintptr_t outer = UINTPTR_MAX;
+
+	for (const struct cw_frame *frame = thread->bottom + 1; frame <= thread->top; frame++) {
+		if (cw_frame_sp(frame) >= outer && begins_anew(frame->caller) &&
+		    has_twin(thread, frame))
 			return true;
+		outer = cw_frame_sp(frame) ?: outer;
 	}
 	return false;
 }
@@ -97,6 +102,9 @@ void cw_reap_dead_calls(struct cw_thread *thread, const struct cw_regs *regs)
 
 	/* A call can take several frames, and leave the fast path with room for fewer. */
 	if (thread->last - thread->top > CW_MAX_FRAME_VALUES)
+		return;
+	/* A recursion that has filled the shadow stack tells nothing new by going deeper. */
+	if (thread->last == cw_frames_end(thread) && regs->sp < cw_frame_sp(thread->top))
 		return;
 	irq = cw_irq_save();
 	look(thread, regs);

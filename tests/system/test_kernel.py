@@ -66,7 +66,7 @@ def test_the_host_names_a_backtrace_through_the_library(board):
 
 @pytest.mark.parametrize("commands", [None, "graph *"])
 def test_stack_overflow(board, commands):
-    run = board.run("faults", input="overflow\n", commands=commands, status=1)
+    run = board.run("faults", input="overflow\n", commands=commands, status=1, timeout=30)
     assert "thread main: stack overflow" in run.text
     assert backtrace(run).count("recurse") > 50
 

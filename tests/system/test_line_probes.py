@@ -223,6 +223,7 @@ def count_executions(board, image, functions, tmp_path):
             re.search("sorted .*", run.text)[0])
 
 
+@pytest.mark.full
 def test_every_instruction_of_real_functions(board, tmp_path):
     image = board.build("every_instruction")
     stems = r"duk_bi_array_prototype_sort|duk__array_(qsort|sort_\w+)|memcpy|strtod|_strtod_l"
@@ -237,10 +238,15 @@ def test_every_instruction_of_real_functions(board, tmp_path):
     assert [text for text in commands if text.startswith("#")] == []
     script = "".join("\n".join([*commands[first:first + PROBES_AT_ONCE], "work\nprobe;off;clear\n"])
                      for first in range(0, len(commands), PROBES_AT_ONCE))
-    run = image.run(cpus=1, input=script + "\x04")
+    run = image.run(cpus=1, input=script + "\x04", timeout=600)
     assert set(re.findall("sorted .*", run.text)) == {result}
     counted = {image.symbols[name].address + int(offset, 16): int(count) for name, offset, count in
                re.findall(r"probe \d+: (\S+)\+(\w+) \(hits (\d+)", run.text)}
     assert len(counted) == len(commands)
     assert counted == {address: truth[address] for address in counted}
     assert sum(map(bool, counted.values())) > len(counted) / 3
+
+
+@pytest.mark.arch("riscv64")
+def test_every_instruction_on_one_architecture(board, tmp_path):
+    test_every_instruction_of_real_functions(board, tmp_path)

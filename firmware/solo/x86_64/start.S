@@ -26,10 +26,11 @@ _start:
 	xor	%eax, %eax
 	rep stosb
 
-	/* One writable 2 MiB page holds the whole firmware. */
+	/* Two writable pages of 2 MiB hold the whole firmware. */
 	movl	$page_tables + 0x1000 + TABLE_ENTRY, page_tables
 	movl	$page_tables + 0x2000 + TABLE_ENTRY, page_tables + 0x1000
 	movl	$LARGE_PAGE, page_tables + 0x2000
+	movl	$0x200000 + LARGE_PAGE, page_tables + 0x2008
 	mov	$page_tables, %eax
 	mov	%eax, %cr3
 	mov	$CR4_PAE, %eax
