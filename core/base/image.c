@@ -65,7 +65,7 @@ __asm__(".pushsection .text.cw_probe_slots, \"ax\"\n"
 	".balign 8\n"
 	".globl cw_probe_slots\n"
 	".hidden cw_probe_slots\n"
-	".type cw_probe_slots, %function\n"
+	".type cw_probe_slots, %object\n"
 	"cw_probe_slots:\n" ROOM(CW_PROBE_SLOTS,
 				 CW_PROBE_SLOT_SIZE) ".size cw_probe_slots, . - cw_probe_slots\n"
 						     ".popsection");

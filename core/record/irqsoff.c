@@ -213,16 +213,18 @@ void cw_irqsoff_follow_handler(struct cw_cpu *cpu, bool is_entering, uintptr_t c
 		       stretch->handlers + (is_entering ? 1 : -1u), (struct place){ caller, fp });
 }
 
-/* The ticks of an empty stretch that its thread is not charged for. */
-static int64_t time_sample(void)
+/* The ticks of an empty stretch, or of nothing, that its thread is not charged for. */
+static int64_t time_sample(bool has_stretch)
 {
 	uintptr_t irq = cw_irq_save();
 	const struct cw_thread *thread = cw_this_thread();
 	uint64_t began = cw_without(thread->overhead, cw_clock());
 	int64_t ticks;
 
-	cw_record_masking(true);
-	cw_record_masking(false);
+	if (has_stretch) {
+		cw_record_masking(true);
+		cw_record_masking(false);
+	}
 	ticks = cw_ticks_between(began, cw_without(thread->overhead, cw_clock()));
 	cw_irq_restore(irq);
 	return ticks;
@@ -234,7 +236,7 @@ static void calibrate(void)
 
 	cw_store(&is_calibrating, true);
 	for (unsigned i = 0; i < SAMPLES; i++)
-		ticks += time_sample();
+		ticks += time_sample(true) - time_sample(false);
 	cw_store(&is_calibrating, false);
 	ticks = ticks * (1 << CW_COST_SHIFT) / (2 * SAMPLES);
 	/* An emulated CPU may have been off its host meanwhile. */

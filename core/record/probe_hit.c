@@ -37,18 +37,21 @@ static bool is_readable(uintptr_t address, size_t size)
 static bool read_variable(struct cw_variable variable, const struct cw_probe_regs *regs,
 			  uint64_t *value)
 {
+	uintptr_t address;
+
 	if (!read_base(variable.base, regs, value))
 		return false;
 	*value += (uint64_t)(int64_t)variable.offset;
 	if (!variable.size)
 		return true;
-	if (variable.base != CW_BASE_TEXT && !is_readable(*value, variable.size))
+	address = (uintptr_t)*value;
+	if (variable.base != CW_BASE_TEXT && !is_readable(address, variable.size))
 		return false;
 	/* Whole if it can be, as another CPU may be changing it. */
-	if (*value % variable.size)
-		*value = cw_insn_read((const uint8_t *)*value, variable.size);
+	if (address % variable.size)
+		*value = cw_insn_read((const uint8_t *)address, variable.size);
 	else
-		*value = cw_text_read(*value, variable.size);
+		*value = cw_text_read(address, variable.size);
 	return true;
 }
 

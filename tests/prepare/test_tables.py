@@ -180,7 +180,8 @@ def test_the_librarys_names_are_left_out_unless_asked(board, tmp_path):
     project = Project(board, tmp_path)
     image = build(project, {"work.c": SIMPLE}, "--defsym=cw_names_size=65536")
     listing = execute("llvm-nm-19", "--defined-only", project.stock_library()).stdout
-    library = set(re.findall(r" [tT] (\w+)$", listing, re.M)) & set(image.symbols) - {"write_text"}
+    library = set(re.findall(r" [tT] (\w+)$", listing, re.M)) & set(image.symbols)
+    library -= {"write_text", "cw_probe_slots"}
     assert len(library) > 100
     assert {"work", "solo_start"} <= all_names(image.path) and not library & all_names(image.path)
     tool("prepare", image.path, "--library-names")

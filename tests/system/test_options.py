@@ -67,13 +67,13 @@ def test_values_have_names_and_types(board):
               ".call_typed 0", ".small_result 0x12345678fffffffb", ".wide_result -2",
               "graph typed --args 1", ".call_typed 0", "show", "dump", cpus=1, icount=True)
     typed, large, trimmed, small, wide, few = outline(run.graph())
-    assert typed == ('typed(tiny=-3, skipped=<not captured>, flag=true, colour=NONE, '
+    assert typed == ('typed(tiny=-3, skipped=2.5, flag=true, colour=NONE, '
                      'text="a \\"b\\"", place=&counters+16, function=leaf); /* = NONE */')
     assert large == ("large_result(first=4000000000, middle_one=<not captured>, "
                      "last=<not captured>); /* = <not captured> */")
     assert re.match(r"trimmed\S*\(arg1=42, .*the optimiser changed the arguments", trimmed)
     assert small.endswith("/* = -5 */") and wide.endswith("/* = 18446744073709551614 */")
-    assert few.startswith("typed(tiny=-3, skipped=<not captured>, flag=<not captured>,")
+    assert few.startswith("typed(tiny=-3, skipped=2.5, flag=<not captured>,")
     assert re.search(r"small_result\(0x12345678fffffffb, .*\); /\* = -5 \*/", run.text)
 
 

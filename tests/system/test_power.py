@@ -34,15 +34,17 @@ def waiting_in(pipe):
     return struct.unpack("i", fcntl.ioctl(pipe, termios.FIONREAD, bytes(4)))[0]
 
 
-@pytest.mark.boards(*(name for name in ALL_BOARDS if name not in ("qemu-aarch64", "rpi3")))
+@pytest.mark.boards(*(name for name in ALL_BOARDS if name not in ("qemu-aarch64", "rpi3", "rpi4")))
 def test_power_stays_on_until_the_last_byte_is_sent(board, tmp_path):
     """The console is a pipe with room for all but one byte. QEMU's PL011 never holds one back."""
     if board.name == "hifive-unleashed" and qemu_version(board) < (10, 0):
         pytest.skip("this QEMU's SiFive UART has no FIFO, and drops what it cannot send at once")
-    machine = make_variable(f"boards/{board.name}/board.mk", "QEMU").split()
-    command = ["timeout", str(TIMEOUT_S), *machine, "-nic", "none", "-display", "none",
-               "-no-reboot", "-serial", "stdio",
-               "-kernel", as_callwake_run_boots_it(board.build("arming"), tmp_path)]
+    image = as_callwake_run_boots_it(board.build("arming"), tmp_path)
+    machine = make_variable(f"boards/{board.name}/board.mk", "QEMU")
+    machine += "" if "{image}" in machine else " -kernel {image}"
+    machine = machine.format(image=image)
+    command = ["timeout", str(TIMEOUT_S), *machine.split(), "-nic", "none", "-display", "none",
+               "-no-reboot", "-serial", "stdio"]
     expected = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True).stdout
     assert expected.rstrip().endswith(b"exit: 0")
 

@@ -72,7 +72,8 @@ def test_the_tree_tells_where_a_function_spends_its_time(board):
     lines = [line for line in report(run, "--tree", "--root", "busy")["tree"] if line["calls"]]
     assert [(line["depth"], line["name"], line["calls"]) for line in lines] == \
         [(0, "busy", 2), (1, "spin", 2), (1, "leaf", 4)]
-    assert lines[0]["total_ns"] == run.functions["busy"]["total_ns"]
+    # `leaf` may sum to less than nothing, by a tick, and is then shown as 0.
+    assert lines[0]["total_ns"] == pytest.approx(run.functions["busy"]["total_ns"], abs=16)
     assert lines[1]["total_ns"] == pytest.approx(200000, rel=0.01)
     assert re.search(r"^ +2 +20\d\.\d+ +20\d\.\d+      spin$",
                      run.decode("report", "--tree").stdout, re.M)

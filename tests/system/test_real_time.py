@@ -42,9 +42,12 @@ def test_the_recorders_cost_is_taken_out(board):
 
 def test_its_own_cost_is_not_the_masking_functions(board):
     image = board.build("firmware/masked")
-    plain, watched = (image.run(commands=f"graph log_append; {more}", cpus=1, icount=True)
-                      .functions["log_append"]["mean_ns"] for more in ("", "irqsoff"))
-    assert watched == pytest.approx(plain, abs=60)
+    plain, watched = (image.run(1, commands=f"buffer 4M; graph log_append; {more}", icount=True)
+                      for more in ("", "irqsoff"))
+    added = watched.raw["log_append"]["mean_ns"] - plain.raw["log_append"]["mean_ns"]
+    assert added > 1000
+    assert watched.functions["log_append"]["mean_ns"] == pytest.approx(
+        plain.functions["log_append"]["mean_ns"], abs=added / 15)
 
 
 def test_a_handler_counts_and_has_a_row(board):

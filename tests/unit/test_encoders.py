@@ -86,7 +86,7 @@ def signed(field, bits):
     return (field ^ 1 << bits - 1) - (1 << bits - 1)
 
 
-TRAMPOLINES = 7
+TRAMPOLINES = 9
 TABLE_SIZE = 4 * TRAMPOLINES
 
 

@@ -16,6 +16,7 @@
 #include "hook/return.h"
 #include "port/window.h"
 #include "site/site.h"
+#include "record/floats.h"
 
 #define SECOND	  UINT64_C(1000000000)
 #define TEXT	  0x20000000 /* as the test links it, so that addresses print alike in both widths */
@@ -97,6 +98,12 @@ uintptr_t cw_irq_save(void)
 void cw_irq_restore(uintptr_t state)
 {
 	is_masked = state;
+}
+
+bool cw_isa_read_floats(uint64_t registers[CW_MAX_ARGUMENTS])
+{
+	(void)registers;
+	return false;
 }
 
 bool cw_isa_has_shadow_stack(void)
