@@ -55,8 +55,8 @@ def program(bits):
                "arch/aarch64/patch/cache.c", "arch/aarch64/patch/irq.c",
                "tests/unit/narrow/narrow.c", "tests/model/uncalibrated.c"]
     objects = compile_all(folder, sources, COMPILERS[bits], "-O1", "-fno-pie", *WARNINGS,
-                          "-DCW_CHECKED=1", "-DCW_SELFTEST=0",
-         "-DCW_PROBES=0", "-Itests/unit/narrow", "-Icore",
+                          "-DCW_CHECKED=1", "-DCW_SELFTEST=0", "-DCW_PROBES=0",
+                          "-Itests/unit/narrow", "-Icore",
                           "-Icore/include", "-Iarch/aarch64/include", "-Iarch/aarch64/patch")
     execute(COMPILERS[bits], "-static", "-Wl,--section-start=.sites=0x20000000", *objects, "-o",
             folder / "narrow")

@@ -61,10 +61,13 @@ static void copy_pieces(void)
 		0, 1, 2, 3, 7, 8, 15, 17, 33, 64, 97, 129, 300, 1100, 4200
 	};
 	void *(*volatile copy)(void *, const void *, size_t) = memcpy;
-	static _Alignas(64) char to[4300];
+	static _Alignas(64) char from[4300];
+	static _Alignas(64) char to[sizeof(from)];
 
+	for (size_t i = 0; i < sizeof(from); i++)
+		from[i] = (char)(i * 7 + i / 256);
 	for (size_t i = 0; i < 3 * COUNT(sizes); i++) {
-		copy(to + i % 3 / 2, heap.bytes + i % 3, sizes[i / 3]);
+		copy(to + i % 3 / 2, from + i % 3, sizes[i / 3]);
 		absorb(to, sizes[i / 3] + 2);
 	}
 	memset(to, 0, sizeof(to));
