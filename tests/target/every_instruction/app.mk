@@ -1,2 +1,2 @@
 include firmware/javascript/use.mk
-APP_LDFLAGS += --wrap=gettimeofday
+APP_LDFLAGS += --wrap=time

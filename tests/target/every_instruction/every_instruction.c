@@ -3,7 +3,7 @@
  * line "work", and prints a digest of their results. Other lines are commands. Hits count only in
  * the work.
  */
-#include <sys/time.h>
+#include <time.h>
 
 #include <duktape.h>
 
@@ -19,13 +19,12 @@ static struct heap {
 static uint64_t digest;
 
 /* Duktape takes its pivots from this. */
-int __wrap_gettimeofday(struct timeval *now, void *zone);
+time_t __wrap_time(time_t *unused);
 
-int __wrap_gettimeofday(struct timeval *now, void *zone)
+time_t __wrap_time(time_t *unused)
 {
-	(void)zone;
-	*now = (struct timeval){ 1, 0 };
-	return 0;
+	(void)unused;
+	return 1;
 }
 
 static void *reallocate(void *unused, void *old, duk_size_t size)
