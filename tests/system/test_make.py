@@ -8,7 +8,8 @@ import pytest
 
 from harness import ALL_ARCHES, ROOT, Image, execute, gcc_version, tool
 
-VARIES_WITH_LAYOUT = (r"boot|enable-.*|calibrate|wire|table|.*-(code|ported|ram)"
+VARIES_WITH_LAYOUT = (r"floats|irqsoff|wakeup|"
+                      r"boot|enable-.*|calibrate|wire|table|.*-(code|ported|ram)"
                       r"|stack-(command-.*|minimal)")
 IN_ASSEMBLY = {"off", "function", "graph", "function-masked", "graph-masked", "profile", "short",
                "too-deep", "not-root", "not-thread", "not-cpu", "paused"}
