@@ -52,6 +52,7 @@ static bool wants_load;
 static uint64_t round_began;
 static uint64_t latest_clock;
 static const struct cw_cpu *asking_cpu;
+static const struct cw_thread *asking_thread;
 
 __attribute__((used)) struct cw_key cw_selftest_key;
 
@@ -92,6 +93,7 @@ static int on_several_cpus(cw_work *check)
 
 	finding.complaint = NULL;
 	asking_cpu = cw_this_cpu();
+	asking_thread = asking_cpu->thread;
 	round_began = cw_clock();
 	/* Masked, so that this thread stays on the CPU that gets no IPI. */
 	cw_cpus_ask_others(check);
@@ -265,7 +267,8 @@ static void run_key_meanwhile(struct cw_cpu *cpu)
 {
 	struct cw_wait wait = cw_wait_begin();
 
-	if (cpu == asking_cpu || cpu->is_under_load)
+	/* The thread that ends the load may have moved here before the request arrived. */
+	if (cpu == asking_cpu || cpu->thread == asking_thread || cpu->is_under_load)
 		return;
 	cpu->is_under_load = true;
 	while (cw_load(&wants_load) && cw_wait_more(&wait)) {
