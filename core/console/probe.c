@@ -21,8 +21,7 @@ struct cw_span cw_probe_variables(struct cw_span place)
 
 const char *cw_probe_text(uint32_t number)
 {
-	for_each_probe(probe)
-	{
+	for_each_probe(probe) {
 		if (probe->total->number == number)
 			return probe->total->text;
 	}
@@ -31,8 +30,7 @@ const char *cw_probe_text(uint32_t number)
 
 bool cw_print_probes(void)
 {
-	for_each_probe(probe)
-	{
+	for_each_probe(probe) {
 		char state[32] = "ended";
 
 		if (probe->points)
@@ -61,8 +59,7 @@ static int remove_named(struct cw_span word)
 		return cw_probes_end(NULL);
 	if (!cw_take_digits(&digits, &number) || cw_span_size(digits))
 		number = 0;
-	for_each_probe(probe)
-	{
+	for_each_probe(probe) {
 		if (probe->points &&
 		    (probe->total->number == number || cw_spans_equal(cw_probe_place(probe), word)))
 			return cw_probes_end(probe);

@@ -38,13 +38,13 @@ static uintptr_t place_of(const struct cw_alternative *alternative)
 
 void cw_alternatives_list(cw_code_visitor *visit, void *context)
 {
-	for_each_alternative(each) visit(place_of(each), each->size, context);
+	for_each_alternative(each)
+		visit(place_of(each), each->size, context);
 }
 
 static int check_all(void)
 {
-	for_each_alternative(each)
-	{
+	for_each_alternative(each) {
 		unsigned long at = place_of(each);
 
 		if (each->size != each->other_size)
@@ -62,8 +62,7 @@ static int check_all(void)
 /* Returns where the text refused a write, or 0. */
 static uintptr_t write_all(uint64_t features)
 {
-	for_each_alternative(each)
-	{
+	for_each_alternative(each) {
 		if (features >> each->feature & 1 &&
 		    !cw_text_write_unused(place_of(each), each->other, each->size))
 			return place_of(each);

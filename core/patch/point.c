@@ -87,10 +87,10 @@ static int free_slots(void)
 {
 	int error;
 
-	for_each_point(point) point->visits_seen = cw_load(&point->visits);
-	error = cw_cpus_fence();
 	for_each_point(point)
-	{
+		point->visits_seen = cw_load(&point->visits);
+	error = cw_cpus_fence();
+	for_each_point(point) {
 		/* [slot-second-look] */
 		bool is_steady = cw_load(&point->visits) == point->visits_seen;
 
@@ -220,8 +220,7 @@ static int fill_slot(const struct cw_point *point)
 
 static struct cw_point *find_free_point(void)
 {
-	for_each_point(point)
-	{
+	for_each_point(point) {
 		if (!point->at)
 			return point;
 	}
@@ -273,8 +272,7 @@ static struct cw_edit edit_of(const struct cw_point *point)
 static void list_edits(const struct cw_batch *batch, struct cw_run *run)
 {
 	(void)batch;
-	for_each_point(point)
-	{
+	for_each_point(point) {
 		if (point->is_changing)
 			cw_run_add(run, point->at, edit_of(point).after);
 	}
@@ -303,8 +301,7 @@ static int change_traps(void)
 	};
 	struct cw_survey survey = { 0 };
 
-	for_each_point(point)
-	{
+	for_each_point(point) {
 		struct cw_edit edit;
 
 		point->is_wanted = point->watches;
@@ -340,8 +337,7 @@ int cw_points_update(void)
 	/* [old-traps-handled] After a rendezvous, a CPU may have met one and not yet looked it up.
 	 */
 	error = error ?: cw_text_resync_all();
-	for_each_point(point)
-	{
+	for_each_point(point) {
 		if (!error && point->is_open && !point->watches)
 			retire(point);
 	}
@@ -350,8 +346,7 @@ int cw_points_update(void)
 
 void cw_points_list(cw_code_visitor *visit, void *context)
 {
-	for_each_point(point)
-	{
+	for_each_point(point) {
 		if (point->is_open)
 			visit(point->at, cw_isa.trap_size, context);
 		/* Even a free one, as long as it differs from the image's. */
@@ -362,8 +357,7 @@ void cw_points_list(cw_code_visitor *visit, void *context)
 
 int cw_points_put_back(void)
 {
-	for_each_point(point)
-	{
+	for_each_point(point) {
 		if (point->is_open &&
 		    !cw_text_write_unused(point->at, point->step.original.bytes, cw_isa.trap_size))
 			return cw_text_unwritable(point->at);

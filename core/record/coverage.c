@@ -53,8 +53,7 @@ int cw_coverage_clear(void)
 
 	if (!cw_findings.covered)
 		return 0;
-	for_each_image_site(site)
-	{
+	for_each_image_site(site) {
 		site->has_run = false;
 		if (site->marks & CW_SITE_COVERED)
 			cw_selection_add(&covered, site);

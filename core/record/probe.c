@@ -34,7 +34,8 @@ static int allocate(void)
 	if (!table)
 		return cw_fail(CW_ENOMEM, "probes need %zu bytes from port.alloc", sizeof(*table));
 	__builtin_memset(table, 0, sizeof(*table));
-	for_each(probes, probe) probe->total = &table->totals[probe - table->probes];
+	for_each(probes, probe)
+		probe->total = &table->totals[probe - table->probes];
 	/* [probes-published] For a crash, which has no lock; pairs with cw_dump_findings(). */
 	cw_store_release(&cw_findings.probes, table->totals);
 	return 0;
@@ -55,8 +56,7 @@ struct cw_probe *cw_probe_after(const struct cw_probe *probe)
 	uint64_t above = probe ? probe->total->number : 0;
 	struct cw_probe *next = NULL;
 
-	for_each(probes, each)
-	{
+	for_each(probes, each) {
 		if (each->total->number > above &&
 		    (!next || each->total->number < next->total->number))
 			next = each;
@@ -66,8 +66,7 @@ struct cw_probe *cw_probe_after(const struct cw_probe *probe)
 
 struct cw_probe *cw_probe_set_at(struct cw_span place)
 {
-	for_each(probes, probe)
-	{
+	for_each(probes, probe) {
 		if (probe->points && cw_spans_equal(cw_probe_place(probe), place))
 			return probe;
 	}
@@ -79,8 +78,7 @@ static struct cw_probe *find_room(const char *text)
 {
 	struct cw_probe *room = NULL;
 
-	for_each(probes, probe)
-	{
+	for_each(probes, probe) {
 		if (!probe->total->number)
 			room = room ?: probe;
 		else if (cw_span_is(cw_span_of(text), probe->total->text))
@@ -110,8 +108,7 @@ static int add_watch(struct cw_probe *probe, const struct cw_plan_point *planned
 
 	if (error)
 		return error;
-	for_each(watches, watch)
-	{
+	for_each(watches, watch) {
 		if (watch->point)
 			continue;
 		*watch =
@@ -128,8 +125,7 @@ static int add_watch(struct cw_probe *probe, const struct cw_plan_point *planned
 /* A CPU may be using them until the next cw_points_begin() or cw_points_update() is done. */
 static void unlink_watches(struct cw_probe *probe)
 {
-	for_each(watches, watch)
-	{
+	for_each(watches, watch) {
 		struct cw_watch **link;
 
 		if (!watch->point || watch->probe != probe)
@@ -148,7 +144,8 @@ static int update_sources(void)
 {
 	unsigned sources = cw_recording.sources & ~CW_SOURCE_PROBES;
 
-	for_each(probes, probe) sources |= probe->points ? CW_SOURCE_PROBES : 0;
+	for_each(probes, probe)
+		sources |= probe->points ? CW_SOURCE_PROBES : 0;
 	return cw_sources_adjust(sources);
 }
 
@@ -159,13 +156,13 @@ int cw_probes_end(struct cw_probe *probe)
 
 	if (!(cw_recording.sources & CW_SOURCE_PROBES))
 		return 0;
-	for_each(probes, each) points += !probe || each == probe ? each->points : 0;
+	for_each(probes, each)
+		points += !probe || each == probe ? each->points : 0;
 	/* A rendezvous wants room to log its undoing too. */
 	error = cw_patch_finish() ?: cw_text_log_reserve(2 * points + 1);
 	if (error)
 		return error;
-	for_each(probes, each)
-	{
+	for_each(probes, each) {
 		if (!probe || each == probe)
 			unlink_watches(each);
 	}
@@ -243,8 +240,7 @@ int cw_probe_set(const char *text, struct cw_span word)
 
 void cw_probes_clear(void)
 {
-	for_each(probes, probe)
-	{
+	for_each(probes, probe) {
 		cw_store(&probe->total->hits, 0);
 		if (!probe->points && !probe->triggers)
 			probe->total->number = 0;
