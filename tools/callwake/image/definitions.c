@@ -26,6 +26,22 @@ static bool is_external(Dwarf_Die *die)
 	return dwarf_hasattr_integrate(die, DW_AT_external);
 }
 
+bool file_exports(const struct function *function, bool (*matches)(const char *name))
+{
+	Dwarf_Die definition = function->definition;
+	Dwarf_Die unit;
+	Dwarf_Die die;
+
+	if (!definition.addr || !dwarf_diecu(&definition, &unit, NULL, NULL))
+		return false;
+	for (int ended = dwarf_child(&unit, &die); !ended; ended = dwarf_siblingof(&die, &die)) {
+		if (is_external(&die) && !dwarf_hasattr(&die, DW_AT_declaration) &&
+		    matches(symbol_of(&die) ?: ""))
+			return true;
+	}
+	return false;
+}
+
 static bool follow(Dwarf_Die *die, unsigned name, Dwarf_Die *to)
 {
 	Dwarf_Attribute attribute;

@@ -27,6 +27,10 @@ static inline const char *declared_file(Dwarf_Die *die)
 
 const char *symbol_of(Dwarf_Die *die); /* or NULL */
 
+/* Whether the function's file defines a global function or variable of such a name, linked or not.
+ */
+bool file_exports(const struct function *function, bool (*matches)(const char *name));
+
 struct walk {
 	void (*visit)(Dwarf_Die *die, const struct function *within, void *context);
 	void *context;

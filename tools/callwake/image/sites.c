@@ -12,6 +12,7 @@
 
 #include "base/array.h"
 #include "format/site.h"
+#include "image/definitions.h"
 #include "image/gates.h"
 #include "image/jumps.h"
 #include "image/signature.h"
@@ -246,11 +247,15 @@ bool has_library_prefix(const char *name)
 	return g_str_has_prefix(name, "cw_");
 }
 
-/* The encoders' file defines no global function, only the table that leads to them. */
 bool is_library_unit(const struct unit *unit)
 {
-	return *unit->file && unit->without_site == unit->functions &&
-	       (unit->has_library_names || !strcmp(unit->file, "patch/encode.c"));
+	return *unit->file && unit->without_site == unit->functions && unit->has_library_names;
+}
+
+/* A static call's key has the prefix too, but belongs to the firmware. */
+static bool is_library_name(const char *name)
+{
+	return has_library_prefix(name) && !g_str_has_prefix(name, "cw_call_");
 }
 
 /*
@@ -304,6 +309,9 @@ static void find_units(struct sites *sites)
 			site->unit = g_new0(struct unit, 1);
 			site->unit->file = file;
 			site->unit->has_flag = *file && was_given_the_flag(site->function);
+			/* The linker may have dropped every function that has the prefix. */
+			site->unit->has_library_names =
+				file_exports(site->function, is_library_name);
 			g_hash_table_insert(by_file, (char *)file, site->unit);
 			g_ptr_array_add(sites->units, site->unit);
 		}
