@@ -71,11 +71,25 @@ def applies(item, config):
     return is_generic or suits_dev_board(item, board, config)
 
 
+def group_of(item):
+    """A board's tests run one at a time, since make's verbs leave their results in its folder."""
+    values = item.callspec.params.values() if hasattr(item, "callspec") else ()
+    named = item.get_closest_marker("boards")
+    boards = [value.name for value in values if isinstance(value, Board)]
+    return (boards or (named.args if named else [item.path.stem]))[0]
+
+
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(config, items):
     items[:] = [item for item in items if applies(item, config)]
+    for item in items:
+        if not item.get_closest_marker("xdist_group"):
+            item.add_marker(pytest.mark.xdist_group(group_of(item)))
 
 
 def pytest_unconfigure(config):
+    if hasattr(config, "workerinput"):
+        return
     stats = config.pluginmanager.get_plugin("terminalreporter").stats
     passed, failed, errors = (len(stats.get(kind, [])) for kind in ("passed", "failed", "error"))
     print(f"{passed} passed, {failed + errors} failed")

@@ -1,4 +1,6 @@
 """Builds images with make, boots them with the host tool, and reads what they print."""
+import contextlib
+import fcntl
 import functools
 import hashlib
 import json
@@ -77,6 +79,25 @@ def gcc_version(board):
     return version_in(execute(compiler, "-dumpfullversion").stdout) if compiler else ()
 
 
+@contextlib.contextmanager
+def turn_to_build(board):
+    """Two makes for one board would write the same objects. A make's own time-out ends the wait."""
+    SCRATCH.mkdir(parents=True, exist_ok=True)
+    with open(SCRATCH / f"{board}.lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
+
+
+def copy_checkout(to, *built):
+    """`built` are folders to take along, to save time: make rebuilds whatever is out of date."""
+    shutil.copytree(ROOT, to, ignore=lambda folder, names: (
+        {".git", "build"} if folder == str(ROOT) else ()))
+    for folder in built:
+        if (ROOT / folder).exists():
+            shutil.copytree(ROOT / folder, to / folder)
+    return to
+
+
 class Board:
     """A board, and the make options that every image for it gets."""
 
@@ -91,8 +112,9 @@ class Board:
 
     def make(self, *targets, check=True, input="", env=None, **options):
         settings = [f"{key}={value}" for key, value in {**self.options, **options}.items()]
-        return execute("make", *targets, f"BOARD={self.name}", *settings, check=check, input=input,
-                       env=env)
+        with turn_to_build(self.name):
+            return execute("make", *targets, f"BOARD={self.name}", *settings, check=check,
+                           input=input, env=env)
 
     def build(self, app, **options):
         """`app` is a folder in tests/target, or a path. The library gets its assertions."""

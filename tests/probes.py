@@ -51,9 +51,10 @@ def free_port():
 
 
 @functools.cache
-def bridge_program(chip):
-    program = SCRATCH / f"bridge-{chip}"
-    SCRATCH.mkdir(parents=True, exist_ok=True)
+def bridge_program(chip, board):
+    """Each board has its own copy, since the tests of two may run at once."""
+    program = SCRATCH / board / f"bridge-{chip}"
+    program.parent.mkdir(parents=True, exist_ok=True)
     shared = ROOT.glob("tests/bridge/dap/*.c") if chip != "riscv" else []
     execute("gcc", "-std=gnu11", "-O2", "-Wall", "-Wextra", "-Werror", *shared,
             *ROOT.glob("tests/bridge/*.c"), *ROOT.glob(f"tests/bridge/{chip}/*.c"), "-o", program)

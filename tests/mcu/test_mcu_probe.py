@@ -35,7 +35,8 @@ class Rig(Probed):
                 "timeout", 300, "qemu-system-arm", "-M", "microbit", "-display", "none", "-S",
                 "-monitor", "none", "-serial", "stdio", "-gdb", "chardev:gdb", "-chardev",
                 f"socket,id=gdb,fd={gdb.fileno()},server=on,wait=off", pass_fds=[gdb.fileno()]))
-            stack.enter_context(background(bridge_program("cortex_m"), f"{folder}/gdb", stdin=jtag))
+            bridge = bridge_program("cortex_m", board.name)
+            stack.enter_context(background(bridge, f"{folder}/gdb", stdin=jtag))
 
     def make(self, verb, **options):
         return self.board.make(verb, **{"ADAPTER": self.adapter, "APP": APP, **options})

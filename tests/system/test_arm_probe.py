@@ -30,8 +30,8 @@ class Rig(Probed):
                 "-monitor", "none", "-serial", "stdio", "-kernel", folder / "waits.img", "-S",
                 "-chardev", f"socket,id=gdb,fd={gdb.fileno()},server=on,wait=off",
                 "-gdb", "chardev:gdb", pass_fds=[gdb.fileno()], stderr=subprocess.DEVNULL))
-            stack.enter_context(background(bridge_program("aarch64"), f"{folder}/gdb", board.name,
-                                           stdin=jtag))
+            bridge = bridge_program("aarch64", board.name)
+            stack.enter_context(background(bridge, f"{folder}/gdb", board.name, stdin=jtag))
 
     def make(self, verb, **options):
         return self.board.make(verb, ADAPTER=self.adapter, APP=APP, **options)

@@ -6,7 +6,7 @@ import signal
 
 import pytest
 
-from harness import ROOT, TOOL, Image, execute, need_packages
+from harness import ROOT, Image, copy_checkout, execute, need_packages
 
 PUNCTUATION = " \t\"#%&'()*:;<=>?[\\]`|,!~{}@é"
 HELLO = '#include <stdio.h>\nint main(void) { return puts("hello") < 0; }\n'
@@ -138,21 +138,30 @@ def kill_in(program, arguments, output, folder, *build):
     shim.unlink()
 
 
+@pytest.fixture(scope="module")
+def spare_checkout(tmp_path_factory):
+    """Other tests are using the real one's host tool."""
+    built = [f"build/qemu-aarch64/gcc-O2/{part}" for part in ("library", "kernel-restartable")]
+    return copy_checkout(tmp_path_factory.mktemp("spare") / "checkout", "build/host", *built)
+
+
 @on_one_board
 @pytest.mark.parametrize("program, arguments, output, stale", [
     ("aarch64-linux-gnu-gcc", "*main.c*", "$after_o", None),
     ("aarch64-linux-gnu-ar", "*", "$2", "build/qemu-aarch64/gcc-O2/libcallwake.a"),
     ("aarch64-linux-gnu-ld", "*", "$after_o", None),
-    ("gcc", "*-ldw*", "$after_o", TOOL),
+    ("gcc", "*-ldw*", "$after_o", "build/host/callwake"),
     ("cp", "*", "$last", None),
 ], ids=["compile", "archive", "link", "tool", "copy"])
-def test_a_killed_build_leaves_nothing_half_made(board, tmp_path, program, arguments, output,
-                                                 stale):
+def test_a_killed_build_leaves_nothing_half_made(board, spare_checkout, tmp_path, program,
+                                                 arguments, output, stale):
     app, out = hello_in(tmp_path / "app"), tmp_path / "a.elf"
-    build = ["make", "image", f"BOARD={board.name}", f"APP={app}", f"OUT={out}"]
+    build = ["make", "-C", spare_checkout, "image", f"BOARD={board.name}", f"APP={app}",
+             f"OUT={out}"]
+    execute(*build)
+    (app / "main.c").touch()
     if stale:
-        execute(*build)
-        os.utime(ROOT / stale, (1, 1))
+        os.utime(spare_checkout / stale, (1, 1))
     out.write_text("precious")
     kill_in(program, arguments, output, tmp_path, *build)
     assert out.read_text() == "precious"

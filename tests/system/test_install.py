@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 
-from harness import ROOT, Image, execute, make_variable, need_packages
+from harness import ROOT, Image, copy_checkout, execute, make_variable, need_packages
 from porting import section_sizes
 
 BOARD = "qemu-riscv64"
@@ -17,21 +17,11 @@ GLUE = "share/callwake/glue/callwake.mk"
 pytestmark = pytest.mark.boards(BOARD)
 
 
-def copy_checkout(to):
-    shutil.copytree(ROOT, to, ignore=lambda folder, names: (
-        {".git", "build"} if folder == str(ROOT) else ()))
-
-
 @pytest.fixture(scope="module")
 def packaged(tmp_path_factory):
     """Holds prefix/, from `make install`, and unpacked/, from `make dist`."""
     folder = tmp_path_factory.mktemp("packaged")
-    checkout = folder / "checkout"
-    copy_checkout(checkout)
-    # Only to save time: make rebuilds whatever is out of date.
-    for built in ("build/host", f"build/{BOARD}/gcc-O2/library"):
-        if (ROOT / built).exists():
-            shutil.copytree(ROOT / built, checkout / built)
+    checkout = copy_checkout(folder / "checkout", "build/host", f"build/{BOARD}/gcc-O2/library")
     execute("make", "-C", checkout, "install", "dist", f"BOARD={BOARD}", f"PREFIX={folder}/prefix")
 
     [archive] = checkout.glob("build/callwake-*.tar.gz")

@@ -66,7 +66,8 @@ class Rig(Probed):
                 "-drive", f"if=mtd,format=raw,file={self.flash.path},readonly={read_only}",
                 "-gdb", "chardev:gdb", *loader, *options, pass_fds=[gdb.fileno()]))
             self.bridge = self.stack.enter_context(background(
-                bridge_program("riscv"), f"{self.folder}/gdb", self.flash.path, stdin=jtag))
+                bridge_program("riscv", self.board.name), f"{self.folder}/gdb",
+                self.flash.path, stdin=jtag))
 
     def make(self, verb, **options):
         return self.board.make(verb, ADAPTER=self.adapter, APP=APP, **options)

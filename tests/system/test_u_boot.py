@@ -61,6 +61,7 @@ def test_commands_that_pass_no_hart_id(board, command):
 
 @pytest.mark.full
 @pytest.mark.boards("qemu-aarch64")
+@pytest.mark.xdist_group("zcu102")
 def test_u_boot_reads_the_zcu102s_card(board, tmp_path):
     """That image cannot run on this machine, so this goes only as far as its start."""
     Board("zcu102").make("flash", APP="tests/target/entry")

@@ -1,7 +1,8 @@
 # Tests and linters.
 
 # The tests call these compilers and tools by Debian's names, whatever builds the images.
-TEST_PACKAGES = $(HOST_PACKAGES) python3-pytest libcmocka-dev duktape-dev clang-19 lld-19 llvm-19
+TEST_PACKAGES = $(HOST_PACKAGES) python3-pytest python3-pytest-xdist libcmocka-dev duktape-dev \
+	clang-19 lld-19 llvm-19
 LINT_PACKAGES = clang-format-$(LLVM_VERSION) clang-tidy-$(LLVM_VERSION) shellcheck flake8 mypy \
 	libcmocka-dev duktape-dev $(HOST_PACKAGES)
 
@@ -19,7 +20,7 @@ test test-full:
 	@$(call FOR_BOARDS,$(MAKE) --no-print-directory board-packages)
 	@+$(BUILD_MK) tool
 	@$(PYTHON) -m pytest tests --boards='$(CHOSEN_BOARDS)' $(if $(ONLY),-k '$(ONLY)') \
-		$(if $(filter test-full,$@),--full) $(PYTEST_FLAGS)
+		-n auto --dist loadgroup $(if $(filter test-full,$@),--full) $(PYTEST_FLAGS)
 
 fuzz:
 	@tools/need-packages $(TEST_PACKAGES) newlib-source xz-utils qemu-system-x86
