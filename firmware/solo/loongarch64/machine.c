@@ -20,4 +20,6 @@ uint64_t machine_clock_hz(void)
 void machine_power_off(void)
 {
 	*SLEEP_CONTROL = ACPI_SOFT_OFF;
+	for (;;)
+		;
 }

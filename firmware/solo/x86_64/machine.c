@@ -44,4 +44,6 @@ uint64_t machine_clock_hz(void)
 void machine_power_off(void)
 {
 	__asm__ volatile("outw %w0, %w1" : : "a"(POWER_OFF), "d"(POWER_CONTROL));
+	for (;;)
+		;
 }
