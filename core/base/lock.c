@@ -63,7 +63,7 @@ int cw_lock(void)
 		return cw_fail(CW_ECONTEXT, "cw_start() has not run");
 	if (cw_load(&cw_system.crashed))
 		return cw_fail(CW_ECONTEXT, "commands cannot run after cw_crash()");
-	if (cw_has_moved())
+	if (CW_RELOCATION && cw_has_moved())
 		return cw_fail(CW_ECONTEXT, "the image has moved; call cw_start() again");
 
 	self = cw_this_thread();

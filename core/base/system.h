@@ -78,8 +78,7 @@ extern struct cw_system cw_system;
 /* Since cw_start() last ran. */
 static inline bool cw_has_moved(void)
 {
-	return CW_RELOCATION && cw_system.port &&
-	       cw_system.header->is.text_start != (uintptr_t)cw_image.text_start;
+	return cw_system.port && cw_system.header->is.text_start != (uintptr_t)cw_image.text_start;
 }
 
 /* Of cw_clock(). A microcontroller's has all 64, though its records have fewer. */

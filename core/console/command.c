@@ -388,7 +388,7 @@ int cw_command(const char *line)
 		return cw_fail(CW_EINVAL, "no command line");
 	if (!CW_CONSOLE)
 		return *line ? refuse_commands() : 0;
-	if (cw_has_moved() && cw_follow_move_unasked()) {
+	if (CW_RELOCATION && cw_has_moved() && cw_follow_move_unasked()) {
 		cw_print_line("error: %s", cw_last_error());
 		return CW_EUNSUPPORTED;
 	}

@@ -216,7 +216,7 @@ int cw_keys_init(bool link_calls)
 	int error;
 
 	/* A static call also works unlinked, through its pointer. Small builds leave it so. */
-	if (!CW_HOOKS && !CW_NAMES && cw_isa.nop == cw_isa.basic_nop)
+	if (CW_GATED || (!CW_HOOKS && !CW_NAMES && cw_isa.nop == cw_isa.basic_nop))
 		return 0;
 	cw_run_begin_at_boot(&run, cw_isa.insn_size);
 	for_each_jump(jump) {

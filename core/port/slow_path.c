@@ -32,7 +32,7 @@ static bool is_timed(void)
 {
 	unsigned timers = cw_peek(&cw_recording.sources) & (CW_RECORDER_GRAPH | CW_SOURCE_PROFILE);
 
-	return CW_CORRECTION && (timers | cw_peek(&cw_rig_is_running));
+	return timers | cw_peek(&cw_rig_is_running);
 }
 
 static void begin(struct timing *timing, uintptr_t resume, const int32_t *unmeasured)
@@ -113,7 +113,7 @@ const void *cw_enter_slow(struct cw_regs *regs)
 		cw_ring_miss(cw_this_cpu()->ring);
 		return NULL;
 	}
-	if (!is_timed()) {
+	if (!CW_CORRECTION || !is_timed()) {
 		if (CW_REAPING)
 			cw_reap_dead_calls(cw_this_thread(), regs);
 		return cw_hook_dispatch(regs);
@@ -133,7 +133,7 @@ uintptr_t cw_return_slow(uintptr_t sp, uintptr_t *result, uintptr_t fp, struct c
 	struct timing timing;
 	uintptr_t caller;
 
-	if (!is_timed())
+	if (!CW_CORRECTION || !is_timed())
 		return cw_end_call(thread, sp, exit);
 	begin(&timing, thread->top->site, &cw_slow_costs.returned);
 	caller = cw_end_call(thread, sp, exit);

@@ -173,7 +173,7 @@ int cw_start(const struct cw_port *port)
 	/* Gates are closed until a command opens them, so no interrupt can get in the way. */
 	if (!CW_MICROCONTROLLER)
 		cw_assert_masked();
-	if (cw_has_moved())
+	if (CW_RELOCATION && cw_has_moved())
 		return cw_follow_move(port);
 	if (cw_system.port || (!CW_BARE_GATES && cw_ranges[0].size))
 		return cw_fail(CW_EINVAL, "cw_start() has run already");

@@ -61,7 +61,7 @@ int cw_sites_put_back(const void *nobody)
 {
 	int error = 0;
 
-	for (size_t i = 0; i < cw_site_counts.usable && !error; i++) {
+	for (size_t i = 0; !CW_GATED && i < cw_site_counts.usable && !error; i++) {
 		if (is_live(&cw_image.sites[i])) {
 			error = put_back(&cw_image.sites[i], nobody);
 			cw_image.sites[i].state = CW_SITE_ARMED;

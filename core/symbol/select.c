@@ -49,8 +49,11 @@ static int select_by_number(struct cw_hook *hook, const char *patterns)
 	return cw_recorder_select(&change);
 }
 
-/* The rings are held first, so that all functions start and stop at one instant. */
-static int select_bare_gates(enum cw_recorder recorder, const char *patterns)
+/*
+ * The rings are held first, so that all functions start and stop at one instant. It is inline since
+ * GCC keeps any other unused function at -O0, and only some builds have cw_gates.
+ */
+static inline int select_bare_gates(enum cw_recorder recorder, const char *patterns)
 {
 	unsigned sources = (cw_recording.sources & ~CW_RECORDER_BOTH) | recorder;
 	int error = recorder == CW_RECORDER_GRAPH ? cw_returns_check() : 0;

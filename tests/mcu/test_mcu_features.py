@@ -26,6 +26,15 @@ def test_make_run_prints_a_call_graph(board):
     assert "read_temperature() {" in board.make("run").stdout
 
 
+@on_one
+@pytest.mark.parametrize("config", ["minimal", *[pytest.param(name, marks=pytest.mark.full)
+                                                 for name in ("console", "full")]])
+@pytest.mark.parametrize("option", [{"OPT": "-O0"}, {"GC_SECTIONS": "no"}], ids=["O0", "no-gc"])
+def test_links_though_less_is_dropped(board, config, option):
+    calls = board.build("tests/mcu/counted", CONFIG=config, BUFFER=8192, **option).run().calls
+    assert calls["fibonacci"] > 10
+
+
 @on_boards
 def test_call_counts_equal_qemus_own(board, tmp_path):
     image = board.build("tests/mcu/counted", CONFIG="minimal", BUFFER=8192)

@@ -111,3 +111,13 @@ def test_one_switch_by_itself_works_or_is_refused(board, config, value, switch, 
                    input=f".graph {numbers}\n.threads\n.dump\n\x04").stdout
     report = json.loads(tool("report", image, "-", "--json", input=console).stdout)
     assert {row["name"]: row["calls"] for row in report["functions"]} == CALLS
+
+
+@pytest.mark.arch("x86_64")
+@pytest.mark.parametrize("options", [
+    {"CONFIG": "minimal"}, pytest.param({"CONFIG": "console"}, marks=pytest.mark.full),
+    pytest.param({"TRACE": SUBJECTS}, marks=pytest.mark.full)], ids=["minimal", "console", "gated"])
+def test_links_though_nothing_unused_is_dropped(board, options):
+    image = board.build("small", OPT="-O0", GC_SECTIONS="no", **options)
+    assert image.run(input=script(image, ".graph SUBJECTS", ".threads", ".dump") + "\x04",
+                     cpus=1).calls == CALLS

@@ -62,6 +62,9 @@ $(call one_of,SITES,yes no)
 $(call one_of,CHECKED,yes no)
 $(call one_of,CONSOLE,uart $(if $(MICROCONTROLLER),rtt))
 
+$(if $(and $(MICROCONTROLLER),$(filter -O0,$(OPT)),$(filter no,$(GC_SECTIONS))), \
+	$(error at OPT=-O0, a microcontroller needs GC_SECTIONS=yes to drop the code that patches text))
+
 # Choosing functions at build time is what gating means.
 GATED := $(or $(MICROCONTROLLER),$(if $(TRACE),yes))
 

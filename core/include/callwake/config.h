@@ -2,8 +2,9 @@
  * config.h: what the library holds, chosen when it is compiled.
  *
  * CW_CONFIG names a preset, and each switch below may also be set by itself. The code tests them
- * with `if`, so the compiler checks every part in every build and then drops what is off. A call
- * of something that is left out returns CW_EUNSUPPORTED.
+ * with `if`, so the compiler checks every part in every build and then drops what is off. Without
+ * optimisation, it does so only if the switch stands in that very `if`. A call of something that
+ * is left out returns CW_EUNSUPPORTED.
  *
  * No switch moves a field of a structure, so the firmware's own files need not be compiled with
  * them. There are two exceptions: CW_GATED changes what a mark compiles to, and a
