@@ -173,6 +173,12 @@ def test_every_view_shows_them(board, tmp_path):
     for kind in "perfetto", "trace-dat":
         exported = export(run, kind, tmp_path).read_bytes()
         assert b"probe store_scaled, in second_user: value=-4" in exported
+    tree = run.decode("report", "--tree", "--root", "first_user").stdout
+    assert re.search(r"  first_user\n +2 +- +-    \[probe store_scaled\]\n", tree)
+    said = run.decode("export", "--format", "folded", "-o", tmp_path / "folded").stderr
+    assert "3 hits of probes have no duration" in said
+    assert export(play(board, "probe store_scaled"), "folded", tmp_path).read_text() == (
+        "main;first_user;[probe store_scaled] 2\nmain;second_user;[probe store_scaled] 1\n")
     (tmp_path / "log").write_text(run.console)
     assert re.search(r"3 +3 .*probe store_scaled", run.decode("diff", tmp_path / "log").stdout)
 

@@ -1,5 +1,6 @@
 /* tree.c: grows the call tree, for `report --tree` and for flame graphs. */
 #include <glib.h>
+#include <string.h>
 
 #include "base/array.h"
 #include "model/tree.h"
@@ -32,7 +33,7 @@ static gboolean children_equal(const void *left, const void *right)
 	const struct node *a = left;
 	const struct node *b = right;
 
-	return a->parent == b->parent && a->function == b->function;
+	return a->parent == b->parent && a->function == b->function && a->probe == b->probe;
 }
 
 static struct node *add_node(struct growth *growth, struct node node)
@@ -59,9 +60,12 @@ static struct node *root_of(struct growth *growth, const struct event *event)
 	return root;
 }
 
-static struct node *find_child(struct growth *growth, struct node *parent, size_t function)
+static struct node *find_child(struct growth *growth, struct node *parent, size_t function,
+			       const struct cw_probe_total *probe)
 {
-	struct node key = { .parent = parent, .function = function, .next = parent->first_child };
+	struct node key = {
+		.parent = parent, .function = function, .probe = probe, .next = parent->first_child
+	};
 	struct node *child = g_hash_table_lookup(growth->children, &key);
 
 	if (!child) {
@@ -77,17 +81,38 @@ static struct node *child_of(struct growth *growth, struct node *parent, size_t 
 	struct node **last = &growth->last_node[function];
 
 	if (!*last || (*last)->parent != parent)
-		*last = find_child(growth, parent, function);
+		*last = find_child(growth, parent, function, NULL);
 	return *last;
+}
+
+/* The innermost open call, or the handlers that have interrupted it. */
+static struct node *context_of(struct growth *growth, const struct place *outer,
+			       const struct event *event)
+{
+	if (event->interrupts > outer->interrupts)
+		return find_child(growth, outer->node, INTERRUPTS, NULL);
+	return outer->node;
+}
+
+static void add_hit(struct growth *growth, const struct place *outer, const struct event *event)
+{
+	const struct cw_probe_total *probe = dump_probe(growth->dump, event->number);
+	struct node *node;
+
+	if (!probe)
+		return;
+	node = context_of(growth, outer, event);
+	if (!growth->dump->has_entries)
+		node = child_of(growth, node, event->function);
+	find_child(growth, node, event->function, probe)->calls++;
+	growth->tree.hits++;
 }
 
 static struct node *enter(struct growth *growth, const struct place *outer,
 			  const struct event *event)
 {
-	struct node *node = outer->node;
+	struct node *node = context_of(growth, outer, event);
 
-	if (event->interrupts > outer->interrupts)
-		node = find_child(growth, node, INTERRUPTS);
 	/* Without a graph, all that is known of a stack is the caller. */
 	if (!growth->dump->has_entries)
 		node = child_of(growth, node, event->caller);
@@ -111,13 +136,17 @@ static void add_event(const struct event *event, void *context)
 	GArray **path = array_at(growth->paths, GArray *, event->stack);
 	struct place place;
 
-	if (!event_begins_call(event) && !event_closes(event))
+	if (!event_begins_call(event) && !event_closes(event) && event->kind != CW_LINE_PROBE)
 		return;
 	if (!*path) {
 		*path = array_new(struct place);
 		array_add(*path, struct place)->node = root_of(growth, event);
 	}
 	place = g_array_index(*path, struct place, (*path)->len - 1);
+	if (event->kind == CW_LINE_PROBE) {
+		add_hit(growth, &place, event);
+		return;
+	}
 	growth->tree.left_out += event->kind == CW_LINE_CALL && growth->dump->has_entries;
 
 	if (event_begins_call(event))
@@ -169,4 +198,11 @@ struct tree grow_tree(const struct selection *selection, bool is_merged)
 	g_hash_table_unref(growth.children);
 	g_hash_table_unref(growth.roots);
 	return growth.tree;
+}
+
+char *probe_label(const struct node *node)
+{
+	const char *text = node->probe->text;
+
+	return g_strdup_printf("[probe %.*s]", (int)strcspn(text, " "), text);
 }

@@ -9,7 +9,8 @@
 struct node {
 	struct node *parent; /* NULL in a root */
 	size_t function;
-	const char *thread; /* only in a root */
+	const struct cw_probe_total *probe; /* if it stands for a probe's hits in that function */
+	const char *thread;		    /* only in a root */
 	struct node *first_child;
 	struct node *next; /* child of the same parent */
 	uint64_t calls;
@@ -21,9 +22,13 @@ struct tree {
 	GPtrArray *nodes; /* in the order in which they came, so each after its parent */
 	struct findings findings;
 	uint64_t left_out; /* calls without a duration, beside others that have one */
+	uint64_t hits;	   /* of probes */
 };
 
 /* There is a root for each name of a thread, or with `is_merged`, just one. The dump is counted. */
 struct tree grow_tree(const struct selection *selection, bool is_merged);
+
+/* Such as "[probe main.c:12]". The caller frees it. */
+char *probe_label(const struct node *node);
 
 #endif

@@ -12,9 +12,10 @@
 static void put_stack(const struct dump *dump, const struct node *node, FILE *out)
 {
 	g_autoptr(GArray) chain = array_new(size_t);
+	g_autofree char *probe = node->probe ? probe_label(node) : NULL;
 
 	for (; node->parent; node = node->parent) {
-		if (node->function != INTERRUPTS)
+		if (node->function != INTERRUPTS && !node->probe)
 			g_array_append_val(chain, node->function);
 	}
 	put_escaped(out, *node->thread ? node->thread : "?", ";");
@@ -28,6 +29,10 @@ static void put_stack(const struct dump *dump, const struct node *node, FILE *ou
 			putc(':', out);
 		}
 		put_escaped(out, function->full_name, ";");
+	}
+	if (probe) {
+		putc(';', out);
+		put_escaped(out, probe, ";");
 	}
 }
 
@@ -57,6 +62,8 @@ void export_folded(const struct selection *selection, FILE *out)
 	if (tree.left_out)
 		warn("%lu calls that `function` recorded have no duration, and are left out",
 		     tree.left_out);
+	if (tree.hits && dump->has_entries)
+		warn("%lu hits of probes have no duration, and are left out", tree.hits);
 	if (is_empty) {
 		warn("the trace holds no call that took any time, so there are no stacks");
 	} else if (dump->has_entries && overhead_ns) {

@@ -13,7 +13,7 @@
 
 #define MAX_INDENT 60
 
-/* A function, a thread, or a part of a call that is no function's. */
+/* A function, a thread, a probe, or a part of a call that is no function's. */
 struct line {
 	const char *name;
 	const struct function *function;
@@ -74,6 +74,9 @@ static GArray *lines_under(const struct dump *dump, const struct node *node)
 
 		if (child->function == INTERRUPTS)
 			handlers = child;
+		else if (child->probe)
+			*array_add(lines, struct line) =
+				(struct line){ .name = probe_label(child), .calls = child->calls };
 		else
 			*array_add(lines, struct line) = (struct line){
 				.name = function->full_name,
