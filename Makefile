@@ -27,7 +27,7 @@ make rtt                       serve a microcontroller's RTT console on loopback
 make test [ONLY=EXPR]          test every board, or BOARD; EXPR selects tests by name
 make test-full                 the same, with compiler matrices and long sweeps
 make soak [BATCHES=N SEED=N]   every command at random under load, for a minute or DURATION s
-make fuzz [DURATION=SECONDS]   fuzz the dump decoder, command parser and module loader
+make fuzz [DURATION=SECONDS]   fuzz the readers of dumps, commands, probes' plans and modules
 make lint, format, clean
 
 BOARD=      $(BOARDS)

@@ -30,6 +30,11 @@ def sources(*patterns):
     return [str(path.relative_to(ROOT)) for each in patterns for path in sorted(ROOT.glob(each))]
 
 
+def tool_sources():
+    return execute("make", "-sf", "tools/make/build.mk", "--eval=say: ; @echo $(TOOL_SOURCES)",
+                   "say").stdout.split()
+
+
 @functools.cache
 def compiled(source):
     output = FUZZ / (source.replace("/", "-") + ".o")
@@ -61,7 +66,7 @@ def link_with_library(name, *more):
 
 @pytest.fixture
 def fuzz(request):
-    def run(program, seeds, **env):
+    def run(program, seeds, least_coverage=300, **env):
         corpus = FUZZ / f"{program.name}-corpus"
         shutil.rmtree(corpus, ignore_errors=True)
         corpus.mkdir()
@@ -74,23 +79,23 @@ def fuzz(request):
                       f"-artifact_prefix={program}-", env=env, timeout=(seconds or 0) + 600).stderr
         print(re.search(r"#\d+\sDONE.*", log)[0])
         # Seeds that were all turned away at the door would test nothing.
-        assert int(re.search(r"INITED cov: (\d+)", log)[1]) > 300
+        assert int(re.search(r"INITED cov: (\d+)", log)[1]) > least_coverage
     return run
 
 
 @pytest.mark.parametrize("form", ["chunks", "text"])
 def test_dump_decoder(board, fuzz, form):
     run = lab(board, "graph outer middle jumper thrower --args 2 --ret", "function leaf --stack",
-              "profile leaf", "trigger middle stack", "patch log 4K", ".both outer 1 2",
-              ".jumper 0", ".mark text", "off", "dump")
+              "profile leaf", "trigger middle stack", "irqsoff", "wakeup", "maxstack leaf",
+              "cover outer jumper", ".both outer 1 2", ".jumper 0", ".mark text", "off", "dump",
+              commands="patch log 16K; probe leaf")
+    assert min(run.results) == 0 and run.report["probes"][0]["hits"]
     lines = re.findall(r"@cw:(.*)\$", run.console)
     frames = [base64.b64decode(line + "==")[2:-4] for line in lines]
     chunks = b"\0" + b"".join(len(frame).to_bytes(2, "little") + frame for frame in frames)
 
     # The tool's own build has made the objects that hold no decoding.
-    shared = sources("core/format/*.c", "core/record/dump.c", "core/record/reader.c",
-                     "core/record/open_call.c", "core/record/validate.c")
-    program = link("dumps", sources("tools/callwake/**/*.c") + shared,
+    program = link("dumps", tool_sources(),
                    *sources("build/host/encode/*.o", "build/host/inspect/*.o"),
                    *glib_flags("--libs"), "-liberty", "-lcapstone",
                    "-ldw", "-lelf", "-lz", "-lm", "-lstdc++",
@@ -114,6 +119,13 @@ COMMANDS = [
 
 def test_command_parser(board, fuzz):
     fuzz(link_with_library("commands"), [line.encode() for line in COMMANDS])
+
+
+def test_plan_reader(board, fuzz):
+    image = board.build("lines").path
+    planned = tool("probe", image, "loop+*").stdout + tool("probe", image, "typed", "ratio").stdout
+    seeds = [digits.encode() for digits in re.findall(r"@(\S+)\S{4}$", planned, re.M)]
+    fuzz(link("plans", sources("core/format/*.c")), seeds, least_coverage=40)
 
 
 def test_module_loader(board, fuzz, tmp_path):
