@@ -9,9 +9,6 @@
 
 #if CW_PROBES
 
-#define for_each_probe(probe) \
-	for (struct cw_probe *probe = NULL; ((probe) = cw_probe_after(probe));)
-
 struct cw_span cw_probe_variables(struct cw_span place)
 {
 	const struct cw_probe *probe = cw_probe_set_at(place);
@@ -21,7 +18,7 @@ struct cw_span cw_probe_variables(struct cw_span place)
 
 const char *cw_probe_text(uint32_t number)
 {
-	for_each_probe(probe) {
+	cw_for_each_probe(probe) {
 		if (probe->total->number == number)
 			return probe->total->text;
 	}
@@ -30,7 +27,7 @@ const char *cw_probe_text(uint32_t number)
 
 bool cw_print_probes(void)
 {
-	for_each_probe(probe) {
+	cw_for_each_probe(probe) {
 		char state[32] = "ended";
 
 		if (probe->points)
@@ -59,7 +56,7 @@ static int remove_named(struct cw_span word)
 		return cw_probes_end(NULL);
 	if (!cw_take_digits(&digits, &number) || cw_span_size(digits))
 		number = 0;
-	for_each_probe(probe) {
+	cw_for_each_probe(probe) {
 		if (probe->points &&
 		    (probe->total->number == number || cw_spans_equal(cw_probe_place(probe), word)))
 			return cw_probes_end(probe);

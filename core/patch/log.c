@@ -108,9 +108,27 @@ const struct cw_text_record *cw_text_log_records(size_t *count, size_t *capacity
 	return text_log.records;
 }
 
+size_t cw_text_log_code_records(size_t size)
+{
+	return (size + sizeof(cw_insn) - 1) / sizeof(cw_insn);
+}
+
+void cw_text_log_stage_code(enum cw_text_record_type type, uintptr_t at, const uint8_t *code,
+			    size_t size)
+{
+	for (size_t done = 0; done < size; done += sizeof(cw_insn)) {
+		size_t part = size - done < sizeof(cw_insn) ? size - done : sizeof(cw_insn);
+		struct cw_edit edit = { .at = at + done, .after = cw_insn_read(code + done, part) };
+
+		if (type == CW_TEXT_CHANGE)
+			edit.before = cw_insn_read((const uint8_t *)edit.at, part);
+		cw_text_log_stage(type, &edit, part);
+	}
+}
+
 size_t cw_text_log_region_records(size_t size)
 {
-	return 1 + (size + sizeof(cw_insn) - 1) / sizeof(cw_insn);
+	return 1 + cw_text_log_code_records(size);
 }
 
 void cw_text_log_stage_region(enum cw_text_record_type type, uintptr_t code, size_t size)
@@ -118,13 +136,8 @@ void cw_text_log_stage_region(enum cw_text_record_type type, uintptr_t code, siz
 	struct cw_edit region = { code, 0, size };
 
 	cw_text_log_stage(type, &region, 0);
-	for (size_t done = 0; type == CW_TEXT_ADDED && done < size; done += sizeof(cw_insn)) {
-		size_t part = size - done < sizeof(cw_insn) ? size - done : sizeof(cw_insn);
-		struct cw_edit content = { code + done, 0,
-					   cw_insn_read((const uint8_t *)(code + done), part) };
-
-		cw_text_log_stage(CW_TEXT_CONTENT, &content, part);
-	}
+	if (type == CW_TEXT_ADDED)
+		cw_text_log_stage_code(CW_TEXT_CONTENT, code, (const uint8_t *)code, size);
 }
 
 int cw_text_log_region(enum cw_text_record_type type, uintptr_t code, size_t size)

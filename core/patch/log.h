@@ -15,6 +15,10 @@ void cw_text_log_hold_back(size_t records);
 void cw_text_log_begin(void);
 void cw_text_log_stage(enum cw_text_record_type type, const struct cw_edit *edit, size_t size);
 void cw_text_log_commit(void);
+size_t cw_text_log_code_records(size_t size);
+/* Stages `code` as what `at` holds, or for a change, as what it is about to. */
+void cw_text_log_stage_code(enum cw_text_record_type type, uintptr_t at, const uint8_t *code,
+			    size_t size);
 size_t cw_text_log_region_records(size_t size);
 void cw_text_log_stage_region(enum cw_text_record_type type, uintptr_t code, size_t size);
 int cw_text_log_region(enum cw_text_record_type type, uintptr_t code, size_t size);

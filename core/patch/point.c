@@ -129,18 +129,13 @@ static size_t slot_size(const struct cw_step *step)
 	return step->code.size + (step->branches ? 2u : 1u) * cw_isa.insn_size;
 }
 
-static bool is_register(uint8_t base)
-{
-	return base >= CW_BASE_REGISTER && base < CW_BASE_REGISTER + CW_GENERAL_REGISTERS;
-}
-
 static bool makes_sense(uintptr_t at, const struct cw_step *step)
 {
 	return at % cw_isa.trap_size == 0 && step->original.size >= cw_isa.trap_size &&
 	       step->code.size % cw_isa.trap_size == 0 && slot_size(step) <= CW_PROBE_SLOT_SIZE &&
 	       (!step->distance_at || step->distance_at + sizeof(int32_t) <= step->code.size) &&
-	       (!step->base || is_register(step->base)) &&
-	       (!step->sets || step->sets == CW_BASE_PUSH || is_register(step->sets));
+	       (!step->base || cw_base_is_register(step->base)) &&
+	       (!step->sets || step->sets == CW_BASE_PUSH || cw_base_is_register(step->sets));
 }
 
 static int check_bytes(uintptr_t at, const struct cw_insn_bytes *expected)
@@ -186,20 +181,6 @@ static bool assemble(const struct cw_point *point, uint8_t code[CW_PROBE_SLOT_SI
 	return cw_fits_signed(distance, 32);
 }
 
-static void log_slot(uintptr_t slot, const uint8_t *code, size_t size)
-{
-	cw_text_log_begin();
-	for (size_t done = 0; done < size; done += sizeof(cw_insn)) {
-		size_t part = size - done < sizeof(cw_insn) ? size - done : sizeof(cw_insn);
-		const struct cw_edit edit = { slot + done,
-					      cw_insn_read((const uint8_t *)(slot + done), part),
-					      cw_insn_read(code + done, part) };
-
-		cw_text_log_stage(CW_TEXT_CHANGE, &edit, part);
-	}
-	cw_text_log_commit();
-}
-
 static int fill_slot(const struct cw_point *point)
 {
 	size_t size = slot_size(&point->step);
@@ -211,8 +192,11 @@ static int fill_slot(const struct cw_point *point)
 	if (!assemble(point, code))
 		return cw_fail(CW_ERANGE, "the data that 0x%lx uses is too far from the library",
 			       (unsigned long)point->at);
-	if (cw_text_log_is_on())
-		log_slot(slot_of(point), code, size);
+	if (cw_text_log_is_on()) {
+		cw_text_log_begin();
+		cw_text_log_stage_code(CW_TEXT_CHANGE, slot_of(point), code, size);
+		cw_text_log_commit();
+	}
 	return cw_text_write_unused(slot_of(point), code, size)
 		       ? 0
 		       : cw_text_unwritable(slot_of(point));
@@ -334,8 +318,7 @@ int cw_points_update(void)
 	/* [slots-synced] */
 	error = error ?: cw_text_resync_all();
 	error = error ?: change_traps();
-	/* [old-traps-handled] After a rendezvous, a CPU may have met one and not yet looked it up.
-	 */
+	/* [old-traps-handled] After a rendezvous, a CPU may be yet to look up a trap it met. */
 	error = error ?: cw_text_resync_all();
 	for_each_point(point) {
 		if (!error && point->is_open && !point->watches)

@@ -33,6 +33,11 @@ struct cw_point {
 	bool is_wanted;	  /* and in which direction */
 };
 
+static inline bool cw_base_is_register(uint8_t base)
+{
+	return base >= CW_BASE_REGISTER && base < CW_BASE_REGISTER + CW_GENERAL_REGISTERS;
+}
+
 #define CW_POINT_BUCKETS 256
 
 struct cw_points {

@@ -100,6 +100,15 @@ static int refuse_patched_code(uintptr_t at)
 	return 0;
 }
 
+static bool are_in_registers(const struct cw_variable *variables, size_t count)
+{
+	for (size_t i = 0; i < count; i++) {
+		if (!cw_base_is_register(variables[i].base) || variables[i].size)
+			return false;
+	}
+	return true;
+}
+
 static int add_watch(struct cw_probe *probe, const struct cw_plan_point *planned)
 {
 	uintptr_t at = (uintptr_t)cw_image.text_start + planned->offset;
@@ -114,6 +123,7 @@ static int add_watch(struct cw_probe *probe, const struct cw_plan_point *planned
 		*watch =
 			(struct cw_watch){ .next = point->watches, .probe = probe, .point = point };
 		__builtin_memcpy(watch->variables, planned->variables, sizeof(watch->variables));
+		watch->is_in_registers = are_in_registers(watch->variables, probe->variables);
 		/* [watch-published] Pairs with the acquire in cw_probe_hit(). */
 		cw_store_release(&point->watches, watch);
 		probe->points++;
@@ -132,8 +142,7 @@ static void unlink_watches(struct cw_probe *probe)
 			continue;
 		for (link = &watch->point->watches; *link != watch;)
 			link = &(*link)->next;
-		/* [watch-unlinked] Passes on what was published before; pairs with cw_probe_hit().
-		 */
+		/* [watch-unlinked] Passes on what was published; pairs with cw_probe_hit(). */
 		cw_store_release(link, watch->next);
 		watch->point = NULL;
 	}
@@ -284,7 +293,7 @@ int64_t cw_probe_hits(const char *place)
 
 	if (error)
 		return error;
-	for (const struct cw_probe *probe = NULL; (probe = cw_probe_after(probe));) {
+	cw_for_each_probe(probe) {
 		if (cw_span_is(cw_probe_place(probe), place ?: ""))
 			hits = (int64_t)cw_load(&probe->total->hits);
 	}

@@ -33,6 +33,7 @@ struct cw_watch {
 	struct cw_watch *next;
 	struct cw_probe *probe;
 	struct cw_point *point; /* NULL in a free one */
+	bool is_in_registers;	/* each variable is a general register, plus a constant */
 	struct cw_variable variables[CW_MAX_VARIABLES];
 };
 
@@ -40,6 +41,9 @@ struct cw_watch {
 int cw_probe_set(const char *text, struct cw_span plan);
 int cw_probes_end(struct cw_probe *probe); /* NULL: all */
 void cw_probes_clear(void);
+
+#define cw_for_each_probe(probe) \
+	for (struct cw_probe *probe = NULL; ((probe) = cw_probe_after(probe));)
 
 struct cw_probe *cw_probe_after(const struct cw_probe *probe); /* by number; NULL: the first */
 struct cw_probe *cw_probe_set_at(struct cw_span place);

@@ -14,7 +14,7 @@ static bool read_base(uint8_t base, const struct cw_probe_regs *regs, uint64_t *
 	uint64_t floats[CW_FLOAT_REGISTERS];
 
 	*value = base == CW_BASE_TEXT ? (uintptr_t)cw_image.text_start : 0;
-	if (base >= CW_BASE_REGISTER && base < CW_BASE_REGISTER + CW_GENERAL_REGISTERS)
+	if (cw_base_is_register(base))
 		*value = regs->reg[base - CW_BASE_REGISTER];
 	else if (base >= CW_BASE_FLOAT && cw_system.port->fp != CW_FP_NONE &&
 		 cw_isa_read_all_floats(floats))
@@ -79,12 +79,58 @@ static void call_back(struct cw_probe *probe, struct cw_probe_regs *regs)
 	cw_hook_release_callback(claimed);
 }
 
-__attribute__((noinline)) static void do_the_rest(const struct cw_watch *watch,
-						  struct cw_probe_regs *regs, bool is_recorded)
+static void count_hit(const struct cw_probe *probe)
+{
+	if (!(cw_load(&cw_stops) & CW_STOPS_BY_USER))
+		cw_add(&probe->total->hits, 1);
+}
+
+/*
+ * Writes a hit and its first `values` variables, which are in general registers, as a trampoline
+ * would. False if the ring needs more care than that.
+ */
+static CW_FOLDS bool record_at_once(const struct cw_watch *watch, const struct cw_cpu *cpu,
+				    const struct cw_probe_regs *regs, unsigned values)
+{
+	struct cw_ring *ring = cpu->ring;
+	struct cw_slot *slot = ring->next;
+	uint32_t changes;
+
+	if (slot + values >= cw_load(&ring->limit) || cw_load(&ring->thread) != cpu->thread->id)
+		return false;
+	*slot++ = (struct cw_slot){ cw_clock(), watch->probe->note, (uint32_t)regs->pc };
+	if (!values) {
+		/* [hit-committed] Pairs with the acquire in cw_ring_newest_end(). */
+		cw_store_release(&ring->next, slot);
+		return true;
+	}
+	for (unsigned i = 0; i < values; i++) {
+		const struct cw_variable *variable = &watch->variables[i];
+
+		*slot++ = (struct cw_slot){ regs->reg[variable->base - CW_BASE_REGISTER] +
+						    (uint64_t)variable->offset,
+					    cw_note_word(CW_NOTE_WORD, CW_VALUE_ARGUMENT + i), 0 };
+	}
+	/* [hit-counted] As in append(); pairs with count_made() and cw_ring_newest_end(). */
+	changes = ring->changes;
+	cw_store(&ring->changes, changes + 1);
+	cw_store_release(&ring->notes, ring->notes + values);
+	cw_store_release(&ring->next, slot);
+	cw_store_release(&ring->changes, changes + 2);
+	return true;
+}
+
+static void serve(const struct cw_watch *watch, struct cw_cpu *cpu, struct cw_probe_regs *regs)
 {
 	struct cw_probe *probe = watch->probe;
+	bool is_recorded = record_at_once(watch, cpu, regs, 0);
 	struct cw_probe_pass pass;
 
+	count_hit(probe);
+	if (!is_recorded) {
+		cw_ring_catch_up(cpu);
+		is_recorded = cw_ring_put(cpu, probe->note, (uint32_t)regs->pc);
+	}
 	pass.pc = regs->pc;
 	pass.fp = regs->reg[CW_FRAME_POINTER];
 	pass.types = probe->types;
@@ -94,7 +140,7 @@ __attribute__((noinline)) static void do_the_rest(const struct cw_watch *watch,
 			continue;
 		pass.present |= 1u << i;
 		if (is_recorded)
-			cw_ring_add_value(cw_this_cpu(), i, pass.values[i]);
+			cw_ring_add_value(cpu, i, pass.values[i]);
 	}
 	if (cw_load(&probe->triggers))
 		cw_triggers_test_pass(&probe->triggers, &pass);
@@ -102,43 +148,10 @@ __attribute__((noinline)) static void do_the_rest(const struct cw_watch *watch,
 		call_back(probe, regs);
 }
 
-/* As a trampoline does it: an event below the limit changes none of the ring's counts. */
-static bool record(struct cw_cpu *cpu, uint32_t what, uint32_t detail)
+/* Apart, so that the common hit does not save the registers that this needs. */
+__attribute__((noinline)) static bool serve_all(struct cw_point *point, struct cw_cpu *cpu,
+						struct cw_probe_regs *regs)
 {
-	struct cw_ring *ring = cpu->ring;
-	struct cw_slot *slot = ring->next;
-
-	if (slot >= cw_load(&ring->limit) || cw_load(&ring->thread) != cpu->thread->id) {
-		cw_ring_catch_up(cpu);
-		return cw_ring_put(cpu, what, detail);
-	}
-	*slot = (struct cw_slot){ cw_clock(), what, detail };
-	/* [hit-committed] Pairs with the acquire in cw_ring_newest_end(). */
-	cw_store_release(&ring->next, slot + 1);
-	return true;
-}
-
-static void serve(const struct cw_watch *watch, struct cw_cpu *cpu, struct cw_probe_regs *regs)
-{
-	struct cw_probe *probe = watch->probe;
-	bool is_recorded;
-
-	if (!(cw_load(&cw_stops) & CW_STOPS_BY_USER))
-		cw_add(&probe->total->hits, 1);
-	is_recorded = record(cpu, probe->note, (uint32_t)regs->pc);
-	if (probe->variables | cw_load(&probe->triggers) || cw_load(&probe->callback))
-		do_the_rest(watch, regs, is_recorded);
-}
-
-bool cw_probe_hit(struct cw_probe_regs *regs)
-{
-	struct cw_point *point = cw_point_at(regs->pc);
-	struct cw_cpu *cpu;
-
-	cw_assert_masked();
-	if (!point)
-		return cw_point_leave_slot(regs);
-	cpu = cw_this_cpu();
 	for (struct cw_watch **link = &point->watches; cpu->lanes;) {
 		/* [watch-found] Pairs with the release in add_watch(). */
 		struct cw_watch *watch = cw_load_acquire(link);
@@ -150,6 +163,33 @@ bool cw_probe_hit(struct cw_probe_regs *regs)
 			return true;
 		link = &watch->next;
 	}
+	cw_point_step(point, regs);
+	return true;
+}
+
+/* The common hit: a point's only probe has nothing to do but record registers. */
+static bool only_records(const struct cw_watch *watch)
+{
+	return watch && watch->is_in_registers && !cw_load(&watch->next) &&
+	       !cw_load(&watch->probe->triggers) && !cw_load(&watch->probe->callback);
+}
+
+bool cw_probe_hit(struct cw_probe_regs *regs)
+{
+	struct cw_point *point = cw_point_at(regs->pc);
+	const struct cw_watch *watch;
+	struct cw_cpu *cpu;
+
+	cw_assert_masked();
+	if (!point)
+		return cw_point_leave_slot(regs);
+	cpu = cw_this_cpu();
+	/* [first-watch-found] Pairs with the release in add_watch(). */
+	watch = cw_load_acquire(&point->watches);
+	if (!cpu->lanes || !only_records(watch) ||
+	    !record_at_once(watch, cpu, regs, watch->probe->variables))
+		return serve_all(point, cpu, regs);
+	count_hit(watch->probe);
 	cw_point_step(point, regs);
 	return true;
 }

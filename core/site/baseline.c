@@ -21,19 +21,14 @@ static void list_changeable(cw_code_visitor *visit, void *context)
 static void count_records(uintptr_t at, size_t size, void *count)
 {
 	(void)at;
-	*(size_t *)count += (size + sizeof(cw_insn) - 1) / sizeof(cw_insn);
+	*(size_t *)count += cw_text_log_code_records(size);
 }
 
 static void stage_baseline(uintptr_t at, size_t size, void *unused)
 {
 	(void)unused;
-	for (size_t done = 0; done < size && cw_text_holds(at, size); done += sizeof(cw_insn)) {
-		size_t part = size - done < sizeof(cw_insn) ? size - done : sizeof(cw_insn);
-		struct cw_edit present = { at + done, 0,
-					   cw_insn_read((const uint8_t *)(at + done), part) };
-
-		cw_text_log_stage(CW_TEXT_BASELINE, &present, part);
-	}
+	if (cw_text_holds(at, size))
+		cw_text_log_stage_code(CW_TEXT_BASELINE, at, (const uint8_t *)at, size);
 }
 
 int cw_text_log_restart(void *memory, size_t size)

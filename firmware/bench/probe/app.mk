@@ -1,1 +1,1 @@
-STARTUP := probe probed_bare; probe probed_with_value value
+STARTUP := probe probed_bare; probe probed_with_value value; probe probe/probe.c:26 stored

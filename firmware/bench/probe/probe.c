@@ -19,6 +19,13 @@ SUBJECT static long probed_with_value(long value)
 	return value + 2;
 }
 
+SUBJECT static long probed_on_stack(long value)
+{
+	volatile long stored = value;
+
+	return stored + 3;
+}
+
 CW_NOTRACE static double cost_of(long (*volatile subject)(long))
 {
 	uintptr_t irq = k_irq_save();
@@ -36,12 +43,14 @@ int main(void)
 {
 	double bare = cost_of(probed_bare);
 	double with_value = cost_of(probed_with_value);
+	double on_stack = cost_of(probed_on_stack);
 
 	require(cw_probe_hits("probed_bare") == HITS &&
-			status_now().events.made == (uint64_t)2 * HITS,
+			status_now().events.made == (uint64_t)3 * HITS,
 		"not every hit was recorded");
 	command("off; clear");
 	print_figure("probe", bare - cost_of(probed_bare));
 	print_figure("probe-value", with_value - cost_of(probed_with_value));
+	print_figure("probe-stack", on_stack - cost_of(probed_on_stack));
 	return 0;
 }
