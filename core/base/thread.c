@@ -62,7 +62,7 @@ void cw_thread_add(struct cw_thread *thread, const char *name, struct cw_frame *
 	/* No stack pointer is 0, so a return that finds the stack empty leaves the fast path. */
 	for (size_t i = 0; i < count; i++)
 		frames[i].sp = 0;
-	/* See record/depth.h. */
+	/* See base/real_stack.h. */
 	if (CW_MAXSTACK)
 		frames[0] = (struct cw_frame){ .data = UINTPTR_MAX };
 	*thread = (struct cw_thread){ .top = frames, .last = &frames[count - 1], .bottom = frames };

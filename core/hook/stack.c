@@ -4,6 +4,7 @@
 #include "base/atomic.h"
 #include "base/system.h"
 #include "hook/return.h"
+#include "hook/stack.h"
 
 #define MAX_STEPS 100000 /* a corrupt chain can be a circle */
 
@@ -14,10 +15,8 @@ struct frame_record {
 
 static bool is_readable(const struct frame_record *record)
 {
-	bool (*is_stack)(uintptr_t address) = cw_system.port ? cw_system.port->is_stack : NULL;
-
-	return is_stack && (uintptr_t)record % sizeof(uintptr_t) == 0 &&
-	       is_stack((uintptr_t)&record->fp) && is_stack((uintptr_t)&record->return_address);
+	return (uintptr_t)record % sizeof(uintptr_t) == 0 &&
+	       cw_stack_is_readable((uintptr_t)record, sizeof(*record));
 }
 
 uintptr_t cw_walk_next(struct cw_walk *walk)

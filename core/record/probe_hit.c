@@ -3,6 +3,7 @@
 
 #include "base/assert.h"
 #include "hook/dispatch.h"
+#include "hook/stack.h"
 #include "record/probe.h"
 #include "record/ring.h"
 #include "record/trigger.h"
@@ -24,16 +25,6 @@ static bool read_base(uint8_t base, const struct cw_probe_regs *regs, uint64_t *
 	return true;
 }
 
-/* In a prologue, debug information may go by a frame pointer that is not set yet. */
-static bool is_readable(uintptr_t address, size_t size)
-{
-	bool (*is_stack)(uintptr_t) = cw_system.port->is_stack;
-	uintptr_t first = address & -sizeof(uintptr_t);
-	uintptr_t last = (address + size - 1) & -sizeof(uintptr_t);
-
-	return is_stack && is_stack(first) && (last == first || is_stack(last));
-}
-
 static bool read_variable(struct cw_variable variable, const struct cw_probe_regs *regs,
 			  uint64_t *value)
 {
@@ -45,7 +36,8 @@ static bool read_variable(struct cw_variable variable, const struct cw_probe_reg
 	if (!variable.size)
 		return true;
 	address = (uintptr_t)*value;
-	if (variable.base != CW_BASE_TEXT && !is_readable(address, variable.size))
+	/* In a prologue, debug information may go by a frame pointer that is not set yet. */
+	if (variable.base != CW_BASE_TEXT && !cw_stack_is_readable(address, variable.size))
 		return false;
 	/* Whole if it can be, as another CPU may be changing it. */
 	if (address % variable.size)
