@@ -27,8 +27,7 @@
 #define GIC_DISABLE(base, n)  ((base) + 0x180 + (n) / 32 * sizeof(uint32_t))
 #define GIC_PRIORITY(base, n) ((base) + 0x400 + (n))
 
-/* On a board that may have either GIC, gic_choice.c has the platform's names, and passes calls on.
- */
+/* Where a board may have either GIC, gic_choice.c has the platform's names and passes calls on. */
 #ifdef BOARD_CHOOSES_GIC
 #define GIC_FUNCTION(version, name) k_gicv##version##_##name
 #else

@@ -52,8 +52,7 @@ void rt_board_start(struct cw_port *port)
 		port->counter = &TIMER_CC(0);
 		return;
 	}
-	/* QEMU 7.2's TIMER0 loses a part of a tick at each capture, which is most of a short call.
-	 */
+	/* QEMU 7.2's TIMER0 loses part of a tick at each capture, which is most of a short call. */
 	rt_systick_start();
 	port->counter = &SYSTICK_VALUE;
 	port->clock_bits = SYSTICK_BITS;

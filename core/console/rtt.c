@@ -108,8 +108,7 @@ int cw_rtt_get(void)
 	/* [rtt-byte-found] The offset before its byte; pairs with the debugger's writes. */
 	__atomic_thread_fence(__ATOMIC_ACQUIRE);
 	character = (unsigned char)down->buffer[down->read];
-	/* [rtt-byte-read] Before its room is given back; pairs with the debugger's look at `read`.
-	 */
+	/* [rtt-byte-read] Before its room is freed; pairs with the debugger's look at `read`. */
 	__atomic_thread_fence(__ATOMIC_RELEASE);
 	down->read = after(down, down->read);
 	return character;

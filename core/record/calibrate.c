@@ -205,8 +205,7 @@ static void calibrate_profile(struct cw_profile_costs *costs)
 	calibrate_graph(&rig, &cw_system.header->costs);
 	(void)cw_rig_measure(&rig, CW_TRAMPOLINE_COMMON);
 
-	/* With no multiplier, each search begins at the first tally. No call sets a record in it.
-	 */
+	/* With no multiplier, each search begins at the first tally. No call sets its record. */
 	rig.table.size = CW_RIG_TALLIES;
 	tally = rig.table.entries;
 	*tally = (struct cw_tally){ .site = cw_site_word(rig.resume, CW_KIND_CALL),

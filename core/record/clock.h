@@ -1,5 +1,4 @@
-/* clock.h: notices a clock that changes its rate, or differs between CPUs. Under the command lock.
- */
+/* clock.h: notices a clock that changes rate, or differs between CPUs. Under the command lock. */
 #ifndef CW_RECORD_CLOCK_H
 #define CW_RECORD_CLOCK_H
 

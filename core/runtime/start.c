@@ -1,5 +1,4 @@
-/* start.c: takes a microcontroller from reset through main() to its end, as a port of the library.
- */
+/* start.c: takes a microcontroller from reset to the end of main(), as a port of the library. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
@@ -73,8 +72,7 @@ void rt_fault(const char *cause, uintptr_t pc)
 	end();
 }
 
-/* Only newlib calls this, for abort(). Formatting the signal's number would link all of printf().
- */
+/* Only newlib's abort() calls this. Formatting the signal's number would link printf(). */
 void k_panic(const char *format, ...)
 {
 	(void)format;

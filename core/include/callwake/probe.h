@@ -37,8 +37,7 @@ int64_t cw_probe_hits(const char *place);
  */
 cw_bool cw_probe_hit(struct cw_probe_regs *regs);
 
-/* For a fault handler: a probed instruction runs as a copy, and this gives the original's address.
- */
+/* For a fault handler: a probed instruction runs as a copy, and this finds the original. */
 uintptr_t cw_real_pc(uintptr_t pc);
 
 CW_END_DECLS

@@ -12,8 +12,7 @@ struct cw_stack {
 	size_t depth;
 	uintptr_t addresses[CW_STACK_DEPTH]; /* innermost first; most lie just past a call */
 	cw_bool cut_short;	   /* it is deeper than this or corrupt, or the port cannot tell */
-	cw_bool may_miss_a_caller; /* an interrupt stopped a function that may have had no frame yet
-				    */
+	cw_bool may_miss_a_caller; /* an interrupted function may have had no frame yet */
 };
 
 /* From the calling function, or the hooked one, down to the thread's entry. */

@@ -16,8 +16,7 @@
 int __real_cw_start(const struct cw_port *port);
 int __wrap_cw_start(const struct cw_port *port);
 
-/* `--cpu` needs another CPU to name. One that really ran would add its instructions to the count.
- */
+/* `--cpu` needs another CPU to name. One that really ran would add to the count. */
 CW_NOTRACE int __wrap_cw_start(const struct cw_port *port)
 {
 	static struct cw_port with_absent_cpu;

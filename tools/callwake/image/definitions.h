@@ -16,8 +16,7 @@ void find_definitions(struct image *image);
 const struct function *function_called(const struct image *image, const struct function *code,
 				       uint64_t return_address);
 
-/* The file that such an attribute names. elfutils 0.188's dwarf_decl_file() refuses DWARF 5's
- * first. */
+/* The file that it names. elfutils 0.188's dwarf_decl_file() refuses DWARF 5's first file. */
 const char *file_named_by(Dwarf_Die *die, unsigned attribute_name);
 
 static inline const char *declared_file(Dwarf_Die *die)
@@ -27,8 +26,7 @@ static inline const char *declared_file(Dwarf_Die *die)
 
 const char *symbol_of(Dwarf_Die *die); /* or NULL */
 
-/* Whether the function's file defines a global function or variable of such a name, linked or not.
- */
+/* Whether the function's file defines a global of such a name, linked or not. */
 bool file_exports(const struct function *function, bool (*matches)(const char *name));
 
 struct walk {

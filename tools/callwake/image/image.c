@@ -188,8 +188,7 @@ static void read_functions(struct image *image)
 				.is_global = global,
 				.rank = global,
 			};
-		/* GCC gives a TrustZone entry no size, and the linker gives its name to a veneer.
-		 */
+		/* GCC gives a TrustZone entry no size, and ld gives its name to a veneer. */
 		if (!symbol.st_size && g_str_has_prefix(name, SECURE_ENTRY_PREFIX))
 			symbol.st_size = sizeof(uint64_t);
 		if (GELF_ST_TYPE(symbol.st_info) != STT_FUNC || !symbol.st_size)

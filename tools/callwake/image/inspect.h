@@ -60,8 +60,7 @@ struct inspector {
 	 */
 	uint64_t (*vector_base)(const uint8_t *code, size_t at, uint64_t address);
 	unsigned vector_alignment;
-	/* For probes. It gets an instruction with only its address, and is false if there is none.
-	 */
+	/* For probes. It gets an instruction with only its address; false if there is none. */
 	bool (*decode)(const uint8_t *code, size_t size, struct instruction *instruction);
 	uint8_t general_registers;
 	uint8_t first_float_register;	  /* its number in DWARF */

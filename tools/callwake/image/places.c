@@ -98,8 +98,7 @@ struct search {
 	GArray *spots;
 };
 
-/* GCC splits a function and joins it again, which shows as a copy that it calls from its own head.
- */
+/* GCC splits a function and joins it again, which shows as a copy called from its own head. */
 static bool is_own_part(Dwarf_Die *copy)
 {
 	Dwarf_Attribute attribute;

@@ -9,8 +9,7 @@
 struct spot {
 	uint64_t address;
 	Dwarf_Die scope; /* the function or the inlined copy whose variables are meant, if known */
-	bool is_in_its_loop; /* it should be passed once for each call, but a loop leads back to it
-			      */
+	bool is_in_its_loop; /* it should be passed once a call, but a loop leads back to it */
 };
 
 /* Adds them to an array of struct spot, ascending. Returns NULL, or a complaint to free. */

@@ -90,8 +90,7 @@ static void follow_end(struct slice *slice, struct stack *stack, const struct ev
 {
 	struct event end = *event;
 
-	/* Only a call that --min held back can have had time inside, and not have been seen there.
-	 */
+	/* Only a call that --min held back can have had time inside without being seen there. */
 	if (times_total(event->times))
 		reopen(slice, stack, slice->limits.from);
 	if (event->time > slice->limits.to) {
