@@ -10,8 +10,9 @@ from test_triggers import save_ram
 SUBJECTS = "small.c:leaf small.c:branch small.c:jump_out"
 CALLS = {"branch": 10, "leaf": 20, "jump_out": 1}
 EUNSUPPORTED = -7
-SWITCHES = re.findall(r"^#ifndef (CW_(?!CONFIG)\w+)",
-                      (ROOT / "core/include/callwake/config.h").read_text(), re.M)
+# The architecture sets those that come before the presets, and gates have tests of their own.
+SWITCHES = re.findall(r"^#ifndef (CW_(?!CONFIG|GATED)\w+)", (
+    ROOT / "core/include/callwake/config.h").read_text().split("CW_CONFIG_minimal 1")[1], re.M)
 
 small_configs = pytest.mark.parametrize("config", ["minimal", "console"])
 
