@@ -99,7 +99,9 @@ void cw_isa_resync(void);
 /* Writes data back to RAM, for a debugger or the next boot to read. */
 void cw_isa_clean_data(const void *start, size_t size);
 
-static inline cw_insn cw_insn_read(const volatile uint8_t *code, size_t size)
+/* With a constant size it is smaller than a call of it, which -Os does not foresee. */
+static inline __attribute__((always_inline)) cw_insn cw_insn_read(const volatile uint8_t *code,
+								  size_t size)
 {
 	cw_insn insn = 0;
 

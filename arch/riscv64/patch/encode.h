@@ -111,8 +111,8 @@ static inline bool isa_call(uintptr_t at, const uintptr_t *trampolines, enum cw_
 			    cw_insn *insn)
 {
 	uintptr_t offset = isa_offset_to(at - ISA_INSN_SIZE, trampolines, which);
-	int64_t hi =
-		isa_hi_of(isa_offset_to(at - ISA_INSN_SIZE, trampolines, CW_TRAMPOLINE_COMMON));
+	/* What the LR-saver has loaded. */
+	int64_t hi = isa_hi_of(offset - trampolines[which] + trampolines[CW_TRAMPOLINE_COMMON]);
 
 	*insn = ISA_JALR_T0_T0 | (uint32_t)offset << ISA_LO_SHIFT;
 	return offset % ISA_COMPRESSED_SIZE == 0 && isa_hi_of(offset) == hi &&
