@@ -179,6 +179,11 @@ def test_selftest_names_the_fault(board, fault):
     assert re.search(blame, run.text, re.M)
 
 
+@pytest.mark.arch("aarch64")
+def test_selftest_does_not_spin_on_top_of_its_own_thread(board):
+    assert board.run("restless").text.count("selftest: ok: memory") == 8
+
+
 @pytest.mark.arch(*ALL_ARCHES)
 def test_selftest_passes_the_kernel(board):
     run = board.run("tests/ports/kernel")
