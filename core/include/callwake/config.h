@@ -191,6 +191,9 @@
 #if CW_PROBES && (CW_GATED || !CW_SMP || !CW_CONSOLE)
 #error "probes need CW_SMP, CW_CONSOLE, and text that can be patched"
 #endif
+#if CW_PROBES && (CW_PROBE_SLOTS < 1 || CW_PROBE_SLOTS > 65535)
+#error "probes need 1 to 65535 CW_PROBE_SLOTS"
+#endif
 
 /* Whether anything keeps the worst case that it has seen. */
 #define CW_PEAKS (CW_IRQSOFF || CW_WAKEUP || CW_MAXSTACK)
