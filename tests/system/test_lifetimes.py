@@ -52,6 +52,12 @@ def test_calls_that_never_return_do_not_fill_the_shadow_stack(board, command):
     assert run.calls["take_trap"] == 1000 and run.functions["run_process"]["timed"] == 1
 
 
+@pytest.mark.arch("aarch64")
+def test_a_live_call_on_another_stack_is_not_taken_for_dead(board):
+    run = board.build("two_stacks").run(cpus=1, commands="graph never_return on_upper on_lower")
+    assert run.functions["on_lower"]["timed"] == 1000 and run.report["unhooked"] == 0
+
+
 @pytest.mark.boards("qemu-riscv64")
 def test_stacks_reads_a_cpu_in_user_mode(board, tmp_path):
     image = board.build("tests/ports/user")
