@@ -9,8 +9,11 @@ import socket
 import subprocess
 import time
 
-from harness import ROOT, SCRATCH, execute, tool
+import pytest
 
+from harness import ROOT, SCRATCH, execute, need_packages, tool
+
+APP = "tests/target/probed"
 PATIENCE_S = 60
 
 
@@ -74,9 +77,28 @@ def gdb_flags(*commands):
 class Probed:
     """A board behind an adapter, and the image that the make verbs put on it."""
 
-    def __init__(self, board, stack):
-        self.board, self.stack = board, stack
+    app = APP
+
+    def __init__(self, board, folder, stack, more_config=""):
+        self.board, self.folder, self.stack = board, folder, stack
+        self.adapter = folder / "adapter.cfg"
+        self.adapter.write_text(adapter_in(folder) + more_config)
         self.image = ROOT / "build" / board.name / "image.elf"
+
+    @classmethod
+    def fixture(cls):
+        @pytest.fixture
+        def rig(board, tmp_path):
+            need_packages("openocd")
+            with contextlib.ExitStack() as stack:
+                yield cls(board, tmp_path, stack)
+        return rig
+
+    def make(self, verb, **options):
+        return self.board.make(verb, **{"ADAPTER": self.adapter, "APP": self.app, **options})
+
+    def console(self):
+        return read_until(self.qemu.stdout, "waiting\n")
 
     def calls_in(self, dump):
         report = json.loads(tool("report", self.image, "-", "--json", input=dump).stdout)

@@ -1,12 +1,11 @@
 """make flash, rtt and debug. The real OpenOCD reaches QEMU's micro:bit through tests/bridge."""
-import contextlib
 import re
 import subprocess
 
 import pytest
 
-from harness import TOOL, need_packages, tool
-from probes import (Probed, adapter_in, background, bridge_program, free_port, gdb_flags,
+from harness import TOOL, tool
+from probes import (Probed, background, bridge_program, free_port, gdb_flags,
                     listener, read_until)
 
 pytestmark = pytest.mark.boards("microbit")
@@ -26,10 +25,10 @@ proc find {name} { expr {$name eq "target/swj-dp.tcl" ? "/dev/null" : [find_stoc
 class Rig(Probed):
     """An emulated micro:bit with nothing in its flash, on an adapter."""
 
+    app = APP
+
     def __init__(self, board, folder, stack):
-        super().__init__(board, stack)
-        self.adapter = folder / "adapter.cfg"
-        self.adapter.write_text(adapter_in(folder) + OVER_JTAG)
+        super().__init__(board, folder, stack, OVER_JTAG)
         with listener(f"{folder}/gdb") as gdb, listener(f"{folder}/jtag") as jtag:
             self.qemu = stack.enter_context(background(
                 "timeout", 300, "qemu-system-arm", "-M", "microbit", "-display", "none", "-S",
@@ -37,9 +36,6 @@ class Rig(Probed):
                 f"socket,id=gdb,fd={gdb.fileno()},server=on,wait=off", pass_fds=[gdb.fileno()]))
             bridge = bridge_program("cortex_m", board.name)
             stack.enter_context(background(bridge, f"{folder}/gdb", stdin=jtag))
-
-    def make(self, verb, **options):
-        return self.board.make(verb, **{"ADAPTER": self.adapter, "APP": APP, **options})
 
     def serve(self, verb, setting):
         port = free_port()
@@ -50,11 +46,7 @@ class Rig(Probed):
         return f"127.0.0.1:{port}"
 
 
-@pytest.fixture
-def rig(board, tmp_path):
-    need_packages("openocd")
-    with contextlib.ExitStack() as stack:
-        yield Rig(board, tmp_path, stack)
+rig = Rig.fixture()
 
 
 def test_flash_boot_and_read_the_trace_back(rig):

@@ -1,14 +1,13 @@
 """make load and debug on the Arm boards. The real OpenOCD reaches QEMU through tests/bridge."""
-import contextlib
 import re
 import subprocess
 
 import pytest
 
-from harness import make_variable, need_packages, tool
-from probes import (PATIENCE_S, Probed, adapter_in, background, bridge_program, free_port,
+from harness import make_variable, tool
+from probes import (PATIENCE_S, Probed, background, bridge_program, free_port,
                     gdb_flags, listener, read_until)
-from test_probe import APP, CALLS, TWICE
+from test_probe import CALLS, TWICE
 
 pytestmark = [pytest.mark.full, pytest.mark.boards("rpi3", "rpi4", "zcu102")]
 
@@ -19,9 +18,7 @@ class Rig(Probed):
     """A board that has booted a kernel that only waits, as the manual asks."""
 
     def __init__(self, board, folder, stack):
-        super().__init__(board, stack)
-        self.adapter = folder / "adapter.cfg"
-        self.adapter.write_text(adapter_in(folder))
+        super().__init__(board, folder, stack)
         (folder / "waits.img").write_bytes(WAIT_FOR_EVER)
         with listener(f"{folder}/gdb") as gdb, listener(f"{folder}/jtag") as jtag:
             self.qemu = stack.enter_context(background(
@@ -33,18 +30,8 @@ class Rig(Probed):
             bridge = bridge_program("aarch64", board.name)
             stack.enter_context(background(bridge, f"{folder}/gdb", board.name, stdin=jtag))
 
-    def make(self, verb, **options):
-        return self.board.make(verb, ADAPTER=self.adapter, APP=APP, **options)
 
-    def console(self):
-        return read_until(self.qemu.stdout, "waiting\n")
-
-
-@pytest.fixture
-def rig(board, tmp_path):
-    need_packages("openocd")
-    with contextlib.ExitStack() as stack:
-        yield Rig(board, tmp_path, stack)
+rig = Rig.fixture()
 
 
 def test_load_pull_and_debug(board, rig):

@@ -1,5 +1,4 @@
 """make load, flash and debug. The real OpenOCD reaches QEMU through tests/bridge."""
-import contextlib
 import re
 import struct
 import subprocess
@@ -7,12 +6,11 @@ import uuid
 
 import pytest
 
-from harness import ALL_BOARDS, ROOT, SCRATCH, Board, execute, make_variable, need_packages, tool
-from probes import (PATIENCE_S, Probed, adapter_in, background, bridge_program, free_port,
+from harness import ALL_BOARDS, ROOT, SCRATCH, Board, execute, make_variable, tool
+from probes import (APP, PATIENCE_S, Probed, background, bridge_program, free_port,
                     gdb_flags, listener, read_until)
 
 UNLEASHED = "hifive-unleashed"
-APP = "tests/target/probed"
 CALLS = {"branch": 20, "leaf": 20}
 TWICE = {"branch": 40, "leaf": 40}
 SD_BOARDS = [name for name in ALL_BOARDS if make_variable(f"boards/{name}/board.mk", "SD_IMAGE")]
@@ -50,12 +48,6 @@ class Flash:
 class Rig(Probed):
     """An emulated HiFive Unleashed on a JTAG adapter."""
 
-    def __init__(self, board, folder, stack):
-        super().__init__(board, stack)
-        self.folder = folder
-        self.adapter = folder / "adapter.cfg"
-        self.adapter.write_text(adapter_in(folder))
-
     def power_on(self, *options, ddr=True, read_only="off", **layout):
         """It boots OpenSBI. All that stands in for the first-stage loader is the DDR's status."""
         self.flash = Flash(self.folder / "flash", **layout)
@@ -69,18 +61,8 @@ class Rig(Probed):
                 bridge_program("riscv", self.board.name), f"{self.folder}/gdb",
                 self.flash.path, stdin=jtag))
 
-    def make(self, verb, **options):
-        return self.board.make(verb, ADAPTER=self.adapter, APP=APP, **options)
 
-    def console(self):
-        return read_until(self.qemu.stdout, "waiting\n")
-
-
-@pytest.fixture
-def rig(board, tmp_path):
-    need_packages("openocd")
-    with contextlib.ExitStack() as stack:
-        yield Rig(board, tmp_path, stack)
+rig = Rig.fixture()
 
 
 @pytest.mark.full
