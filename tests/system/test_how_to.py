@@ -75,8 +75,8 @@ def test_hang(board, tmp_path):
 
 def test_interrupts_off(board, tmp_path):
     report, calls = (follow(step, board, tmp_path) for step in steps("interrupts-off"))
-    assert re.search(r"irqsoff: 8\d\d\.\d+ us on CPU 0.*\n  began in  k_irq_save <- log_append",
-                     report)
+    found = re.search(r"irqsoff: (\S+) us on CPU 0.*\n  began in  k_irq_save <- log_append", report)
+    assert float(found[1]) == pytest.approx(800, rel=0.03)
     assert "flash_write_page() {" in calls and "16 times" in calls
 
 

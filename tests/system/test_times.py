@@ -32,6 +32,7 @@ MODES = {
     "both": f"graph {SUBJECTS}; profile {SUBJECTS}",
 }
 IN_C = {"stacks", "argument-trigger", "both"}
+WITH_1_MHZ_CLOCK = {"hifive-unleashed", "icicle"}
 
 
 @functools.cache
@@ -55,12 +56,12 @@ def about(value, percent):
 
 @pytest.mark.parametrize("mode", MODES)
 def test_totals_are_those_of_the_untraced_program(board, mode):
-    if mode in IN_C and board.name == "hifive-unleashed":
-        pytest.skip("a path cannot time itself by a clock of 1 MHz; see docs/times.md")
     untraced = run(board, "mostly_tiny_calls", 0)
     traced = run(board, "mostly_tiny_calls", 0, "buffer 8M; " + MODES[mode])
     assert traced.number("loop") > 1.5 * untraced.number("loop")
-    for name in ("loop", "recursion", "heavy"):
+    warns = "can be far off" in traced.decode("report").stderr
+    assert warns == (mode in IN_C and board.name in WITH_1_MHZ_CLOCK)
+    for name in () if warns else ("loop", "recursion", "heavy"):
         # A path in C times itself, which on a coarse clock is good to a few instructions.
         noise = 0.004 * traced.number(name) * (mode in IN_C)
         assert traced.functions[name]["total_ns"] == \

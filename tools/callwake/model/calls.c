@@ -190,6 +190,10 @@ static inline struct reported take_extras(struct replay *replay, struct cursor *
 			cw_extras_add(&replay->extras, &extra.slot);
 		}
 	}
+	if (costs.is_measured) {
+		replay->findings.self_timed++;
+		replay->findings.self_timed_cost += costs.measured;
+	}
 	if (replay->extras.length)
 		mend_utf8(replay->extras.text);
 	return costs;

@@ -104,9 +104,11 @@ struct limits {
 
 /* What a replay finds of the trace as a whole. */
 struct findings {
-	fine_ticks overhead; /* within the limits, whether or not it is taken out */
-	uint64_t cut_calls;  /* whose rest is missing, although their threads went on */
-	size_t deepest;	     /* the function that filled a shadow stack, or the nameless one */
+	fine_ticks overhead;	  /* within the limits, whether or not it is taken out */
+	uint64_t cut_calls;	  /* whose rest is missing, although their threads went on */
+	uint64_t self_timed;	  /* records that a path in C made, and timed itself for */
+	uint64_t self_timed_cost; /* what those measured, in ticks << CW_COST_SHIFT */
+	size_t deepest;		  /* the function that filled a shadow stack, or the nameless one */
 };
 
 /* Visits every event, oldest first. Like any merge, this also counts the dump. */

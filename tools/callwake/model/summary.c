@@ -397,6 +397,18 @@ void warn_of_unhooked(const struct dump *dump, uint64_t calls, const struct find
 		     calls, findings->deepest == dump_nameless(dump) ? "" : cause);
 }
 
+void warn_of_coarse_clock(const struct selection *selection, const struct findings *findings)
+{
+	const uint64_t many_calls = 100;
+	const uint64_t enough_ticks = 5;
+
+	if (!selection->limits.is_raw && findings->self_timed >= many_calls &&
+	    findings->self_timed_cost >> CW_COST_SHIFT < enough_ticks * findings->self_timed)
+		warn("a clock of %lu Hz is too slow to measure what %lu records cost in C, so the "
+		     "totals around them can be far off; --raw gives the times as they were read",
+		     selection->dump->clock_hz, findings->self_timed);
+}
+
 void summarise(struct summary *summary, const struct selection *selection, enum source source,
 	       unsigned extras)
 {
@@ -436,8 +448,10 @@ void summarise(struct summary *summary, const struct selection *selection, enum 
 	scheduling_end(work.scheduling);
 	summary->overhead_ns = fine_ns(dump, summary->findings.overhead);
 	summary->unhooked = MAX(summary->unhooked, dump_unhooked(dump));
-	if (!(extras & WITHOUT_WARNINGS))
+	if (!(extras & WITHOUT_WARNINGS)) {
 		warn_of_unhooked(dump, summary->unhooked, &summary->findings);
+		warn_of_coarse_clock(selection, &summary->findings);
+	}
 
 	for (size_t i = 0; i < summary->functions->len; i++) {
 		struct row *row = &g_array_index(summary->functions, struct row, i);

@@ -103,6 +103,7 @@ enum source source_for(const struct question *question, const struct dump *dump,
 void row_add_duration(struct row *row, fine_ticks ticks, unsigned extras);
 bool has_times(const struct summary *summary);
 void warn_of_unhooked(const struct dump *dump, uint64_t calls, const struct findings *findings);
+void warn_of_coarse_clock(const struct selection *selection, const struct findings *findings);
 
 /* The profile's tallies and open calls, added up by function. The caller frees them. */
 struct cw_tally *sum_profile(const struct dump *dump);

@@ -5,6 +5,7 @@
 #include "base/array.h"
 #include "base/escape.h"
 #include "base/message.h"
+#include "model/summary.h"
 #include "model/tree.h"
 #include "view/export.h"
 #include "view/overhead.h"
@@ -59,6 +60,7 @@ void export_folded(const struct selection *selection, FILE *out)
 	}
 	if (is_empty && lost)
 		fprintf(out, "[%lu events lost] 1\n", lost);
+	warn_of_coarse_clock(selection, &tree.findings);
 	if (tree.left_out)
 		warn("%lu calls that `function` recorded have no duration, and are left out",
 		     tree.left_out);

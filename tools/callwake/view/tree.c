@@ -184,6 +184,7 @@ void print_tree(const struct selection *selection, uint64_t top, bool as_json)
 		die("a profile has no stacks; record with `graph` for --tree");
 	tree = grow_tree(selection, is_merged);
 	warn_of_unhooked(dump, dump_unhooked(dump), &tree.findings);
+	warn_of_coarse_clock(selection, &tree.findings);
 	print_heading(selection, &tree, as_json);
 	push_lines(stack, first_lines(dump, &tree, is_merged), 0, top);
 	for (bool is_first = true; stack->len; is_first = false) {
