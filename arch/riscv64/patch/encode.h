@@ -110,9 +110,9 @@ static inline bool isa_saver(uintptr_t at, const uintptr_t *trampolines, cw_insn
 static inline bool isa_call(uintptr_t at, const uintptr_t *trampolines, enum cw_trampoline which,
 			    cw_insn *insn)
 {
-	uintptr_t offset = isa_offset_to(at - ISA_INSN_SIZE, trampolines, which);
-	/* What the LR-saver has loaded. */
-	int64_t hi = isa_hi_of(offset - trampolines[which] + trampolines[CW_TRAMPOLINE_COMMON]);
+	uintptr_t to_common = isa_offset_to(at - ISA_INSN_SIZE, trampolines, CW_TRAMPOLINE_COMMON);
+	uintptr_t offset = to_common + (trampolines[which] - trampolines[CW_TRAMPOLINE_COMMON]);
+	int64_t hi = isa_hi_of(to_common); /* what the LR-saver has loaded */
 
 	*insn = ISA_JALR_T0_T0 | (uint32_t)offset << ISA_LO_SHIFT;
 	return offset % ISA_COMPRESSED_SIZE == 0 && isa_hi_of(offset) == hi &&
