@@ -103,11 +103,14 @@ static CW_FOLDS bool record_at_once(const struct cw_watch *watch, const struct c
 						    (uint64_t)variable->offset,
 					    cw_note_word(CW_NOTE_WORD, CW_VALUE_ARGUMENT + i), 0 };
 	}
-	/* [hit-counted] As in append(); pairs with count_made() and cw_ring_newest_end(). */
+	/* As in append(), `changes` is odd while the counts disagree. */
 	changes = ring->changes;
 	cw_store(&ring->changes, changes + 1);
+	/* [values-counted] Pairs with the fence in count_made(). */
 	cw_store_release(&ring->notes, ring->notes + values);
+	/* [values-committed] Pairs with the acquire in cw_ring_newest_end(). */
 	cw_store_release(&ring->next, slot);
+	/* [hit-counted] Pairs with the acquire in count_made(). */
 	cw_store_release(&ring->changes, changes + 2);
 	return true;
 }
