@@ -39,6 +39,13 @@ def test_wrap_uptime_and_idle_gaps(board, hz, start):
     assert round(times[0]) == (start // hz if start < 2**63 else 0)
 
 
+def test_a_mean_between_ticks_is_exact(board):
+    dump = Dump(board.build("lab"), 10**7)
+    for call, ticks in enumerate([1, 1, 1, 0, 0]):
+        dump.call(0, 1, 10 * call, ticks, "leaf")
+    assert report(dump)["leaf"]["mean_ns"] == 60
+
+
 def test_calls_that_the_trace_begins_or_ends_in_are_marked(board):
     dump = Dump(board.build("lab"))
     dump.add(0, 1, 100, EXIT, "middle")

@@ -135,9 +135,7 @@ def test_the_gate_passes_no_part_of_a_run(board, recorder, program, cause, tmp_p
 @pytest.mark.parametrize("recorder", RECORDERS)
 def test_means_are_finer_than_ticks(board, recorder):
     row = run(board, "short_calls", 12, f"{recorder} heavy").functions["heavy"]
-    # The mean and the total are each rounded to a nanosecond, from finer sums.
-    assert row["calls"] == 5000 and 1 < row["mean_ns"]
-    assert row["mean_ns"] == pytest.approx(row["total_ns"] / 5000, abs=1)
+    assert row["calls"] == 5000 and 1 < row["mean_ns"] == row["total_ns"] // 5000
 
 
 @portable

@@ -279,10 +279,10 @@ static void finish_rows(const struct dump *dump, GArray *rows)
 	array_for_each(struct row, row, rows) {
 		fine_ticks absent =
 			MAX(row->sums[INTERRUPTED], 0) + MAX(row->sums[SWITCHED_OUT], 0);
+		/* Divided as nanoseconds, since dividing the ticks would round it down twice. */
+		uint64_t mean = fine_ns(dump, row->sums[MEAN]) / MAX(row->values[TIMED], 1);
 
 		row->known |= BIT(CALLS) | BIT(TIMED);
-		if (row->values[TIMED])
-			row->sums[MEAN] /= row->values[TIMED];
 		if (row->durations.bins)
 			find_percentiles(row);
 		row->sums[TOTAL] = MAX(row->sums[TOTAL], absent);
@@ -291,6 +291,7 @@ static void finish_rows(const struct dump *dump, GArray *rows)
 			row->sums[column] = MIN(row->sums[column], row->sums[TOTAL]);
 		for (enum column column = TOTAL; column < COLUMNS; column++)
 			row->values[column] = fine_ns(dump, row->sums[column]);
+		row->values[MEAN] = MIN(mean, row->values[TOTAL]);
 	}
 }
 
