@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from harness import ALL_ARCHES, ROOT
+from harness import ALL_ARCHES, ONE_THREAD, ROOT
 
 PROTOCOLS = ["swap", "trap", "rendezvous"]
 EUNEXPECTED, EUNWRITABLE = 9, 10
@@ -68,14 +68,19 @@ def test_parked_thread_goes_astray_without_the_grace_period(board):
     assert "enabling: done" in run.text and "race.c" not in run.text.split("backtrace:")[-1]
 
 
+def run_arming(board, **settings):
+    """It counts IPIs without the work-around that QEMU needs when its CPUs run in parallel."""
+    return board.build("arming", **settings).run(qemu=ONE_THREAD)
+
+
 def test_armed_at_build_boots_without_writing(board):
-    run = board.build("arming", ARMING="build").run()
+    run = run_arming(board, ARMING="build")
     assert run.number("written at boot") == 0 and run.number("plain when off") == (
         board.arch == "x86_64")
 
 
 def test_armed_at_boot(board):
-    run = board.run("arming")
+    run = run_arming(board)
     assert run.number("written at boot") > 100 and run.number("plain when off") == (
         board.arch == "x86_64")
     # One for the sites and one for the trace points' key, or three each by the trap protocol,
@@ -84,7 +89,7 @@ def test_armed_at_boot(board):
 
 
 def test_armed_on_demand(board):
-    assert board.build("arming", ARMING="demand").run().number("plain when off") == 1
+    assert run_arming(board, ARMING="demand").number("plain when off") == 1
 
 
 def test_short_soak(board):

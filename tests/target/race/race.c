@@ -118,7 +118,6 @@ int main(void)
 	run_on(0);
 	k_on_breakpoint(interrupt_here);
 	k_on_ipi(park_victim);
-	COMMAND("patch qemu-rewrite off");
 
 	armed_at_boot();
 	if (cw_isa.saver_size)

@@ -230,7 +230,7 @@ int main(void)
 	k_on_breakpoint(disturb);
 	k_on_ipi(handle_ipi);
 	k_on_nmi(handle);
-	COMMAND("patch qemu-rewrite off; buffer 16M");
+	COMMAND("buffer 16M");
 
 	sweep_recorders(false);
 	hook.returned = check_return;
