@@ -167,7 +167,8 @@ static const char *match_one(struct cw_span glob, char c)
 {
 	if (glob.start == glob.end)
 		return NULL;
-	if (*glob.start == '[')
+	/* An empty set could match nothing, so it stands for itself, as in operator[]. */
+	if (*glob.start == '[' && cw_span_size(glob) > 1 && glob.start[1] != ']')
 		return match_set((struct cw_span){ glob.start + 1, glob.end }, c);
 	return *glob.start == '?' || *glob.start == c ? glob.start + 1 : NULL;
 }

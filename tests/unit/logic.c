@@ -47,6 +47,14 @@ static void globs_match_as_fnmatch_does(void **unused)
 	}
 }
 
+static void empty_brackets_match_themselves(void **unused)
+{
+	(void)unused;
+	assert_true(cw_glob_matches(cw_span_of("*::operator[]"), "list::operator[]"));
+	assert_true(cw_glob_matches(cw_span_of("*::operator[[]]"), "list::operator[]"));
+	assert_false(cw_glob_matches(cw_span_of("*::operator[]"), "list::operator()"));
+}
+
 static void sort_keeps_elements_whole(void **unused)
 {
 	uintptr_t elements[100][2];
@@ -166,6 +174,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(globs_match_as_fnmatch_does),
+		cmocka_unit_test(empty_brackets_match_themselves),
 		cmocka_unit_test(sort_keeps_elements_whole),
 		cmocka_unit_test(format_truncates_and_disarms_text),
 		cmocka_unit_test(crc_is_the_usual_one),

@@ -15,4 +15,4 @@ def test_logic_under_sanitizers(tmp_path):
             *glib_flags("--cflags", "--libs"), "-o", tmp_path / "logic")
     # The host tool leaves its input to be freed at exit.
     done = execute(tmp_path / "logic", env={"ASAN_OPTIONS": "detect_leaks=0"})
-    assert done.stdout.count("[       OK ]") == 5
+    assert done.stdout.count("[       OK ]") == 6
