@@ -217,7 +217,7 @@ def count_executions(board, image, functions, tmp_path):
     ranges = [f"{address:#x}+1" for address in marks]
     ranges += ["{:#x}+{}".format(*image.symbols[name]) for name in functions]
     stepping = (["-singlestep"] if qemu_version(board) < (8, 1)
-                else ["-global", "tcg-accel.one-insn-per-tb=on"])
+                else ["-accel", "tcg,one-insn-per-tb=on"])
     run = image.run(cpus=1, input="work\n\x04", qemu=[
         *stepping, "-d", "exec,nochain", "-dfilter", ",".join(ranges), "-D", tmp_path / "log"])
     names = {address: address for name in functions for address in range(

@@ -193,6 +193,7 @@ TYPED, AS_REGISTERS = "read_sensor(sample=9)", "read_sensor(arg1=9)"
     ("-g1", "", AS_REGISTERS, "not -g1"),
     ("", "separate", TYPED, ""),
     ("", "separate; rm a.debug", AS_REGISTERS, "a.debug is not beside the image"),
+    ("", "separate; echo >>a.debug", AS_REGISTERS, "is from another build"),
     ("", "llvm-objcopy-19 -g firmware.elf", AS_REGISTERS, "no debug information"),
 ])
 def test_debug_information_is_used_or_its_lack_explained(board, tmp_path, flags, afterwards, shown,

@@ -89,7 +89,7 @@ def test_text_stays_text(board, tmp_path):
         assert any(row["name"].startswith("'" + thread)
                    for row in csv.DictReader(io.StringIO(text)))
     folded = run.decode("export", "--format", "folded", "-o", "-").stdout
-    assert re.search(r'^=1\\x3b"a[^;]*;leaf \d+$', folded, re.M)
+    assert re.search(r'^=1\\x3b"a[^;]*;busy;spin \d+$', folded, re.M)
     for text in (folded, run.decode("show").stdout, run.decode("report", "--by", "mark").stdout):
         assert not re.search("[\x1b\u009b]", text)
 

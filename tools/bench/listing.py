@@ -3,7 +3,7 @@ import re
 from collections import Counter
 from pathlib import Path
 
-from common import BOARD, SCRATCH, TOOL, build, execute, figures_in, require, save
+from common import ARCH, BOARD, SCRATCH, TOOL, build, execute, figures_in, require, save
 
 RARE = 0.1  # runs per site; what a command does only once stays below this
 
@@ -35,13 +35,19 @@ def count_between_landmarks(log: Path, landmark: int) -> Counter[int]:
     return runs
 
 
+def single_stepping() -> list[str]:
+    """QEMU 9 has only the new option, and QEMU 7 only the old one."""
+    has_new = "one-insn-per-tb" in execute(f"qemu-system-{ARCH}", "--help")
+    return ["-accel", "tcg,one-insn-per-tb=on"] if has_new else ["-singlestep"]
+
+
 def main() -> None:
     image = build("firmware/bench/listing")
     listing = disassemble(image)
     log = SCRATCH / "listing.exec"
     # On the host's clock, a machine that logs every step is too slow to calibrate its timers.
     console = execute(TOOL, "run", image, "--cpus", 1, "--icount", "--timeout", 600, "--",
-                      "-singlestep", "-d", "exec,nochain", "-D", log)
+                      *single_stepping(), "-d", "exec,nochain", "-D", log)
     sites = figures_in(console)["sites"]
     runs = count_between_landmarks(log, listing["landmark"][0][0])
     log.unlink()

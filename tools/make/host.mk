@@ -59,11 +59,14 @@ $(TOOL): $(TOOL_OBJECTS)
 $(TOOL).o: $(TOOL_OBJECTS)
 	$(Q)$(HOST_CC) -r -Wl,--strip-debug $^ -o $(PART) && $(finish)
 
+build/host/elfutils-trees.a: build/host/objects/tools/elfutils-trees.c.o
+	$(Q)rm -f $(PART) && ar rcs $(PART) $< && $(finish)
+
 # glibc warns that a static program can look up names only by /etc/hosts and DNS, which will do.
-$(TOOL)-static: $(TOOL).o
+$(TOOL)-static: $(TOOL).o build/host/elfutils-trees.a
 	$(call say,LINK,$@)
 	$(Q)said=$$($(HOST_CC) -static -s $< -liberty -lcapstone $$(pkg-config --static --libs libdw glib-2.0) \
-		-o $(PART) 2>&1) || { echo "$$said" >&2; exit 1; }; $(finish)
+		$(lastword $^) -o $(PART) 2>&1) || { echo "$$said" >&2; exit 1; }; $(finish)
 endif
 
 $(TOOL).1: $(TOOL)

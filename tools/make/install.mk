@@ -45,7 +45,11 @@ install: tool
 	@cp -rL --parents $(INSTALLED_SOURCES) "$$ROOT/share/callwake"
 	@echo "Installed in $$ROOT; share/doc/callwake/porting.md there says how to go on."
 
+# libdw's static archive needs these, though its package does not say so.
+STATIC_PACKAGES = libbz2-dev liblzma-dev
+
 dist:
+	@tools/need-packages $(STATIC_PACKAGES)
 	@rm -rf build/dist
 	@$(MAKE) --no-print-directory install DESTDIR= PREFIX=build/dist/callwake-$(VERSION) >/dev/null
 	@+$(BUILD_MK) build/host/callwake-static

@@ -6,7 +6,7 @@ ifneq ($(filter tidy%,$(MAKECMDGOALS)),)
 tidy = $(Q)report=$$(clang-tidy-$(LLVM_VERSION) --quiet $< -- -std=gnu11 $1 2>&1) || \
 	{ echo "$$report"; exit 1; }
 
-TIDY_HOST := $(wildcard tools/callwake/*.c tools/callwake/*/*.c \
+TIDY_HOST := $(wildcard tools/*.c tools/callwake/*.c tools/callwake/*/*.c \
 	tests/unit/*.c tests/model/*.c tests/model/*/*.c \
 	tests/builtins/*.c tests/bridge/*.c tests/bridge/*/*.c arch/*/host/*.c tests/fuzz/dumps.c)
 

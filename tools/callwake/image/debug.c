@@ -3,8 +3,8 @@
 #include <elfutils/libdwelf.h>
 #include <fcntl.h>
 #include <glib.h>
-#include <string.h>
 #include <unistd.h>
+#include <zlib.h>
 
 #include "base/array.h"
 #include "base/message.h"
@@ -17,28 +17,26 @@ const char *debug_link(const struct image *image)
 	return dwelf_elf_gnu_debuglink(image->elf, &crc);
 }
 
-static bool is_same_build(const struct image *image, Dwarf *dwarf)
-{
-	const void *ours = NULL;
-	const void *theirs = NULL;
-	ssize_t size = dwelf_elf_gnu_build_id(image->elf, &ours);
-
-	return dwelf_elf_gnu_build_id(dwarf_getelf(dwarf), &theirs) == size &&
-	       (size <= 0 || !memcmp(ours, theirs, (size_t)size));
-}
-
 /* libdw looks for .dwo files from the folder of its descriptor, which therefore stays open. */
-static Dwarf *open_file(const struct image *image, const char *path)
+static Dwarf *open_file(const char *path)
 {
 	int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
 	Dwarf *dwarf = file < 0 ? NULL : dwarf_begin(file, DWARF_C_READ);
 
-	if (dwarf && is_same_build(image, dwarf))
-		return dwarf;
-	dwarf_end(dwarf);
-	if (file >= 0)
+	if (!dwarf && file >= 0)
 		close(file);
-	return NULL;
+	return dwarf;
+}
+
+/* The link's checksum tells the file of another build, even where neither has a build id. */
+static bool is_linked_file(const struct image *image, const char *path)
+{
+	g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, NULL);
+	GElf_Word crc;
+
+	return file && dwelf_elf_gnu_debuglink(image->elf, &crc) &&
+	       crc == crc32_z(0, (const Bytef *)g_mapped_file_get_contents(file),
+			      g_mapped_file_get_length(file));
 }
 
 static bool is_split(const struct image *image)
@@ -50,7 +48,7 @@ Dwarf *open_debug_information(const struct image *image)
 {
 	static const char *const folders[] = { ".", ".debug" };
 	g_autofree char *folder = g_path_get_dirname(image->path);
-	Dwarf *dwarf = is_split(image) ? open_file(image, image->path) : NULL;
+	Dwarf *dwarf = is_split(image) ? open_file(image->path) : NULL;
 	const char *link = debug_link(image);
 
 	dwarf = dwarf ?: dwarf_begin_elf(image->elf, DWARF_C_READ, NULL);
@@ -60,7 +58,8 @@ Dwarf *open_debug_information(const struct image *image)
 	for (size_t i = 0; link && !dwarf && i < COUNT(folders); i++) {
 		g_autofree char *path = g_build_filename(folder, folders[i], link, NULL);
 
-		dwarf = open_file(image, path);
+		if (g_file_test(path, G_FILE_TEST_IS_REGULAR) && is_linked_file(image, path))
+			dwarf = open_file(path);
 	}
 	return dwarf;
 }
