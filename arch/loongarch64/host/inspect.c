@@ -11,6 +11,7 @@
 #define CSR	      0x04000000
 #define CSR_MASK      0xff000000
 #define CSRWR_EENTRY  0x04003020
+#define PCADDI	      0x18000000
 #define PCALAU12I     0x1a000000
 #define IMM20_MASK    0xfe000000
 #define SP	      3
@@ -37,15 +38,19 @@ static unsigned traits(const uint8_t *code, size_t size)
 	return found;
 }
 
-/* As la.pcrel makes it, just before. */
+/* As la.pcrel makes it, just before: in two instructions, or in one if the linker relaxes it. */
 static uint64_t vector_base(const uint8_t *code, size_t at, uint64_t address)
 {
 	cw_insn write = cw_insn_read(code + at, 4);
-	cw_insn low = at >= 8 ? cw_insn_read(code + at - 4, 4) : 0;
+	cw_insn low = at >= 4 ? cw_insn_read(code + at - 4, 4) : 0;
 	cw_insn high = at >= 8 ? cw_insn_read(code + at - 8, 4) : 0;
 	unsigned reg = write & 31;
 
-	if (write != (CSRWR_EENTRY | reg) || (low & (IMM12_MASK | 31)) != (ADDI_D | reg) ||
+	if (write != (CSRWR_EENTRY | reg))
+		return 0;
+	if ((low & (IMM20_MASK | 31)) == (PCADDI | reg))
+		return address + at - 4 + (uint64_t)cw_sign_extend(low >> 5, 20) * 4;
+	if ((low & (IMM12_MASK | 31)) != (ADDI_D | reg) ||
 	    (high & (IMM20_MASK | 31)) != (PCALAU12I | reg))
 		return 0;
 	return ((address + at - 8) & -PAGE) + (uint64_t)cw_sign_extend(high >> 5, 20) * PAGE +

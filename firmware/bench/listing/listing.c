@@ -8,7 +8,8 @@ __attribute__((noinline)) CW_NOTRACE static void landmark(void)
 
 int main(void)
 {
-	command("patch qemu-rewrite off");
+	/* The first `graph` also measures its own costs, which is not what is listed here. */
+	command("patch qemu-rewrite off; graph *; off");
 	k_irq_save();
 	landmark();
 	command("graph *");
