@@ -164,7 +164,9 @@ def test_the_target_checks_the_bytes(board, tmp_path):
 @one_board
 def test_every_view_shows_them(board, tmp_path):
     run = play(board, "graph first_user; probe store_scaled value")
-    assert re.search(r"first_user\(\) {\n.*    /\* probe store_scaled", run.decode("show").stdout)
+    # A tick may come at any time.
+    shown = re.sub(r".*(irq|interrupt).*\n", "", run.decode("show").stdout)
+    assert re.search(r"first_user\(\) {\n.*    /\* probe store_scaled", shown)
     assert len(passes(run, "--function", "second_user")) == 1
     assert "        3  store_scaled (value)" in run.decode("report").stdout
     assert '\n"store_scaled","value","",3,' in run.decode("report", "--by", "probe", "--csv").stdout
@@ -174,7 +176,7 @@ def test_every_view_shows_them(board, tmp_path):
         exported = export(run, kind, tmp_path).read_bytes()
         assert b"probe store_scaled, in second_user: value=-4" in exported
     tree = run.decode("report", "--tree", "--root", "first_user").stdout
-    assert re.search(r"  first_user\n +2 +- +-    \[probe store_scaled\]\n", tree)
+    assert re.search(r"  first_user\n(.*    \[.*\n)* +2 +- +-    \[probe store_scaled\]\n", tree)
     said = run.decode("export", "--format", "folded", "-o", tmp_path / "folded").stderr
     assert "3 hits of probes have no duration" in said
     assert export(play(board, "probe store_scaled"), "folded", tmp_path).read_text() == (
