@@ -41,6 +41,7 @@ volatile unsigned handler_calls;
 static struct task tasks[] = { { .pcTaskName = "swept" }, { .pcTaskName = "other" } };
 static struct task *pxCurrentTCB = tasks;
 
+static char plan[40];
 static unsigned disturbance;
 static unsigned burst; /* of calls, by whatever disturbs */
 static unsigned is_privileged;
@@ -191,11 +192,23 @@ static void print_hits(void)
 	}
 }
 
+/* Not before the run-time's ticks have stopped, or one could switch to a task that is not made. */
+static void take_plan(void)
+{
+	char *next = plan;
+
+	disturbance = (unsigned)strtoul(next, &next, 10);
+	burst = (unsigned)strtoul(next, &next, 10);
+	is_privileged = (unsigned)strtoul(next, &next, 10);
+	instructions = (unsigned)strtoul(next, &next, 10);
+}
+
 static void sweep(void)
 {
 	static const size_t slots_left[] = { 100, 0, 1 };
 	struct cw_status status;
 
+	take_plan();
 	/* The run-time's own ticks may have been recorded. */
 	handler_calls = 0;
 	if (cw_clear())
@@ -222,15 +235,9 @@ static void sweep(void)
 int main(void)
 {
 	char command[80];
-	char numbers[40];
-	char *next = numbers;
 
-	if (!fgets(command, sizeof(command), stdin) || !fgets(numbers, sizeof(numbers), stdin))
+	if (!fgets(command, sizeof(command), stdin) || !fgets(plan, sizeof(plan), stdin))
 		fail("no input");
-	disturbance = (unsigned)strtoul(next, &next, 10);
-	burst = (unsigned)strtoul(next, &next, 10);
-	is_privileged = (unsigned)strtoul(next, &next, 10);
-	instructions = (unsigned)strtoul(next, &next, 10);
 	if (cw_set_buffer(RING_BYTES, CW_KEEP_NEWEST))
 		fail(cw_last_error());
 	if (CW_CONSOLE ? cw_command(command)
