@@ -87,13 +87,14 @@ def test_calls_of_what_is_left_out_say_so(board, config):
 
 
 def test_console_has_options_triggers_and_the_profile(board):
+    """Each tick can put one thread a round ahead, so the host's delays are kept off the clock."""
     run = small(board, "console",
                 ".command graph small.c:leaf --args 1 --ret --thread left; profile small.c:branch",
                 ".command trigger small.c:leaf ret == 4 pause", ".threads",
-                ".command trigger; top; status; show; dump")
+                ".command trigger; top; status; show; dump", cpus=1, icount=True)
     assert "(fired 1)" in run.text and re.search(r"^ +\d+ .* branch$", run.text, re.M)
     for text in (run.text, run.decode("show").stdout):
-        assert re.search(r"leaf\((value=)?3\).* = 3", text, re.S) and "leaf returned 4" in text
+        assert re.search(r"leaf\((value=)?2\).* = 2", text, re.S) and "leaf returned 4" in text
 
 
 @pytest.mark.full

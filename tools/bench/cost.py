@@ -93,7 +93,8 @@ def code_bytes(sections: dict[str, int]) -> int:
 
 
 def library_size(config: str) -> Figures:
-    options = [f"CONFIG={config}", "OPT=-Os", "NAMES=no"]
+    # An erratum's stubs take a page each, and whether there are any is a matter of addresses.
+    options = [f"CONFIG={config}", "OPT=-Os", "NAMES=no", "ERRATA_LDFLAGS="]
     image = build("firmware/bench/size", *options)
     if BOARD.startswith("qemu-"):
         require("@cw:" in run(image), f"the {config} image made no dump")
