@@ -21,4 +21,5 @@ def test_entry_under_opensbi(board):
     run = board.run("probed", cpus=4, qemu=UNDER_OPENSBI)
     assert "OpenSBI" in run.text and run.calls == {"branch": 20, "leaf": 20}
     assert {line.cpu for line in run.graph()} == {0, 1, 2, 3}
-    assert run.functions["branch"]["total_ns"] > 0
+    # The clock runs. Without the tracer's own time, such short calls may rightly come to 0.
+    assert run.raw["branch"]["total_ns"] > 0
