@@ -5,11 +5,11 @@
 #include "base/real_stack.h"
 #include "base/system.h"
 
-/* From the running function up to the top of the thread's stack, if the port has told of that. */
-static inline bool cw_is_on_own_stack(uintptr_t address, size_t size)
+/* From the running function up to the top of its thread's stack, if the port has told of that. */
+static inline bool cw_is_on_own_stack(const struct cw_thread *thread, uintptr_t address,
+				      size_t size)
 {
-	const struct cw_thread *thread = CW_MAXSTACK ? cw_this_thread() : NULL;
-	const struct cw_real_stack *stack = thread ? cw_real_stack_of(thread) : NULL;
+	const struct cw_real_stack *stack = CW_MAXSTACK && thread ? cw_real_stack_of(thread) : NULL;
 	uintptr_t here = (uintptr_t)__builtin_frame_address(0);
 
 	return stack && stack->top - here < stack->size && address >= here &&
@@ -25,7 +25,7 @@ static inline bool cw_stack_is_readable(uintptr_t address, size_t size)
 
 	if (!is_stack)
 		return false;
-	return cw_is_on_own_stack(address, size) ||
+	return cw_is_on_own_stack(CW_MAXSTACK ? cw_this_thread() : NULL, address, size) ||
 	       (is_stack(first) && (last == first || is_stack(last)));
 }
 

@@ -100,10 +100,14 @@ static int refuse_patched_code(uintptr_t at)
 	return 0;
 }
 
-static bool are_in_registers(const struct cw_variable *variables, size_t count)
+/* Each is a general register plus a constant, or what one load finds on the stack there. */
+static bool are_plain(const struct cw_variable *variables, size_t count)
 {
 	for (size_t i = 0; i < count; i++) {
-		if (!cw_base_is_register(variables[i].base) || variables[i].size)
+		unsigned size = variables[i].size;
+
+		if (!cw_base_is_register(variables[i].base) || size & (size - 1) ||
+		    (size && !cw_system.port->is_stack))
 			return false;
 	}
 	return true;
@@ -123,7 +127,7 @@ static int add_watch(struct cw_probe *probe, const struct cw_plan_point *planned
 		*watch =
 			(struct cw_watch){ .next = point->watches, .probe = probe, .point = point };
 		__builtin_memcpy(watch->variables, planned->variables, sizeof(watch->variables));
-		watch->is_in_registers = are_in_registers(watch->variables, probe->variables);
+		watch->is_plain = are_plain(watch->variables, probe->variables);
 		/* [watch-published] Pairs with the acquire in cw_probe_hit(). */
 		cw_store_release(&point->watches, watch);
 		probe->points++;

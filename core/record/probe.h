@@ -33,7 +33,7 @@ struct cw_watch {
 	struct cw_watch *next;
 	struct cw_probe *probe;
 	struct cw_point *point; /* NULL in a free one */
-	bool is_in_registers;	/* each variable is a general register, plus a constant */
+	bool is_plain;		/* its variables may be within reach of read_at_once() */
 	struct cw_variable variables[CW_MAX_VARIABLES];
 };
 

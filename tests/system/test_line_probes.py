@@ -72,6 +72,18 @@ def test_values_have_their_types_or_an_excuse(board):
     assert "gone is optimised out" in run.errors
 
 
+def test_variables_on_the_stack_are_read_whole_and_alone(board):
+    run = play(board, f"probe {line('STACKED')} one two first four eight")
+    assert passes(run)[0] == (f"in stacked: one={0x81}, two={0x8182}, first=1, four={0x81828384}, "
+                              f"eight={0x8182838485868788}")
+
+
+@pytest.mark.arch("loongarch64")
+def test_a_frame_pointer_that_is_not_set_yet_is_not_followed(board):
+    run = play(board, "probe stacked first eight last")
+    assert passes(run)[1] == "in stacked: first=3, eight=<not captured>, last=4"
+
+
 def test_a_trigger_tests_a_probes_variables(board):
     place = line("IN_LOOP")
     run = play(board, f"probe {place} i square; trigger {place} i>0 && square & 4 freeze; "

@@ -42,6 +42,7 @@ INSTRUCTIONS = {
     "probe": "probe, for each hit",
     "probe-value": "the same with a variable in a register",
     "probe-stack": "the same with one on the stack",
+    "probe-global": "the same with a global one",
     "boot": "boot, per site",
     "enable-all": "enabling all, per site",
     "enable-one": "enabling one by name among 10,000",

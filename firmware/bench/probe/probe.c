@@ -26,6 +26,13 @@ SUBJECT static long probed_on_stack(long value)
 	return stored + 3;
 }
 
+static volatile long global;
+
+SUBJECT static long probed_with_global(long value)
+{
+	return value + global;
+}
+
 CW_NOTRACE static double cost_of(long (*volatile subject)(long))
 {
 	uintptr_t irq = k_irq_save();
@@ -44,13 +51,15 @@ int main(void)
 	double bare = cost_of(probed_bare);
 	double with_value = cost_of(probed_with_value);
 	double on_stack = cost_of(probed_on_stack);
+	double with_global = cost_of(probed_with_global);
 
 	require(cw_probe_hits("probed_bare") == HITS &&
-			status_now().events.made == (uint64_t)3 * HITS,
+			status_now().events.made == (uint64_t)4 * HITS,
 		"not every hit was recorded");
 	command("off; clear");
 	print_figure("probe", bare - cost_of(probed_bare));
 	print_figure("probe-value", with_value - cost_of(probed_with_value));
 	print_figure("probe-stack", on_stack - cost_of(probed_on_stack));
+	print_figure("probe-global", with_global - cost_of(probed_with_global));
 	return 0;
 }

@@ -71,6 +71,28 @@ APART static void typed(double ratio, const char *label, enum colour colour, int
 	sink = (long)(ratio * 2) + *label + colour + total;
 }
 
+APART static void stacked(long first, long last)
+{
+	volatile unsigned char one = 0x81;
+	volatile unsigned short two = 0x8182;
+	volatile unsigned four = 0x81828384;
+	volatile unsigned long eight = 0x8182838485868788;
+
+	sink = 0; /* STACKED */
+	sink = (long)(one + two + four + eight) + first + last;
+	__asm__ volatile("" : : "r"(first), "r"(last));
+}
+
+#if defined(__loongarch__)
+/* Clang places variables by the frame pointer, even where a prologue has yet to set it. */
+__asm__(".pushsection .text.wild_frame, \"ax\"\n.type wild_frame, @function\n"
+	"wild_frame: addi.d $sp, $sp, -16; st.d $ra, $sp, 0; st.d $fp, $sp, 8\n"
+	"lu52i.d $fp, $zero, 0x123; bl stacked\n"
+	"ld.d $ra, $sp, 0; ld.d $fp, $sp, 8; addi.d $sp, $sp, 16; ret\n"
+	".size wild_frame, . - wild_frame\n.popsection");
+void wild_frame(long first, long last);
+#endif
+
 APART static long answer(long given)
 {
 	sink = 0; /* ANSWER */
@@ -133,8 +155,12 @@ static void work(void)
 	first_user(6);
 	loop(4);
 	typed(1.25, "text", GREEN, 9);
+	stacked(1, 2);
 	keyed();
 	untraced();
+#if defined(__loongarch__)
+	wild_frame(3, 4);
+#endif
 #if defined(__riscv)
 	CHECK(far_away(-1) == 0 && far_away(1) == 3);
 #endif
