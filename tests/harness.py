@@ -218,8 +218,11 @@ def parse_graph(text):
 
 
 def outline(lines):
-    """A graph's calls as indented text, without interrupts, switches and gaps."""
-    return ["  " * line.depth + line.text for line in lines if not line.text.startswith("/*")]
+    """A graph's calls as indented text, without interrupts, switches and gaps. Those split a leaf
+    into an entry and a return, and a tick may come at any time, so the two are joined again."""
+    calls = "\n".join("  " * line.depth + line.text for line in lines
+                      if not line.text.startswith("/*"))
+    return re.sub(r"^( *)(\S.*) \{\n\1\}$", r"\1\2;", calls, flags=re.M).splitlines()
 
 
 def executed_entries(log, names):

@@ -80,9 +80,8 @@ MODULE_GRAPH = ["module_init();", "first_outer() {", "first_inner() {", "image_s
 
 
 def in_modules(lines):
-    """An interrupt inside a leaf shows it as an entry and a return, and callers may be inlined."""
-    text = "\n".join(line.strip() for line in outline(lines))
-    return re.sub(r" <-.*", "", re.sub(r"(\w+\(\)) \{\n\}", r"\1;", text)).splitlines()
+    """Without callers, which may be inlined."""
+    return [line.strip().split(" <-")[0] for line in outline(lines)]
 
 
 def check_modules(run):

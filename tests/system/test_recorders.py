@@ -55,16 +55,11 @@ t_command() {
 t_recurse() {"""
 
 
-def without_split_leaves(lines):
-    """An interrupt inside a leaf shows it as an entry and a return."""
-    return re.sub(r"^( *)(t_leaf\(\)) \{\n\1\}$", r"\1\2;", "\n".join(outline(lines)), flags=re.M)
-
-
 def test_return_hooks(board):
     run = board.run("returns")
     lines = run.graph()
-    assert without_split_leaves(lines).startswith(RETURNS)
-    assert without_split_leaves(parse_graph(run.text)).startswith(RETURNS)
+    assert "\n".join(outline(lines)).startswith(RETURNS)
+    assert "\n".join(outline(parse_graph(run.text))).startswith(RETURNS)
 
     entry = next(i for i, line in enumerate(lines) if line.text == "t_migrate() {")
     close = next(line for line in lines[entry:] if line.text == "}" and line.depth == 0)
