@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from harness import outline, parse_graph
+from harness import ALL_ARCHES, outline, parse_graph
 from viewers import export, fields
 
 
@@ -69,7 +69,9 @@ def test_each_cpu_has_its_own(board):
     assert len(found["cpus"]) == 2
 
 
+@pytest.mark.boards(*(f"qemu-{arch}" for arch in ALL_ARCHES))
 def test_what_commands_mask_is_the_tracers(board):
+    """The stretch lasts half a microsecond, which a board's 1 MHz clock may not see."""
     found = play(board, "commands", "irqsoff").report["irqsoff"]
     assert found["tracer_max_ns"] > 0
     assert not {"k_daemon_create", "start_stream"} & set(found["stack"])
