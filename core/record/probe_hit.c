@@ -205,12 +205,12 @@ __attribute__((noinline)) static bool serve_all(struct cw_point *point, struct c
 /* Ends a common hit whose values from `first` on did not come at once. It is apart too. */
 __attribute__((noinline)) static bool serve_rest(struct cw_point *point, struct cw_cpu *cpu,
 						 struct cw_probe_regs *regs,
-						 const struct cw_watch *watch, enum cw_value first)
+						 const struct cw_watch *watch, size_t first)
 {
 	uint64_t value;
 
-	for (enum cw_value i = first; i < watch->probe->variables; i++) {
-		if (read_variable(watch->variables[i], regs, &value))
+	for (enum cw_value i = CW_VALUE_ARGUMENT; i < watch->probe->variables; i++) {
+		if (i >= first && read_variable(watch->variables[i], regs, &value))
 			cw_ring_add_value(cpu, i, value);
 	}
 	cw_point_step(point, regs);
@@ -248,7 +248,7 @@ bool cw_probe_hit(struct cw_probe_regs *regs)
 	recorded = record_at_once(watch, cpu, regs, time, wanted);
 	count_hit(watch->probe);
 	if (recorded < wanted)
-		return serve_rest(point, cpu, regs, watch, (enum cw_value)recorded);
+		return serve_rest(point, cpu, regs, watch, recorded);
 	cw_point_step(point, regs);
 	return true;
 }
