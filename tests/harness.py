@@ -222,7 +222,9 @@ def outline(lines):
     into an entry and a return, and a tick may come at any time, so the two are joined again."""
     calls = "\n".join("  " * line.depth + line.text for line in lines
                       if not line.text.startswith("/*"))
-    return re.sub(r"^( *)(\S.*) \{\n\1\}$", r"\1\2;", calls, flags=re.M).splitlines()
+    for end, joined in (r"\}", ";"), (r"\} /\* \S+ (= .*)", r"; /* \3"):
+        calls = re.sub(rf"^( *)(\S.*) \{{\n\1{end}$", rf"\1\2{joined}", calls, flags=re.M)
+    return calls.splitlines()
 
 
 def executed_entries(log, names):

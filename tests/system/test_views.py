@@ -35,7 +35,7 @@ def test_show_selects(board):
         assert shown(run, *options) == ["middle(n=2) {", "  leaf(n=2); /* = 3 */",
                                         "  leaf(n=2); /* = 3 */", "} /* middle = 6 */"] * 50
     assert shown(run, "--min", "5ms", "--max", "100ms") == \
-        ["busy(ns=9000000) {", "  spin(ns=9000000) {", "  }", "}"]
+        ["busy(ns=9000000) {", "  spin(ns=9000000);", "}"]
     assert shown(run, "--function", "other.c:twin") == ["  twin();"] * 2
     assert len(shown(run, "--root", "outer")) == 3 * 7
     late = run.decode("show", "--from", "+100ms").stdout
